@@ -25,6 +25,7 @@ class Entity(_Result):
 
     name: str
     type: str
+    aliases: list[str] = Field([], description="Its other names.")
 
 
 class Triple(_Result):

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import describe
+from stratamem._contract.fields import MAX_INSTRUCTIONS_CHARS, describe
 
 
 class _Group(BaseModel):
@@ -25,19 +25,34 @@ class CaptureSettings(_Group):
 class ExtractionSettings(_Group):
     enabled: bool = Field(True, description="Whether turns are distilled into facts.")
     min_confidence: float = Field(0.3, ge=0, le=1, description="Statements less sure than this make no fact.")
+    max_facts: int = Field(
+        500, ge=1, description="The most facts that one run takes. The turns that are left go to the next run."
+    )
+    instructions: str | None = Field(
+        None,
+        max_length=MAX_INSTRUCTIONS_CHARS,
+        description="Tells the LLM what to remember and what to leave out. A tenant's own take their place.",
+    )
 
 
 class PersonaSettings(_Group):
     max_tokens: int = Field(600, ge=20, description="The size limit of the stored persona.")
+    versions: int = Field(50, ge=1, description="How many of its latest versions are kept.")
+    batch_facts: int = Field(
+        1, ge=1, description="This many new facts start a run of L3. A constraint or a change always does."
+    )
+    idle_seconds: float = Field(60, ge=0, description="Fewer facts reach the persona after this much silence.")
 
 
 class PipelineSettings(_Group):
     workers: int = Field(2, ge=0, le=64, description="Background threads. With 0, jobs run only while a caller waits.")
-    batch_turns: int = Field(10, ge=1, description="This many waiting turns start a run of L1 to L3.")
+    batch_turns: int = Field(10, ge=1, description="This many waiting turns start a run of L1, and then of L2 and L3.")
     idle_seconds: float = Field(3, ge=0, description="Fewer turns are distilled after this much silence.")
     lease_seconds: float = Field(10, gt=0, description="How soon the work of a killed process is taken over.")
     close_seconds: float = Field(5, ge=0, description="How long closing goes on with waiting work.")
     max_scenes: int = Field(64, ge=1, description="The most scenes in a space.")
+    scene_batch_facts: int = Field(1, ge=1, description="This many new facts start a run of L2.")
+    scene_idle_seconds: float = Field(60, ge=0, description="Fewer facts are put in scenes after this much silence.")
 
 
 class RecallSettings(_Group):
@@ -54,6 +69,30 @@ class EmbeddingSettings(_Group):
         description="A Hugging Face model id, or a folder that holds its files.",
     )
     threads: int = Field(1, ge=1, le=64, description="ONNX Runtime threads for one text.")
+
+
+class LlmSettings(_Group):
+    base_url: str | None = Field(
+        None,
+        pattern=r"^https?://\S+$",
+        description="An OpenAI-compatible server, such as `https://api.openai.com/v1`. With `model`, turns the LLM on.",
+    )
+    model: str | None = Field(None, min_length=1, description="The model's name on that server.")
+    api_key: SecretStr | None = Field(None, description="Sent as a bearer token. `OPENAI_API_KEY` is never read.")
+    timeout_seconds: float = Field(60, gt=0, le=300, description="How long one request may take.")
+    retries: int = Field(2, ge=0, le=8, description="More tries after a timeout, a 429, a 5xx or an unreadable reply.")
+    max_wait_seconds: float = Field(
+        30, ge=0, le=120, description="A longer `Retry-After` is not waited for: the built-in path works meanwhile."
+    )
+    window_tokens: int = Field(3000, ge=200, description="The most conversation that one request holds.")
+    max_reply_tokens: int = Field(4096, ge=50, description="The limit on one reply, its reasoning included.")
+    options: dict[str, Any] = Field({}, description='More fields for every request, such as `{"temperature": 0}`.')
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if (self.base_url is None) != (self.model is None):
+            raise ValueError("give both base_url and model, or neither")
+        return self
 
 
 class ReportSettings(_Group):
@@ -108,6 +147,7 @@ class Settings(BaseSettings):
     pipeline: PipelineSettings = PipelineSettings()
     recall: RecallSettings = RecallSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
+    llm: LlmSettings = LlmSettings()
     report: ReportSettings = ReportSettings()
     cluster: ClusterSettings = ClusterSettings()
 

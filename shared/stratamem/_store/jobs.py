@@ -22,6 +22,8 @@ class JobRecord:
     """The job ends once it is distilled and everything up to this revision is indexed."""
     created_at: int
     stored: int
+    awaited: bool = False
+    """A caller waits for it, so no layer may put its work off."""
     distilled: bool = False
     ended_at: int | None = None
     error: str | None = None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Index, Integer, LargeBinary, MetaData, Text, text
+from sqlalchemy import JSON, BigInteger, Index, Integer, LargeBinary, MetaData, Text, false, text
 from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
@@ -50,6 +50,27 @@ class ApiKeyRow(_Table, table=True):
     prefix: str = _text()
     tenant: str = _text()
     created_at: int = _big()
+
+
+class TenantRow(_Table, table=True):
+    """A tenant has a row only once it has set something."""
+
+    __tablename__ = "tenants"
+
+    name: str = _text(key=True)
+    settings: dict[str, Any] = _json()
+
+
+class LlmUsageRow(_Table, table=True):
+    """What one tenant asked of the LLM on one day, in UTC."""
+
+    __tablename__ = "llm_usage"
+
+    tenant: str = _text(key=True)
+    day: str = _text(key=True)
+    requests: int = _big()
+    input_tokens: int = _big()
+    output_tokens: int = _big()
 
 
 class SpaceRow(_Table, table=True):
@@ -159,6 +180,31 @@ class HistoryRow(_InSpace, table=True):
     text: str | None = _text()
 
 
+class PersonaVersionRow(_InSpace, table=True):
+    """The persona's lines as they once stood. A line goes when a turn behind it is forgotten."""
+
+    __tablename__ = "persona_versions"
+
+    version: int = _big(key=True)
+    at: int = _big()
+    lines: list[Any] = _json()
+
+
+class SessionRow(_InSpace, table=True):
+    """What has been written about a session as a whole."""
+
+    __tablename__ = "sessions"
+    __table_args__ = (_partial_index("ix_sessions_wanted", "wanted_key > summary_key", "space_id"),)
+
+    session_id: str = _text(key=True)
+    rolling: str = _text()
+    rolling_key: int = _big()
+    summary: str = _text()
+    summary_key: int = _big()
+    wanted_key: int = _big()
+    committed_at: int | None = _big()
+
+
 class VectorRow(_InSpace, table=True):
     """A memory's vectors, as rows of `width` little-endian 16-bit floats."""
 
@@ -232,6 +278,7 @@ class JobRow(_InSpace, table=True):
     request_digest: str | None = _text()
     turn_ids: list[str] = _json()
     stored: int
+    awaited: bool = Field(sa_column_kwargs={"server_default": false()})
 
 
 class LaneRow(_InSpace, table=True):
@@ -256,11 +303,15 @@ class LaneRow(_InSpace, table=True):
 
 properties = metadata.tables["properties"]
 api_keys = metadata.tables["api_keys"]
+tenants = metadata.tables["tenants"]
+llm_usage = metadata.tables["llm_usage"]
 spaces = metadata.tables["spaces"]
 memories = metadata.tables["memories"]
 claims = metadata.tables["claims"]
 cues = metadata.tables["cues"]
 history = metadata.tables["history"]
+persona_versions = metadata.tables["persona_versions"]
+sessions = metadata.tables["sessions"]
 vectors = metadata.tables["vectors"]
 entries = metadata.tables["entries"]
 removals = metadata.tables["removals"]
