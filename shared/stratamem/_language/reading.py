@@ -1,19 +1,18 @@
 """What a language's reader hands back, and how that becomes a claim."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from stratamem._contract.fields import MAX_NAME_CHARS, FactKind
-from stratamem._contract.results import Entity, Triple
+from stratamem._contract.fields import FactKind
+from stratamem._contract.results import Entity
 from stratamem._language.claims import Claim, Frame, Section
 from stratamem._language.cues import cues
+from stratamem._language.entities import graph_of
 from stratamem._language.lexicon import FOOD_GROUP, GROUPS, SLOTS, Slot, key
 from stratamem._text.dates import Period
 
 # A change told within a year is news about the present. An older one is history, which a later state outranks.
 _STILL_NEWS = timedelta(days=366)
-_MAX_ENTITIES = 8
 _DOUBTFUL_CONFIDENCE = 0.5
 _UNRECOGNISED_CONFIDENCE = 0.8
 
@@ -65,7 +64,7 @@ def to_claim(
     slot = SLOTS.get(frame.slot, Slot())
     inferred = _kind(reading, slot)
     valid_from, held_at = _clocks(frame, period, at)
-    relations = _relations(reading, slot)
+    entities, relations = graph_of(reading, text, speaker)
     known = frame.slot in SLOTS or frame.exclusive
     return Claim(
         text=text,
@@ -78,7 +77,7 @@ def to_claim(
         date=period.label if period else None,
         confidence=_DOUBTFUL_CONFIDENCE if frame.mode == "unsure" else 1.0 if known else _UNRECOGNISED_CONFIDENCE,
         section=_section(reading, slot, inferred) if kind in (None, "note") else _chosen_section(reading, slot, kind),
-        entities=_entities(reading, slot),
+        entities=entities,
         relations=relations,
         cues=cues(frame, period.label if period else None),
         frame=frame,
@@ -155,47 +154,5 @@ def _clocks(frame: Frame, period: Period | None, at: datetime) -> tuple[datetime
     return began, None
 
 
-def _is_name(text: str) -> bool:
-    return bool(text.strip()) and len(text) <= min(MAX_NAME_CHARS, 60) and text.isprintable() and text.count(" ") < 5
-
-
 def _holds(frame: Frame) -> bool:
     return frame.mode in ("state", "change")
-
-
-def _predicate(frame: Frame, slot: Slot) -> str | None:
-    if not _holds(frame) or (frame.qualified and frame.negated):
-        return None
-    return slot.opposite if frame.negated else slot.predicate
-
-
-def _type_of(name: str, slot: Slot) -> str:
-    words = {key(word) for word in name.lower().split()}
-    if slot.entity in ("thing", "topic"):
-        for group, entity in (("pets", "animal"), ("family", "person"), ("tools", "technology")):
-            if words & GROUPS[group]:
-                return entity
-    return slot.entity
-
-
-def _relations(reading: Reading, slot: Slot) -> tuple[Triple, ...]:
-    found = list(reading.relations)
-    if predicate := _predicate(reading.frame, slot):
-        for name in reading.objects:
-            owned = (
-                {"animal": "has_pet", "person": "has_family"}.get(_type_of(name, slot)) if predicate == "has" else None
-            )
-            found.append((reading.subject, owned or predicate, name))
-    valid = [triple for triple in dict.fromkeys(found) if all(map(_is_name, triple))]
-    return tuple(Triple(subject=s, predicate=p, object=o) for s, p, o in valid[:_MAX_ENTITIES])
-
-
-def _entities(reading: Reading, slot: Slot) -> tuple[Entity, ...]:
-    typed: Sequence[Entity] = ()
-    if slot.predicate and reading.frame.slot != "name":
-        typed = [Entity(name=name, type=_type_of(name, slot)) for name in reading.objects]
-    found: dict[str, Entity] = {}
-    for entity in (*typed, *reading.names):
-        if _is_name(entity.name):
-            found.setdefault(entity.name.casefold(), entity)
-    return tuple(found.values())[:_MAX_ENTITIES]
