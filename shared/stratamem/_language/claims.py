@@ -11,6 +11,8 @@ from stratamem._contract.results import Entity, Triple
 
 Section = Literal["constraints", "identity", "preferences", "work"]
 Exclusive = Literal["always", "on_change"]
+Judgement = Literal["same", "more", "conflict", "apart"]
+"""What an LLM found a new claim to be, beside a known fact."""
 Mode = Literal["state", "change", "event", "plan", "unsure", "temporary"]
 
 
@@ -53,6 +55,17 @@ class Frame(BaseModel):
     """A second slot that the same words fill: "a nurse at Mercy" names an employer too."""
 
 
+class Support(BaseModel):
+    """Another turn that a claim's wording leans on. The claim goes when that turn, or these words of it, do."""
+
+    model_config = ConfigDict(frozen=True)
+
+    turn_key: int
+    turn_id: str
+    message_id: str | None
+    words: tuple[str, ...]
+
+
 class Claim(BaseModel):
     """One statement found in one turn. It is stored as JSON, so every field added later needs a default."""
 
@@ -80,6 +93,8 @@ class Claim(BaseModel):
     """The last moment it is known to have held, if that is before `said_at` ("I moved to Lyon in 2010")."""
     corrected_at: datetime | None = None
     """When a user put this wording in place of an extracted one."""
+    supports: tuple[Support, ...] = ()
+    """Earlier turns of its session."""
 
 
 @dataclass(frozen=True, slots=True)

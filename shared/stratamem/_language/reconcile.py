@@ -1,19 +1,24 @@
 """Decides what a new claim does to the facts already known, by when each held and not by when it arrived."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from stratamem._language.claims import Claim, Decision, Ending, KnownFact
-from stratamem._language.compare import ends, overlap
+from stratamem._language.claims import Claim, Decision, Ending, Judgement, KnownFact
+from stratamem._language.compare import Overlap, ends, overlap
 
 
-def decide(claim: Claim, known: Sequence[KnownFact]) -> Decision:
-    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept."""
+def decide(claim: Claim, known: Sequence[KnownFact], judged: Mapping[int, Judgement] | None = None) -> Decision:
+    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept.
+
+    Where `judged` has a fact's key, that takes the place of comparing the two. Time is settled here all the same.
+    """
+    judged = judged or {}
     facts = sorted((fact for fact in known if _same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
     held = _held_at(claim)
-    successor = _successor(claim, facts)
-    supersedes = tuple(_predecessors(claim, facts))
-    matches = [(how, fact) for fact in facts if (how := overlap(claim, fact.claim)) and _spans(fact, held, successor)]
+    successor = _successor(claim, facts, judged)
+    supersedes = tuple(_predecessors(claim, facts, judged))
+    overlaps = ((_overlap(claim, fact.claim, judged.get(fact.key)), fact) for fact in facts)
+    matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, held, successor)]
     if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact)), None)):
         return Decision("repeat", "repeats what the user corrected", corrected.key)
     if not matches:
@@ -30,6 +35,18 @@ def decide(claim: Claim, known: Sequence[KnownFact]) -> Decision:
     if how == "more":
         return Decision("add", "adds to what the user wrote", supersedes=supersedes, superseded_by=successor)
     return Decision("repeat", "said again", fact.key, supersedes)
+
+
+def _overlap(new: Claim, old: Claim, judgement: Judgement | None) -> Overlap | None:
+    if judgement is None:
+        return overlap(new, old)
+    return judgement if judgement in ("same", "more") else None
+
+
+def _ends(later: Claim, earlier: Claim, judgement: Judgement | None) -> str | None:
+    if judgement is None:
+        return ends(later, earlier)
+    return "contradicted, as the LLM judged" if judgement == "conflict" else None
 
 
 def _was_corrected(claim: Claim, fact: KnownFact) -> bool:
@@ -78,23 +95,23 @@ def _spans(fact: KnownFact, moment: datetime, successor: Ending | None) -> bool:
     return moment >= fact.valid_from or successor is None or successor.at > fact.valid_from
 
 
-def _successor(claim: Claim, facts: Sequence[KnownFact]) -> Ending | None:
+def _successor(claim: Claim, facts: Sequence[KnownFact], judged: Mapping[int, Judgement]) -> Ending | None:
     """The first contradicting fact that is known to have held after the claim did."""
     held = _held_at(claim)
     found = [
         Ending(fact.key, fact.valid_from if fact.valid_from > held else _last_held(fact), reason)
         for fact in facts
-        if _last_held(fact) > held and (reason := ends(fact.claim, claim))
+        if _last_held(fact) > held and (reason := _ends(fact.claim, claim, judged.get(fact.key)))
     ]
     return min(found, key=lambda ending: ending.at, default=None)
 
 
-def _predecessors(claim: Claim, facts: Sequence[KnownFact]) -> list[Ending]:
+def _predecessors(claim: Claim, facts: Sequence[KnownFact], judged: Mapping[int, Judgement]) -> list[Ending]:
     held = _held_at(claim)
     found = []
     for fact in facts:
         last = _last_held(fact)
-        if last > held or not _may_end(fact) or not (reason := ends(claim, fact.claim)):
+        if last > held or not _may_end(fact) or not (reason := _ends(claim, fact.claim, judged.get(fact.key))):
             continue
         # "I moved last year" starts in January, but the old home held for as long as it was still being named.
         at = claim.valid_from if claim.valid_from > last else held
