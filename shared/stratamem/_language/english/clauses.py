@@ -9,6 +9,7 @@ from stratamem._language.lexicon import key
 _MAX_SUBJECT = 10
 _MAX_LEAD = 20
 _VERBS_TOO = w.AUXILIARIES | {"like"}
+_OPENS_AN_OBJECT = frozenset(("a", "an", "the", "my", "our", "up", "off", "out"))
 _NEEDS_A_NOUN = (w.DETERMINERS - {"this", "that"}) | w.PREPOSITIONS | {"'s", "and"}
 
 
@@ -144,8 +145,13 @@ def _is_finite(tokens: list[Token], index: int) -> bool:
     low = _low(tokens, index)
     if low in w.AUXILIARIES:
         return low not in ("be", "been", "being")
-    if not low or key(low) not in w.VERB_KEYS or w.is_gerund(low) or tokens[index].is_capitalised:
+    if not low or w.is_gerund(low) or tokens[index].is_capitalised:
         return False
+    if key(low) not in w.VERB_KEYS:
+        # An unlisted verb shows by its ending and its object.
+        following = _low(tokens, index + 1)
+        inflected = tokens[index].is_content and (w.is_past(low) or low.endswith("s"))
+        return inflected and (following in ("me", "us") or (w.is_past(low) and following in _OPENS_AN_OBJECT))
     if _low(tokens, index + 1) in w.AUXILIARIES or low in ("named", "called"):
         return False  # "my travel plans are"
     if low in w.VERBS and not w.is_past(low):

@@ -10,6 +10,7 @@ from stratamem._language.english.tokens import Token, lows, supplied
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
+_NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _AS_ONE = (["as", "a"], ["as", "an"], ["being", "a"], ["being", "an"])
 
 
@@ -114,17 +115,39 @@ def opens_with_verb(tokens: list[Token]) -> bool:
     return base in w.VERBS or (w.is_past(verb) and key(verb) in w.VERB_KEYS)
 
 
+def _subject_of_news(tokens: list[Token]) -> str:
+    """ "Not vegan anymore", "back on coffee", "no longer eat meat", "using Vim these days"."""
+    words = lows(tokens)
+    if not any(token.is_content and token.low not in w.VAGUE for token in tokens) or tokens[0].period:
+        return ""
+    start = 2 if words[:2] in (["no", "longer"], ["do", "not"], ["can", "not"]) else int(words[0] in ("not", "now"))
+    if start >= len(words) or any(word in w.AUXILIARIES or word in ("i", "we", "it") for word in words[start + 1 : 6]):
+        return ""
+    head = words[start]
+    marked = words[0] in ("no", "now") or not _NEWS.isdisjoint(words) or words[-2:] == ["these", "days"]
+    if not marked:
+        return "I am" if words[0] in ("back", "off", "done") and w.STATE_OPENERS.match(words) else ""
+    if head in w.VERBS and words[0] != "not":
+        return "I" if start and (words[0] == "no" or head not in w.CONDUCT - {"use", "run"}) else ""
+    doing = w.is_gerund(head) and key(head) in w.VERB_KEYS and parse(tokens) is None
+    placed = w.STATE_OPENERS.match(words) or head in ("at", "on", "off")
+    return "I am" if doing or placed or describes(_lowered(tokens[start:])) else ""
+
+
 def _dropped_subject(tokens: list[Token]) -> str:
+    if subject := _subject_of_news(tokens):
+        return subject
     words = [token.low for token in tokens[:8] if not w.is_adverb(token.low) and not token.period]
     if len(words) < 2 or tokens[0].period or not {"is", "are", "was", "were", "i"}.isdisjoint(words[1:5]):
         return ""
     first, second = words[:2]
     if first == "been":
         return "" if second in ("a", "an", "ages", "too") else "I have"  # "been a long week"
-    if w.AFTER_I_AM.match(words):
+    if w.AFTER_I_AM.match(words) or words[:2] == ["going", "to"]:
         return "I am"
     if w.is_past(first) and key(first) in w.VERB_KEYS and first not in w.BE and first != "did":
-        takes_object = second in w.FUNCTION_WORDS or second in w.VAGUE or w.is_gerund(second)
+        takes_object = second in w.FUNCTION_WORDS or second in w.VAGUE or w.is_gerund(second) or second.isdigit()
+        takes_object |= any(token.is_capitalised for token in tokens[1:3])
         return "I" if second not in ("by", "like", "me", "us") and (takes_object or key(first) in SLOT_VERBS) else ""
     length = w.AFTER_I.match(words)
     # "Love the idea" is a remark, and "love and peace" a noun.

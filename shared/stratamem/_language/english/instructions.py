@@ -18,6 +18,8 @@ _ASKING = (
     ["please"],
     [","],
 )
+_REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
+_ANEW = frozenset(("again", "instead", "now"))
 
 
 def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
@@ -34,6 +36,8 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     while length := next((len(opening) for opening in _ASKING if words[start : start + len(opening)] == opening), 0):
         start += length
     order = words[start:]
+    if revised := _revision(tokens[start:], among_people=among_people):
+        return revised
     if order[:2] == ["call", "me"] and 2 < len(order) < 6 and order[2] not in w.FUNCTION_WORDS | w.VAGUE:
         named = [token for token in tokens[start + 2 : start + 4] if token.is_content]
         return [*supplied("I want to be called", tokens[0]), *named] if named else []
@@ -45,6 +49,7 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     if verb + 1 >= len(words):
         return []
     stopping = words[verb] == "stop" and w.is_gerund(words[verb + 1])
+    standing |= (negative and "anymore" in order) or (words[verb] in _REPLYING and not _ANEW.isdisjoint(order))
     standing |= not w.REPLY_NOUNS.isdisjoint(order) and (negative or stopping or words[verb] in ("keep", "avoid"))
     if not standing or not (stopping or words[verb] in w.CONDUCT) or words[verb + 1] in ("up", "it", "going"):
         return []
@@ -53,6 +58,22 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     body = tokens[start + 2 * negative :]
     body[0] = body[0]._replace(text=body[0].low, gap=True)
     return [*supplied("I want you not to" if negative else "I want you to", tokens[0]), *body, *condition]
+
+
+def _revision(tokens: list[Token], *, among_people: bool) -> list[Token]:
+    """An instruction that is taken back: "don't call me Bob", "you can use emoji again", "no more tables"."""
+    words = lows(tokens)
+    if words[:4] == ["do", "not", "call", "me"] or words[:3] == ["stop", "calling", "me"]:
+        named = tokens[words.index("me") + 1 :][:1]
+        return [*supplied("I do not want to be called", tokens[0]), *named] if named and named[0].is_capitalised else []
+    if among_people or len(words) < 3:
+        return []
+    if words[:2] == ["no", "more"] and not w.REPLY_NOUNS.isdisjoint(words[2:4]):
+        return [*supplied("I want you not to use", tokens[0]), *tokens[2:]]
+    allows = words[:2] in (["you", "can"], ["you", "may"]) and len(words) > 4
+    if allows and (words[2] == "stop" or (words[2] in w.CONDUCT | {"go"} and not _ANEW.isdisjoint(words))):
+        return [*supplied("I want you to", tokens[0]), *tokens[2:]]
+    return []
 
 
 def decision(tokens: list[Token]) -> list[Token]:

@@ -10,7 +10,7 @@ from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, tokenize
-from stratamem._language.english.wording import third_person
+from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import is_worth_keeping
 from stratamem._language.lexicon import key
 from stratamem._language.reading import Draft
@@ -23,6 +23,7 @@ def statements(sentence: str, speaker: str | None, at: datetime) -> list[Draft]:
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft]:
+    tokens = speaker_first(tokens)
     words = lows(tokens)
     if w.JESTS.occurs(words):
         return []
@@ -33,7 +34,8 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft
     while index < len(parts):
         part = parts[index]
         # An instruction runs on to the end of its sentence: "When I ask for code, always add tests."
-        said = _trimmed(tokens[part.start : part.start + MAX_WORDS])
+        refuses = part.joint[-1:] == ["no"] and words[part.start] == "more"
+        said = _trimmed(tokens[part.start - refuses : part.start + MAX_WORDS])
         # "They were a gift and always remind me of home" gives no order.
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))

@@ -2,6 +2,7 @@
 
 from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, joined, supplied
+from stratamem._language.lexicon import BEINGS, key
 from stratamem._text.date_wording import in_english
 from stratamem._text.dates import Period
 
@@ -19,7 +20,7 @@ _CLOSERS = {"(": ")", "[": "]"}
 
 
 def third_person(tokens: list[Token], name: str) -> str:
-    tokens = _speaker_first(_speaker_alone(tokens))
+    tokens = _speaker_alone(tokens)
     texts = [token.text for token in tokens]
     mentioned = False
     dated = any(token.period for token in tokens)
@@ -62,12 +63,26 @@ def _speaker_alone(tokens: list[Token]) -> list[Token]:
     return alone
 
 
-def _speaker_first(tokens: list[Token]) -> list[Token]:
-    """ "My wife and I" as "me and my wife", so that the name is said once."""
-    for index in range(2, min(5, len(tokens) - 1)):
-        if tokens[0].low == "my" and (tokens[index].low, tokens[index + 1].low) == ("and", "i"):
-            others = [tokens[0]._replace(gap=True), *tokens[1:index]]
-            return [*supplied("me and", tokens[0]), *others, *tokens[index + 2 :]]
+def speaker_first(tokens: list[Token]) -> list[Token]:
+    """ "My wife and I" as "me and my wife", so that the name is said once and the two stay one subject."""
+    words = [token.low for token in tokens]
+    tokens = list(tokens)
+    for end in range(1, len(tokens) - 2):
+        if words[end : end + 2] != ["and", "i"]:
+            continue
+        start = end
+        while start and end - start < 3 and tokens[start - 1].is_content and words[start - 1] not in w.FILLERS:
+            start -= 1
+        owned = 0 < start < end and words[start - 1] == "my"
+        start -= owned
+        named = end - start == 1 and tokens[start].is_capitalised
+        before = tokens[start - 1] if start else None
+        joins = before is not None and (before.low in w.FILLERS or not before.is_word or bool(before.period))
+        listed = named and start > 1 and tokens[start - 2].is_capitalised and words[start - 2] not in w.FILLERS
+        being = not BEINGS.isdisjoint(map(key, words[start:end]))
+        if (named or owned) and words[end + 2] != "am" and (not start or (joins and not listed and (named or being))):
+            first = tokens[start]._replace(gap=True)
+            tokens[start : end + 2] = [*supplied("me and", first), first, *tokens[start + 1 : end]]
     return tokens
 
 

@@ -87,6 +87,7 @@ SPELLS = _class("spells")
 CHOICES = _class("choices")
 PASTIMES = _class("pastimes")
 MAKING = _keys("making")
+ARRANGEMENTS = _keys("arrangements")
 BE = frozenset(("am", "is", "are", "was", "were", "be", "been", "being"))
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | CONDITIONALS | AUXILIARIES | NEGATIONS
@@ -103,6 +104,8 @@ JESTS = Phrases("jests")
 QUESTION_TAGS = frozenset(entries(ENGLISH["phrases"]["question_tags"]))
 ASIDES = Phrases("asides")
 GIVEN = Phrases("given")
+TURNS = Phrases("turns")
+STATE_OPENERS = Phrases("state_openers")
 AFTER_I = Phrases("after_i")
 AFTER_I_AM = Phrases("after_i_am")
 SPELLINGS: dict[str, list[str]] = {short: full.split() for short, full in ENGLISH["spellings"].items()}

@@ -1,6 +1,7 @@
 """Tells a statement that is worth remembering from small talk and from the framing of a request."""
 
 from stratamem._language.english import words as w
+from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.modality import is_reaction
 from stratamem._language.english.predicates import find_predicate
@@ -24,7 +25,7 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False) -> bool
         return True
     if _is_hypothetical(clause, everything):
         return False
-    if is_reaction(clause):
+    if is_reaction(clause) or tells_of_change(clause):
         return True
     if _is_a_fragment(clause, subject):
         return False
