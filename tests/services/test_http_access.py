@@ -20,8 +20,11 @@ GUARDED = {
     ("PATCH", "/v1/memories/{memory_id}"): ({"text": "Changed"}, 404),
     ("DELETE", "/v1/memories/{memory_id}"): (None, 404),
     ("GET", "/v1/persona"): (None, 200),
+    ("GET", "/v1/entities"): (None, 200),
+    ("GET", "/v1/graph"): (None, 404),
     ("POST", "/v1/forget"): ({"everything": True}, 200),
 }
+QUERIES = {"/v1/graph": {"entity": "User"}}
 
 
 def test_every_route_of_the_document_is_in_the_table(live):
@@ -61,7 +64,7 @@ def test_another_tenants_key_sees_and_changes_nothing(live, someone, method, pat
         method,
         path.format(job_id=added["job_id"], memory_id="first", recall_id=recalled["recall_id"]),
         headers={"Authorization": f"Bearer {live.engine.create_key('blue')}"},
-        **({"json": {**space, **body}} if body is not None else {"params": space}),
+        **({"json": {**space, **body}} if body is not None else {"params": {**space, **QUERIES.get(path, {})}}),
     )
 
     assert response.status_code == status

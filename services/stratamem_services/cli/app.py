@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from stratamem import StratamemError, __version__
-from stratamem_services.cli import cluster, demo, imports, jobs, memories, output, recall, server
+from stratamem_services.cli import cluster, demo, graph, imports, jobs, memories, output, recall, server
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
 app.command("demo")(demo.demo)
@@ -16,6 +16,7 @@ app.command("recall")(recall.recall)
 app.command("write")(memories.write)
 app.command("list")(memories.list_memories)
 app.command("persona")(memories.persona)
+app.command("graph")(graph.graph)
 app.command("forget")(memories.forget)
 app.command("serve")(server.serve)
 app.add_typer(server.keys, name="keys")

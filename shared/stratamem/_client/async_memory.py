@@ -111,6 +111,8 @@ class AsyncMemory:
     update = _awaited(Memory.update)
     delete = _awaited(Memory.delete)
     persona = _awaited(Memory.persona)
+    entities = _iterated(Memory.entities)
+    graph = _awaited(Memory.graph)
     forget = _awaited(Memory.forget)
     health = _awaited(Memory.health)
     metrics = _awaited(Memory.metrics)

@@ -19,8 +19,10 @@ from stratamem._contract.errors import InvalidInputError, StratamemError, Unavai
 from stratamem._contract.fields import ENDED, ModelT
 from stratamem._contract.requests import (
     AddRequest,
+    EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
+    GraphRequest,
     ItemRequest,
     ListRequest,
     RecallRequest,
@@ -31,7 +33,9 @@ from stratamem._contract.requests import (
 )
 from stratamem._contract.results import (
     Added,
+    EntityPage,
     Forgotten,
+    Graph,
     Health,
     Job,
     JobPage,
@@ -171,6 +175,12 @@ class HttpBackend:
     def persona(self, request: SpaceRequest) -> Persona:
         return self._call(Persona, self._with_query("/v1/persona", request))
 
+    def entities(self, request: EntitiesRequest) -> EntityPage:
+        return self._call(EntityPage, self._with_query("/v1/entities", request))
+
+    def graph(self, request: GraphRequest) -> Graph:
+        return self._call(Graph, self._with_query("/v1/graph", request))
+
     def forget(self, request: ForgetRequest) -> Forgotten:
         # A second forget would report nothing removed, and could take what was said in between.
         return self._call(Forgotten, self._with_body("POST", "/v1/forget", request), repeatable=False)
@@ -189,7 +199,7 @@ class HttpBackend:
         return self._client.build_request(method, path, content=body, headers=headers)
 
     def _with_query(self, path: str, request: BaseModel) -> httpx2.Request:
-        values = request.model_dump(exclude_unset=True, exclude_none=True, exclude={"id"})
+        values = request.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"id"})
         return self._client.build_request("GET", path, params=values)
 
     def _call(self, result: type[ModelT], call: httpx2.Request, *, repeatable: bool = True) -> ModelT:

@@ -15,8 +15,10 @@ from stratamem._contract.requests import (
     DEFAULT_SESSION,
     DEFAULT_TENANT,
     AddRequest,
+    EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
+    GraphRequest,
     ItemRequest,
     ListRequest,
     RecallRequest,
@@ -27,7 +29,10 @@ from stratamem._contract.requests import (
 )
 from stratamem._contract.results import (
     Added,
+    EntityPage,
     Forgotten,
+    Graph,
+    GraphEntity,
     Health,
     Job,
     JobPage,
@@ -45,8 +50,8 @@ DEFAULT_TIMEOUT = 60.0
 _AnyMessage = str | Mapping[str, Any] | BaseModel
 _Relations = Sequence[str | Triple | Mapping[str, str]]
 
-_RequestT = TypeVar("_RequestT", ListRequest, FailedJobsRequest)
-_PageT = TypeVar("_PageT", Page, JobPage)
+_RequestT = TypeVar("_RequestT", ListRequest, FailedJobsRequest, EntitiesRequest)
+_PageT = TypeVar("_PageT", Page, JobPage, EntityPage)
 
 
 class Memory:
@@ -241,6 +246,22 @@ class Memory:
         """Who the user is and what must always be respected."""
         request = _request(SpaceRequest, locals())
         return self._link.backend().persona(request)
+
+    def entities(self, *, user_id: str) -> Iterator[GraphEntity]:
+        """Everyone and everything that the space's facts name, in no set order. Pages are fetched as needed."""
+        request = _request(EntitiesRequest, locals())
+        self._link.check_open()
+        return (item for page in _pages(lambda r: self._link.backend().entities(r), request) for item in page.items)
+
+    def graph(
+        self, entity: str, *, user_id: str, as_of: date | str | None = None, hops: int = 1, limit: int = 100
+    ) -> Graph:
+        """The neighbours, relations and facts within `hops` of an entity, found by its name or an alias.
+
+        Outdated relations are marked `superseded`. `as_of` gives only what held then. `limit` caps the facts.
+        """
+        request = _request(GraphRequest, locals())
+        return self._link.backend().graph(request)
 
     def forget(
         self, *, user_id: str, memory_id: str | None = None, session_id: str | None = None, everything: bool = False

@@ -5,8 +5,10 @@ from typing import Protocol
 
 from stratamem._contract.requests import (
     AddRequest,
+    EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
+    GraphRequest,
     ItemRequest,
     ListRequest,
     RecallRequest,
@@ -17,7 +19,9 @@ from stratamem._contract.requests import (
 )
 from stratamem._contract.results import (
     Added,
+    EntityPage,
     Forgotten,
+    Graph,
     Health,
     Job,
     JobPage,
@@ -59,6 +63,10 @@ class Backend(Protocol):
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem: ...
 
     def persona(self, request: SpaceRequest) -> Persona: ...
+
+    def entities(self, request: EntitiesRequest) -> EntityPage: ...
+
+    def graph(self, request: GraphRequest) -> Graph: ...
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         """An unknown `memory_id` raises `NotFoundError`; an unknown session or space removes nothing."""

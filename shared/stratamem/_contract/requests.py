@@ -118,6 +118,22 @@ class ListRequest(SpaceRequest):
     limit: int = Field(100, ge=1, le=1000)
 
 
+class EntitiesRequest(SpaceRequest):
+    """One page of a space's entities."""
+
+    cursor: Annotated[str, Field(pattern=r"^[0-9a-f]{1,32}$")] | None = None
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class GraphRequest(SpaceRequest):
+    """An entity's neighbourhood."""
+
+    entity: Name = Field(description="A name or an alias, in any letter case.")
+    as_of: LastMoment | None = Field(None, description="Asks what held at that moment.")
+    hops: int = Field(1, ge=1, le=3)
+    limit: int = Field(100, ge=1, le=1000, description="Most facts.")
+
+
 class WriteRequest(SpaceRequest):
     """A note, stored as given."""
 

@@ -142,6 +142,38 @@ class Page(_Result):
     next_cursor: str | None = None
 
 
+class GraphEntity(Entity):
+    """An entity as all of a space's facts have it."""
+
+    fact_count: int = Field(description="How many facts name it, superseded ones too.")
+
+
+class EntityPage(_Result):
+    """One page of a space's entities."""
+
+    items: list[GraphEntity]
+    next_cursor: str | None = None
+
+
+class Relation(Triple):
+    """A triple over one unbroken stretch of time, with the facts that state it."""
+
+    status: Status
+    valid_from: datetime
+    valid_to: datetime | None = None
+    fact_ids: list[str]
+
+
+class Graph(_Result):
+    """An entity's neighbourhood. Relations call each entity by its `name`."""
+
+    entity: GraphEntity
+    neighbours: list[GraphEntity]
+    relations: list[Relation]
+    facts: list[MemoryItem]
+    truncated: bool = Field(False, description="Whether there was more than the limits allow.")
+
+
 class Persona(_Result):
     """Who the user is and what must always be respected. The text is empty until a fact belongs in it."""
 

@@ -10,8 +10,10 @@ from stratamem._contract.errors import NotFoundError
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import (
     AddRequest,
+    EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
+    GraphRequest,
     ItemRequest,
     ListRequest,
     RecallRequest,
@@ -22,7 +24,9 @@ from stratamem._contract.requests import (
 )
 from stratamem._contract.results import (
     Added,
+    EntityPage,
     Forgotten,
+    Graph,
     Health,
     Job,
     JobPage,
@@ -33,7 +37,7 @@ from stratamem._contract.results import (
     RecallEvent,
     Used,
 )
-from stratamem._engine import editing, forgetting
+from stratamem._engine import editing, forgetting, graph
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
 from stratamem._store import history, jobs, memories
@@ -118,6 +122,14 @@ class EngineBackend:
         with self._store.read(self._space(request)) as space:
             persona = memories.by_id(space, PERSONA_ID)
         return Persona(**persona.public_fields()) if persona else Persona()
+
+    def entities(self, request: EntitiesRequest) -> EntityPage:
+        with self._store.read(self._space(request)) as space:
+            return graph.entities(space, request)
+
+    def graph(self, request: GraphRequest) -> Graph:
+        with self._store.read(self._space(request)) as space:
+            return graph.neighbourhood(space, request)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         removed: Counter[Layer] = Counter()

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, exists, func, or_, sele
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import ListRequest
-from stratamem._store import clock, lanes, tables
+from stratamem._store import clock, lanes, mentions, tables
 from stratamem._store.records import NO_SCENE, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import claims, memories
@@ -131,6 +131,9 @@ def save(space: SpaceWriter, records: Sequence[Record]) -> None:
     """Store new and changed records at this revision, and have them indexed."""
     new: list[dict[str, Any]] = []
     changed: list[dict[str, Any]] = []
+    facts = list({record.key: record for record in records if record.layer == "fact"}.values())
+    mentions.discard(space, [fact.key for fact in facts if fact.revision])
+    mentions.file(space, facts)
     for record in records:
         target = changed if record.revision else new
         record.revision = space.revision
@@ -171,6 +174,7 @@ def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
         (claims, "fact_key"),
     ):
         space.delete(table, column, keys)
+    mentions.discard(space, [record.key for record in records if record.layer == "fact"])
     changing = update(memories).where(space.owns(memories))
     for batch in batches([record.key for record in records if record.layer == "scene"]):
         space.connection.execute(changing.where(memories.c.scene_key.in_(batch)).values(scene_key=NO_SCENE))

@@ -162,6 +162,35 @@ class CueRow(_InSpace, table=True):
     key: int = _big(key=True)
 
 
+class MentionRow(_InSpace, table=True):
+    """A name in the fact `key`, as a keyed hash, with when the fact held."""
+
+    __tablename__ = "mentions"
+    # The index starts at the key, or SQLite would walk it for a space's names.
+    __table_args__ = (Index("ix_mentions_key", "key", "space_id"), {"sqlite_with_rowid": False})
+
+    name: str = _text(key=True)
+    rank: int = Field(primary_key=True)
+    key: int = _big(key=True)
+    type: str = _text()
+    valid_from: int | None = _big()
+    valid_to: int | None = _big()
+
+
+class AliasRow(_InSpace, table=True):
+    """The fact `key` says that `alias` is another name for `name`. Both are keyed hashes."""
+
+    __tablename__ = "aliases"
+    __table_args__ = (
+        Index("ix_aliases_name", "space_id", "name", "alias", "key"),
+        Index("ix_aliases_key", "space_id", "key"),
+    )
+
+    alias: str = _text(key=True)
+    name: str = _text(key=True)
+    key: int = _big(key=True)
+
+
 class HistoryRow(_InSpace, table=True):
     """A step in a memory's life. If it quotes a turn, it names that turn and is forgotten with it."""
 
@@ -309,6 +338,8 @@ spaces = metadata.tables["spaces"]
 memories = metadata.tables["memories"]
 claims = metadata.tables["claims"]
 cues = metadata.tables["cues"]
+mentions = metadata.tables["mentions"]
+aliases = metadata.tables["aliases"]
 history = metadata.tables["history"]
 persona_versions = metadata.tables["persona_versions"]
 sessions = metadata.tables["sessions"]
