@@ -14,6 +14,7 @@ Exclusive = Literal["always", "on_change"]
 Judgement = Literal["same", "more", "conflict", "apart"]
 """What an LLM found a new claim to be, beside a known fact."""
 Mode = Literal["state", "change", "event", "plan", "unsure", "temporary"]
+News = Literal["began", "now", "switch"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,27 @@ class Utterance:
     speaker: str | None = None
     previous: str | None = None
     """The turn before it in its session, if someone else said that."""
+
+
+class Gist(BaseModel):
+    """A statement's words and what it says has changed. It needs no slot, so it serves for any subject matter."""
+
+    model_config = ConfigDict(frozen=True)
+
+    words: tuple[str, ...] = ()
+    """Those that carry meaning, in order, without its reasons. There are none for what is long past."""
+    verb: str = ""
+    ended: tuple[str, ...] = ()
+    """A phrase for each thing that is said to be over."""
+    names: tuple[str, ...] = ()
+    scope: tuple[str, ...] = ()
+    """The words that narrow it to a place, a purpose or a time."""
+    listed: tuple[str, ...] = ()
+    """The words that are one of several: "a cat and a dog"."""
+    news: News | None = None
+    """Whether it is said to have begun, to hold now as it did not before, or to have taken something's place."""
+    beside: bool = False
+    """It is said to come on top of something else."""
 
 
 class Frame(BaseModel):
@@ -53,6 +75,7 @@ class Frame(BaseModel):
     """It holds only in part, or denies only a degree ("not severely allergic"), so it retires nothing."""
     implies: "Frame | None" = None
     """A second slot that the same words fill: "a nurse at Mercy" names an employer too."""
+    gist: Gist | None = None
 
 
 class Support(BaseModel):

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from stratamem._language.claims import Claim, Frame
-from stratamem._language.cues import JOB, JOB_SLOTS
-from stratamem._language.lexicon import FOOD_GROUP, GROUPS, RULES_OUT
+from stratamem._language.cues import JOB
+from stratamem._language.endings import calls_off, outgrows, takes_up
+from stratamem._language.lexicon import FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS
+from stratamem._language.outline import outline
+from stratamem._language.replacing import displaces
 
 Overlap = Literal["same", "more", "less"]
 
@@ -16,8 +19,6 @@ _DENIES = {
     "has": ("has", "vehicle", "uses"),
     "vehicle": ("vehicle",),
 }
-# Forgetting one of these can do harm.
-_VITAL = ("allergy", "diet", "condition")
 # Giving something up leaves these as they were.
 _OUTLASTS_DROPPING = ("allergy", "avoids", "condition", "origin", "instruction", "language", "name", "dropped", "home")
 
@@ -53,7 +54,21 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
 def ends(later: Claim, earlier: Claim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
     reasons = (_ends(a, b) for a in _frames(later) for b in _frames(earlier))
-    return next(filter(None, reasons), None)
+    return next(filter(None, reasons), None) or _ends_by_gist(later, earlier)
+
+
+def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:
+    a, b = later.frame, earlier.frame
+    if not a or not b or a.qualified or a.mode in ("plan", "unsure", "temporary"):
+        return None
+    new, old = outline(a, later.speaker), outline(b, earlier.speaker)
+    if new.ended and calls_off(new, old):
+        return "retracted"
+    if outgrows(new, old):
+        return "ended by a later event"
+    if takes_up(new, old):
+        return "contradicted"
+    return "replaced by a newer value" if displaces(new, old) else None
 
 
 def _frames(claim: Claim) -> list[Frame]:
@@ -122,7 +137,7 @@ def _retracts(no: Frame, yes: Frame) -> bool:
         if yes.slot == "likes" and not any(value in FOOD_GROUP for value in no.values):
             return False
         return yes.slot not in _OUTLASTS_DROPPING and _covers_all(no.values, yes)
-    if yes.slot in _VITAL:
+    if yes.slot in VITAL_SLOTS:
         return _denies_outright(no, yes)
     if no.limited and not (no.detail and set(no.detail) <= set(_words(yes))):
         return False  # "not on Fridays" leaves the other days

@@ -3,14 +3,17 @@
 from hashlib import blake2s
 
 from stratamem._language.claims import Frame
-from stratamem._language.lexicon import FOOD_GROUP, RULES_OUT, key
+from stratamem._language.knowledge import CLASS_WORDS
+from stratamem._language.lexicon import FOOD_GROUP, JOB_SLOTS, RULES_OUT, key
+from stratamem._language.outline import WORDS, outline
 
-_MAX_CUES = 7
+_MAX_SLOT_CUES = 7
+_MAX_WORDS = 10
+_OPENING = 4
 JOB = key("job")
-JOB_SLOTS = ("job", "employer", "works_for")
 
 
-def cues(frame: Frame, date: str | None) -> tuple[str, ...]:
+def cues(frame: Frame, date: str | None, speaker: str | None = None) -> tuple[str, ...]:
     """Hashed, so that they are short and an index of them repeats nothing that was said."""
     found = [f"{frame.subject}={frame.slot}|{frame.values}|{frame.detail}|{frame.negated}|{date}"]
     words = [value.split() for value in frame.values]
@@ -21,7 +24,24 @@ def cues(frame: Frame, date: str | None) -> tuple[str, ...]:
     else:
         about = [value[-1] for value in words[:2]] or frame.detail[:1]
         found += [f"{frame.subject}|{frame.slot} {word}" for word in about]
-    return tuple(map(_hash, dict.fromkeys(found)))[:_MAX_CUES]
+    found = list(dict.fromkeys(found))[:_MAX_SLOT_CUES]
+    found += [f"{(speaker or 'user').casefold()}|{cue}" for cue in _matters(frame, speaker)]
+    return tuple(map(_hash, dict.fromkeys(found)))
+
+
+def _matters(frame: Frame, speaker: str | None) -> list[str]:
+    """What the general rules of change could find it by."""
+    if frame.mode == "unsure":
+        return []
+    one = outline(frame, speaker)
+    found = [word for phrase in one.ended for word in phrase[:_OPENING] if word not in WORDS["light"]]
+    found += [f"~{each.name}" for phrase in one.ended for (each, _, _), _ in CLASS_WORDS.find(phrase)]
+    found += [f"!{each.name}" for each in sorted(one.reached | one.ended_by, key=lambda each: each.name)]
+    if len(one.core) <= _MAX_WORDS and (frame.mode != "event" or one.news or one.ended or "date" in one.amounts):
+        found += one.core[:_OPENING] or one.words[:1]
+        found += [*one.person[:2], *one.owner.split()[:1]]
+        found += [f"~{each.name}" for each, mention in one.classes.items() if mention.members or mention.kinds]
+    return [FOOD_GROUP.get(word, word) for word in found]
 
 
 def _topics(frame: Frame) -> list[str]:

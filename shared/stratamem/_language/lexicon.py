@@ -59,6 +59,13 @@ GROUPS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in _THI
 GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _THINGS["groups"].items()}
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}
+CHANGES = load("changes")
+CHANGE_WORDS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in CHANGES["both"].items()} | {
+    "switching": _keys(CHANGES["english"]["switching"])
+}
+JOB_SLOTS = ("job", "employer", "works_for")
+VITAL_SLOTS = ("allergy", "diet", "condition")
+"""Forgetting one of these can do harm."""
 RULES_OUT = {key(diet): tuple(sorted(_keys(groups))) for diet, groups in _THINGS["rules_out"].items()}
 
 

@@ -12,7 +12,7 @@ from stratamem._language.lexicon import FOOD_GROUP, GROUPS, SLOTS, Slot, key
 from stratamem._text.dates import Period
 
 # A change told within a year is news about the present. An older one is history, which a later state outranks.
-_STILL_NEWS = timedelta(days=366)
+STILL_NEWS = timedelta(days=366)
 _DOUBTFUL_CONFIDENCE = 0.5
 _UNRECOGNISED_CONFIDENCE = 0.8
 
@@ -79,7 +79,7 @@ def to_claim(
         section=_section(reading, slot, inferred) if kind in (None, "note") else _chosen_section(reading, slot, kind),
         entities=entities,
         relations=relations,
-        cues=cues(frame, period.label if period else None),
+        cues=cues(frame, period.label if period else None, speaker),
         frame=frame,
     )
 
@@ -149,7 +149,7 @@ def _clocks(frame: Frame, period: Period | None, at: datetime) -> tuple[datetime
     if period.first.year < 1000:  # the store's range
         return at, None
     began = datetime.combine(period.first, time.min, at.tzinfo)
-    if frame.mode == "change" and at.date() - period.last > _STILL_NEWS:
+    if frame.mode == "change" and at.date() - period.last > STILL_NEWS:
         return began, datetime.combine(period.last, time.min, at.tzinfo)
     return began, None
 

@@ -7,6 +7,7 @@ from stratamem._contract.results import Entity
 from stratamem._language.claims import Exclusive, Frame
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause, opens_with_adverbial, parse
+from stratamem._language.english.gist import read_gist
 from stratamem._language.english.lasting import is_passing, is_routine
 from stratamem._language.english.modality import kind_of, mode_of
 from stratamem._language.english.negation import is_qualified, without_not_only
@@ -16,7 +17,7 @@ from stratamem._language.english.slots import Filling, fill, fill_attribute
 from stratamem._language.english.temporary import is_temporary
 from stratamem._language.english.tokens import Token, joined, lows, supplied, tokenize
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
-from stratamem._language.reading import Reading, unread
+from stratamem._language.reading import STILL_NEWS, Reading, unread
 from stratamem._text.dates import Period
 
 _FAVOURITE = key("favorite")
@@ -55,6 +56,9 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
         mode=mode,
         exclusive=_exclusive(filling, subject),
         additive=not w.ADDITION.isdisjoint(words),
+        gist=read_gist(
+            clause, long_ago=mode == "event" and period is not None and at.date() - period.last > STILL_NEWS
+        ),
         qualified=is_qualified(clause, filling.slot),
         limited=filling.limited
         or (any(token.low in w.NARROWING for token in clause.lead[:1]) and bool(keys(clause.lead))),
@@ -89,7 +93,9 @@ def _implied(frame: Frame, filling: Filling, clause: Clause, me: str) -> Frame |
             subject=frame.subject, slot="employer", values=filling.implies.values, mode=frame.mode, exclusive="always"
         )
     if filling.implies and not frame.negated:
-        return frame.model_copy(update={"slot": filling.implies.slot, "values": filling.implies.values, "detail": ()})
+        return frame.model_copy(
+            update={"slot": filling.implies.slot, "values": filling.implies.values, "detail": (), "gist": None}
+        )
     if frame.slot.startswith(f"my:{_FAVOURITE} ") and not frame.negated:
         return Frame(subject=frame.subject, slot="likes", values=frame.values, mode=frame.mode)
     owned = frame.subject.partition("/")[2]

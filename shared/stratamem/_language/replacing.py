@@ -1,0 +1,154 @@
+"""Whether a statement puts something in the place of an earlier one's: another make, name, number or day."""
+
+from stratamem._language.endings import same_subject
+from stratamem._language.knowledge import Alternatives
+from stratamem._language.lexicon import BEINGS, VITAL_SLOTS
+from stratamem._language.outline import WORDS, Mention, Outline, strength
+
+_BEGAN, _NOW, _SWITCH = map(strength, ("began", "now", "switch"))
+_MAX_WORDS = 8
+# What only `compare` may replace, since it knows a district from a city, or since one more takes nothing away.
+_OWN_RULES = ("allergy", "condition", "origin", "language", "dropped", "name", "home", "employer", "works_for")
+
+
+def displaces(new: Outline, old: Outline) -> bool:
+    if new.beside or new.is_denial or old.is_denial or not same_subject(new, old):
+        return False
+    if max(len(old.core), len(new.core) - 3) > _MAX_WORDS or not (new.holds or new.news):
+        return False
+    if old.frame.mode == "plan" or (old.frame.mode == "event" and "date" in old.amounts):
+        return new.news == _SWITCH and _recounts(new, old)
+    if not old.holds or (old.frame.slot in ("allergy", "condition") and not _recounts(new, old)):
+        return False
+    shared = new.classes.keys() & old.classes.keys()
+    return any(_in_class(each, new, old) for each in shared) or _recounts(new, old) or _substitutes(new, old)
+
+
+def _stand_apart(new: Outline, old: Outline, explained: set[str]) -> bool:
+    """Whether they are about different places, purposes, times or people."""
+    added = set(new.core) - set(old.words) - explained
+    if not BEINGS.isdisjoint(added - new.names):
+        return True
+    ours, theirs = added & new.scope, (old.scope & set(old.core)) - set(new.words) - explained
+    if not WORDS["purposes"].isdisjoint(ours):
+        return True
+    return bool(ours) and (bool(theirs) or new.news < _SWITCH)
+
+
+def _in_class(each: Alternatives, new: Outline, old: Outline) -> bool:
+    ours, theirs = new.classes[each], old.classes[each]
+    by_choice = old.verb in WORDS["choosing"] and new.verb in WORDS["choosing"]
+    if new.news < min(strength(each.needs), _NOW if by_choice else _SWITCH + 1):
+        return False
+    if old.frame.slot in VITAL_SLOTS and (each.name != "diet" or new.frame.limited):
+        return False
+    if not _is_about(each, ours, theirs) or not _is_had(new, ours, old) or not _is_had(old, theirs, new):
+        return False
+    if ours.members and theirs.members:
+        mine, other = ours.member_words, theirs.member_words
+        if theirs.members <= ours.members or (len(theirs.members) > 1 and not old.listed.isdisjoint(other)):
+            return False
+        if not ours.members.isdisjoint(theirs.members) and len(ours.members) >= len(theirs.members):
+            return False
+    else:
+        mine, other = (_names(one, mention) for one, mention in ((new, ours), (old, theirs)))
+        known = (ours.kinds or ours.certain) and (theirs.kinds or theirs.certain)
+        if not (known and new.news and mine and other and mine.isdisjoint(other) and old.listed.isdisjoint(other)):
+            return False
+    explained = ours.words | theirs.words | mine | other
+    topics = [set(one.core) - explained - {one.verb} for one in (new, old)]
+    if (each.same_topic or not new.news) and all(topics) and topics[0].isdisjoint(topics[1]):
+        return False
+    return not _stand_apart(new, old, explained)
+
+
+def _names(one: Outline, mention: Mention) -> set[str]:
+    return mention.member_words or set(one.names & set(one.words)) - mention.words - WORDS["titles"]
+
+
+def _is_about(each: Alternatives, ours: Mention, theirs: Mention) -> bool:
+    if each.needs_about:
+        return all(mention.about or mention.certain for mention in (ours, theirs))
+    return ours.about or theirs.about or ours.certain or theirs.certain
+
+
+def _is_had(one: Outline, mention: Mention, other: Outline) -> bool:
+    """Whether the member is the subject's own, and not only admired, repaired or worked for."""
+    if one.frame.slot in ("employer", "works_for", "origin") and mention.member_words & one.names:
+        return False
+    if mention.member_words and mention.member_words <= one.modifiers and not mention.about:
+        return False
+    if one.verb in WORDS["tastes"] - WORDS["choosing"]:
+        return other.verb in WORDS["choosing"] or (other.news == _SWITCH and not mention.member_words & one.names)
+    return one.verb in mention.words or one.verb == other.verb or one.verb in WORDS["having"] or one.news == _SWITCH
+
+
+def _recounts(new: Outline, old: Outline) -> bool:
+    """The same matter with another number, time or day."""
+    kinds = [kind for kind in new.amounts if kind in old.amounts and new.amounts[kind] != old.amounts[kind]]
+    if not kinds and new.news >= _NOW and not new.amounts.keys() & old.amounts.keys():
+        clock = ("time", "number") if "time" in (*new.amounts, *old.amounts) else ("time of day", "time")
+        kinds = list(clock) if all(one.amounts.keys() & clock for one in (new, old)) else []
+    if not kinds:
+        return False
+    counted = set().union(*new.amounts.values(), *old.amounts.values())
+    ours, theirs = (set(one.core) - counted - WORDS["switching"] for one in (new, old))
+    shared = (ours & theirs) - WORDS["units"]
+    ours, theirs = ours - theirs - WORDS["units"], theirs - ours - WORDS["units"]
+    units = [WORDS["units"] & set(one.words) for one in (new, old)]
+    if not shared and (ours or theirs or not units[0] & units[1] or new.verb != old.verb):
+        return False
+    if new.news >= _NOW:
+        if (
+            ours - {new.verb}
+            and theirs - {old.verb}
+            and len(shared) < 2
+            and (new.news < _SWITCH or shared == {old.verb})
+        ):
+            return False
+        part = "day" in kinds and new.amounts["day"] > old.amounts["day"]
+        return not part and not _stand_apart(new, old, counted | WORDS["units"])
+    # With nothing to say that it changed, it must be the very same words about something that has one value.
+    single = len(kinds) == 1 and new.amounts.keys() == old.amounts.keys() and kinds != ["time of day"]
+    measured = new.verb in WORDS["measuring"] or kinds == ["frequency"]
+    if kinds[0] in ("day", "date", "time") and new.verb not in ("be", "wake", "start", "是"):
+        return False
+    return (
+        single and measured and new.holds and not ours and not theirs and new.verb == old.verb and units[0] == units[1]
+    )
+
+
+def _substitutes(new: Outline, old: Outline) -> bool:
+    """One word in the place of another, the rest alike: "on the search team now" after "on the billing team"."""
+    if new.news < _NOW and not (new.news and "new" in new.words and new.frame.slot.startswith("my:")):
+        return False
+    if old.frame.slot in (*_OWN_RULES, "diet") or (old.verb in WORDS["gathering"] and new.news < _SWITCH):
+        return False
+    ours = [word for word in new.core if word not in old.words and word not in WORDS["switching"]]
+    theirs = [word for word in old.core if word not in new.words]
+    shared = set(new.core) & set(old.core)
+    if (
+        not ours
+        or not theirs
+        or not shared
+        or not old.listed.isdisjoint(theirs)
+        or old.verb in WORDS["tastes"] - WORDS["choosing"]
+    ):
+        return False
+    for mine in ours:
+        for other in theirs:
+            named = mine in new.names and other in old.names
+            beside = _neighbours(mine, new) & _neighbours(other, old)
+            anchors = {word for word, _ in beside} - {old.verb}
+            alike = new.verb == old.verb or new.news == _SWITCH
+            if (named and (alike or beside)) or (alike and anchors) or (beside and new.news == _SWITCH):
+                explained = {mine, other} | (new.names | old.names if named else set())
+                if not _stand_apart(new, old, explained):
+                    return True
+    return False
+
+
+def _neighbours(word: str, one: Outline) -> set[tuple[str, int]]:
+    words = [each for each in one.core if each not in WORDS["switching"] or each == word]
+    at = words.index(word)
+    return {(words[at + step], step) for step in (-1, 1) if 0 <= at + step < len(words)}
