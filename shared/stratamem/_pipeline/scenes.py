@@ -1,15 +1,22 @@
 """L2: places new facts in scenes, and writes each scene from its facts."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
-from stratamem._embedding.embedder import EmbeddingError
+from stratamem._embedding.embedder import Embedder, EmbeddingError
+from stratamem._language.gist import gist_of
+from stratamem._language.keywords import is_chinese
+from stratamem._language.themes import THEMES
 from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
-from stratamem._pipeline.topics import Grouping, Topic, Vector, title
+from stratamem._pipeline.titles import SceneLine, summary, title
+from stratamem._pipeline.topics import Grouping, Member, Topic
+from stratamem._pipeline.yardstick import Vector, Yardstick, yardstick
 from stratamem._store import jobs, lanes, memories, vectors
+from stratamem._store import scenes as stored_scenes
 from stratamem._store.clock import to_datetime
 from stratamem._store.facets import facets_of
 from stratamem._store.lanes import Lane
@@ -18,55 +25,56 @@ from stratamem._store.spaces import SpaceWriter
 
 # A scene shows its latest facts. Older ones stay its members, and are recalled as facts.
 _SHOWN_FACTS = 40
-_UNNAMED = ("User", "用户")
 
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     embedder = workshop.embeddings.embedder
     with workshop.store.read(lane.space_id) as space:
         facts = memories.unplaced_facts(space, size)
-        scenes = memories.of_layer(space, "scene") if facts else []
-        keys = [record.key for record in (*facts, *scenes)]
-        found = vectors.by_keys(space, embedder.name, keys) if embedder else {}
-    gist = {key: rows[0].astype(np.float32) for key, rows in found.items()}
-    topics = [
-        Topic(
-            [line["text"] for line in scene.lines],
-            gist[scene.key] * len(scene.lines) ** 0.75 if scene.key in gist else None,
-            scene_key=scene.key,
-        )
-        for scene in scenes
-    ]
-    subjects = _subjects(facts)
-    grouping = Grouping(
-        topics, workshop.settings.pipeline.max_scenes, subjects, _subject_vectors(workshop, subjects) if gist else None
-    )
-    for fact in facts:
-        grouping.place(fact.key, Topic([fact.text], gist.get(fact.key), (fact.session_id, fact.position)))
+        scenes = {scene.key: scene for scene in memories.of_layer(space, "scene")} if facts else {}
+        found = vectors.by_keys(space, embedder.name, [*(fact.key for fact in facts), *scenes]) if embedder else {}
+    meaning = {key: rows[0].astype(np.float32) for key, rows in found.items()}
+    lines = {fact.key: _line(fact, None) for fact in facts}
+    topics = []
+    for key, scene in scenes.items():
+        shown = [_with_gist(line) for line in scene.lines]
+        topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add(_member(line, None) for line in shown))
+        lines |= {line["key"]: line for line in shown}
+    yardsticks = _yardsticks(embedder, facts) if embedder and meaning else {}
+    grouping = Grouping(topics, workshop.settings.pipeline.max_scenes, yardsticks)
+    grouping.place([_member(lines[fact.key], meaning.get(fact.key)) for fact in facts])
 
     def commit(space: SpaceWriter) -> Progress:
-        known = {scene.key: scene for scene in scenes}
-        for topic in grouping.topics:
-            if topic.joined:
-                scene = known.get(topic.scene_key or NO_SCENE) or _new_scene(space)
-                memories.place(space, topic.joined, scene.key)
-                _write(space, scene, embedder.name if embedder else "")
+        changed = [topic for topic in grouping.topics if topic.joined or topic.absorbed or topic.shrunk]
+        targets = [_new_scene(space) if topic.scene_key is None else scenes[topic.scene_key] for topic in changed]
+        for topic, scene in zip(changed, targets, strict=True):
+            for key in topic.absorbed:
+                stored_scenes.move_facts(space, key, scene.key)
+        # Single facts move last, because one may have been taken out of a scene that was merged.
+        for topic, scene in zip(changed, targets, strict=True):
+            memories.place(space, topic.joined, scene.key)
+        memories.remove(space, [scenes[key] for topic in changed for key in topic.absorbed])
+        _write_all(space, targets, embedder.name if embedder else "", lines)
         return _progress(space, lane)
 
     return commit
 
 
-def _subjects(facts: Iterable[Record]) -> list[str]:
-    return sorted({name for fact in facts for name in ([fact.speaker] if fact.speaker else _UNNAMED)})
+def _member(line: SceneLine, vector: Vector | None) -> Member:
+    return Member(line["key"], line["gist"], is_chinese(line["text"]), line["session"], line["position"], vector)
 
 
-def _subject_vectors(workshop: Workshop, subjects: Sequence[str]) -> Vector | None:
-    embedder = workshop.embeddings.embedder
+def _yardsticks(embedder: Embedder, facts: Sequence[Record]) -> dict[bool, Yardstick | None]:
+    speakers = sorted({fact.speaker for fact in facts if fact.speaker})
     try:
-        return embedder.embed(subjects) if embedder and subjects else None
+        sticks = {chinese: yardstick(embedder, chinese) for chinese in {is_chinese(fact.text) for fact in facts}}
+        if not speakers:
+            return sticks
+        names = embedder.embed([*speakers, *(f"{name} did it." for name in speakers)])
     except EmbeddingError:
         # The index lane reports a failing model. Here it only makes the grouping coarser.
-        return None
+        return {}
+    return {chinese: stick.without(names) if stick else None for chinese, stick in sticks.items()}
 
 
 def _new_scene(space: SpaceWriter) -> Record:
@@ -75,40 +83,96 @@ def _new_scene(space: SpaceWriter) -> Record:
 
 def refresh_scenes(space: SpaceWriter, keys: Collection[int | None]) -> int:
     """Write these scenes again after their facts changed. Returns how many were left empty, and removed."""
-    scenes = memories.by_keys(space, filter(None, keys))
-    model = lanes.get(space, "index").model if scenes else ""
-    return sum(not _write(space, scene, model) for scene in scenes.values())
+    scenes = memories.by_keys(space, filter(None, keys)).values()
+    if not scenes:
+        return 0
+    lines = {line["key"]: _with_gist(line) for scene in scenes for line in scene.lines}
+    return _write_all(space, scenes, lanes.get(space, "index").model, lines)
 
 
-def _write(space: SpaceWriter, scene: Record, model: str) -> bool:
-    facts = memories.scene_facts(space, scene.key, _SHOWN_FACTS)[::-1]
-    if not facts:
-        memories.remove(space, [scene])
-        return False
-    entities = [entity["name"] for fact in facts for entity in fact.claim["entities"]]
-    scene.summary = title([fact.text for fact in facts], entities, _subjects(facts))
-    scene.lines = [
-        Line(key=fact.key, text=fact.text, section=f"{to_datetime(fact.at, fact.at_offset).date()}") for fact in facts
-    ]
-    scene.text = scene_text(scene.summary, scene.lines)
-    # A filter finds a scene only if it would find every fact in it.
-    shared = set.intersection(*(set(fact.facets) for fact in facts))
-    scene.facets = sorted(shared.union(facets_of(None, None, scene.tags, scene.meta)))
-    cite_facts(space, scene, facts)
-    memories.save(space, [scene])
+def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: Mapping[int, SceneLine]) -> int:
+    shown = [(scene, memories.scene_facts(space, scene.key, _SHOWN_FACTS)[::-1]) for scene in scenes]
+    empty = [scene for scene, facts in shown if not facts]
+    memories.remove(space, empty)
+    # Of two scenes that want one title, the larger has it.
+    shown = sorted(((scene, facts) for scene, facts in shown if facts), key=lambda pair: -len(pair[1]))
+    if not shown:
+        return len(empty)
+    titles, several_speakers = stored_scenes.titles(space), stored_scenes.several_speakers(space)
+    for scene, facts in shown:
+        lines = [_line(fact, known.get(fact.key)) for fact in sorted(facts, key=_held_from)]
+        titles.pop(scene.key, None)
+        _word(scene, facts, lines, titles.values(), several_speakers)
+        titles[scene.key] = scene.summary
+        # A filter finds a scene only if it would find every fact in it.
+        shared = set.intersection(*(set(fact.facets) for fact in facts))
+        scene.facets = sorted(shared.union(facets_of(None, None, scene.tags, scene.meta)))
+        cite_facts(space, scene, facts)
+    memories.save(space, [scene for scene, _ in shown])
+    _put_vectors(space, model, {scene.key: [fact.key for fact in facts] for scene, facts in shown})
+    return len(empty)
 
-    # The mean of its facts' vectors stands for a scene, so that no model runs here or in a forget.
-    found = vectors.by_keys(space, model, [fact.key for fact in facts])
-    if found:
-        total = np.sum([found[key][0] for key in sorted(found)], axis=0, dtype=np.float32, keepdims=True)
-        vectors.put(space, model, {scene.key: np.asarray(total / (np.linalg.norm(total) or 1.0), np.float16)})
-    else:
-        vectors.discard(space, [scene.key])
-    return True
+
+def _word(
+    scene: Record, facts: Sequence[Record], lines: Sequence[SceneLine], taken: Collection[str], several_speakers: bool
+) -> None:
+    """Set a scene's title, summary and text. This runs inside a forget too, so it may call no model."""
+    days = [_day(fact, moment) for fact in facts for moment in (fact.at, fact.last_said or fact.at)]
+    scene.summary = title(lines, scene.summary, taken, several_speakers)
+    scene.lines = list(lines)
+    scene.text = scene_text(f"{scene.summary}\n{summary(lines, min(days), max(days))}", lines)
 
 
 def scene_text(heading: str, lines: Sequence[Line]) -> str:
     return "\n".join([heading, *(f"{line['section']}: {line['text']}" for line in lines)])
+
+
+def _line(fact: Record, before: SceneLine | None) -> SceneLine:
+    same = before is not None and (before["text"], before["speaker"]) == (fact.text, fact.speaker)
+    day = _day(fact, _held_from(fact))
+    # "In 2019" began on the first of January, but nobody said that day.
+    period = (fact.claim.get("date") or "").partition("/")[0]
+    return SceneLine(
+        key=fact.key,
+        text=fact.text,
+        section=period if period and day.startswith(period) and _held_from(fact) < fact.at else day,
+        gist=before["gist"] if before and same else gist_of(fact.text, fact.speaker),
+        speaker=fact.speaker,
+        session=fact.session_id,
+        position=fact.position or 0,
+    )
+
+
+def _with_gist(line: Line) -> SceneLine:
+    """An earlier release may have stored the line with no gist, or with a theme that has since been renamed."""
+    stored = cast(SceneLine, line)
+    if "gist" in line and stored["gist"]["themes"].keys() <= THEMES.keys():
+        return stored
+    return SceneLine(**_plain(line), gist=gist_of(line["text"], None), speaker=None, session=None, position=0)
+
+
+def _plain(line: Line) -> Line:
+    return Line(key=line["key"], text=line["text"], section=line["section"])
+
+
+def _held_from(fact: Record) -> int:
+    return fact.at if fact.valid_from is None else fact.valid_from
+
+
+def _day(fact: Record, moment: int) -> str:
+    return to_datetime(moment, fact.at_offset).date().isoformat()
+
+
+def _put_vectors(space: SpaceWriter, model: str, facts_of_scene: Mapping[int, Sequence[int]]) -> None:
+    """The mean of its facts' vectors stands for a scene, so that no model runs here or in a forget."""
+    found = vectors.by_keys(space, model, [key for keys in facts_of_scene.values() for key in keys])
+    means = {}
+    for scene_key, keys in facts_of_scene.items():
+        if rows := [found[key][0] for key in keys if key in found]:
+            total = np.sum(rows, axis=0, dtype=np.float32, keepdims=True)
+            means[scene_key] = np.asarray(total / (np.linalg.norm(total) or 1.0), np.float16)
+    vectors.discard(space, [key for key in facts_of_scene if key not in means])
+    vectors.put(space, model, means)
 
 
 def _progress(space: SpaceWriter, lane: Lane) -> Progress:

@@ -61,7 +61,9 @@ def without_repeats(order: Sequence[Candidate], in_persona: Collection[tuple[str
             lines = [line for line in record.lines if (candidate.user_id, line["key"]) not in facts_shown]
             if not lines:
                 continue
-            candidate.body = scene_text(record.summary, lines)
+            if len(lines) < len(record.lines):
+                # Without the summary too, which may quote a fact that is shown anyway.
+                candidate.body = scene_text(record.summary, lines)
         if candidate.identity not in told:
             kept.setdefault(candidate.identity, candidate)
     return list(kept.values())

@@ -1,0 +1,45 @@
+"""What a fact is about. Reading that is the slow part of a scene's upkeep, so it is done once and stored."""
+
+from typing import TypedDict
+
+from stratamem._language.keywords import is_chinese, keywords, places
+from stratamem._language.themes import GENERAL_WORDS, themes_in
+from stratamem._text.terms import content_terms
+
+TRAVEL = "travel"
+_MOST_CHARS = 600
+_MOST_THEMES = 4
+_MOST_PHRASES = 8
+_LONGEST_PHRASE_CHARS = 40
+_GENERAL_TERMS = frozenset(term for word in GENERAL_WORDS if word.isascii() for term in content_terms(word))
+
+
+class Gist(TypedDict):
+    themes: dict[str, float]
+    """The surest first."""
+    phrases: list[str]
+    """Its noun phrases, as it words them."""
+    terms: list[str]
+    """The words of those phrases, in the form under which they are compared."""
+    places: list[str]
+    """Where it goes, which tells one trip from another."""
+
+
+def gist_of(text: str, speaker: str | None) -> Gist:
+    text = text[:_MOST_CHARS]
+    if speaker:
+        # A speaker may be called Rose or 文化, and is not the topic.
+        text = text.replace(speaker, "用户" if is_chinese(text) else "User")
+    found = (phrase for phrase in keywords(text) if len(phrase) <= _LONGEST_PHRASE_CHARS and "User" not in phrase)
+    phrases = list(dict.fromkeys(found))[:_MOST_PHRASES]
+    return Gist(
+        themes=dict(list(themes_in(text).items())[:_MOST_THEMES]),
+        phrases=phrases,
+        terms=sorted({term for phrase in phrases for term in terms_of(phrase)}),
+        places=[place for place in places(text) if "User" not in place],
+    )
+
+
+def terms_of(phrase: str) -> set[str]:
+    # Single Chinese characters help a search, but would tie unrelated words together here.
+    return {term for term in content_terms(phrase) if (len(term) > 1 or term == phrase) and term not in _GENERAL_TERMS}
