@@ -133,3 +133,47 @@ def test_each_named_speaker_is_an_entity(memory):
     tell(memory, said("I live in Porto.", name="Rui"), said("I live in Oslo.", name="Kari"))
     assert triples(memory.graph("rui", user_id="ana")) == {("Rui", "lives_in", "Porto")}
     assert names(memory) == ["Kari", "Oslo", "Porto", "Rui"]
+
+
+def test_facts_about_a_name_and_about_its_alias_meet_until_the_link_is_forgotten(memory):
+    tell(memory, "My mom lives in Oslo.", session_id="a")
+    tell(memory, "My mother Ilse is a nurse.", session_id="b")
+    for name in ("ilse", "User's mother", "my mom"):
+        graph = memory.graph(name, user_id="ana")
+        assert (graph.entity.name, graph.entity.aliases, graph.entity.fact_count) == ("Ilse", ["User's mother"], 2)
+        assert {("User", "has_mother", "Ilse"), ("Ilse", "lives_in", "Oslo")} < triples(graph)
+    assert names(memory) == ["Ilse", "Oslo", "User", "nurse"]
+    memory.forget(user_id="ana", session_id="b")
+    assert "Ilse" not in memory.graph("my mother", user_id="ana", hops=3).model_dump_json()
+
+
+@pytest.mark.parametrize("second", ["My sister Bea plays chess.", "I have two sisters.", "My other sister is a vet."])
+def test_two_sisters_are_never_folded_into_one(memory, second):
+    tell(memory, "My sister Ana is a nurse.", second, "My sister lives in Oslo.")
+    ana = memory.graph("Ana", user_id="ana")
+    assert (ana.entity.aliases, ana.entity.fact_count) == ([], 1)
+    assert triples(memory.graph("Oslo", user_id="ana")) == {("User's sister", "lives_in", "Oslo")}
+
+
+def test_the_users_own_name_is_the_user_unless_a_relative_bears_it_too(memory):
+    tell(memory, "My name is Tom.", "I live in Porto.")
+    assert triples(memory.graph("tom", user_id="ana")) == {("User", "named", "Tom"), ("User", "lives_in", "Porto")}
+    tell(memory, "My son Tom plays chess.")
+    assert memory.graph("Tom", user_id="ana").entity.aliases == ["User's son"]
+
+
+def test_aliases_chain_and_may_point_at_each_other(memory):
+    for note in ("Robert goes by Rob.", "Rob goes by Bob.", "Bob is also known as Robert.", "Bob works at Acme."):
+        memory.write(note, user_id="ana")
+    [person] = {memory.graph(name, user_id="ana").entity.name for name in ("Robert", "Rob", "Bob")}
+    assert names(memory) == ["Acme", person]
+    assert memory.graph("Robert", user_id="ana").entity.fact_count == 4
+
+
+def test_chinese_names_and_aliases_are_found(memory):
+    tell(memory, "我的猫叫汤圆。", "我的猫喜欢吃鱼。")
+    for name in ("汤圆", "我的猫"):
+        graph = memory.graph(name, user_id="ana")
+        assert (graph.entity.name, graph.entity.type) == ("汤圆", "animal")
+        assert triples(graph) == {("用户", "has_pet", "汤圆"), ("汤圆", "likes", "鱼")}
+    assert memory.graph("User", user_id="ana").entity.fact_count == 2

@@ -8,6 +8,7 @@ from stratamem._contract.errors import NotFoundError
 from stratamem._contract.requests import EntitiesRequest, GraphRequest
 from stratamem._contract.results import EntityPage, Graph, Relation
 from stratamem._engine.identities import Identities, Identity
+from stratamem._language.graph.roles import in_plain_words
 from stratamem._store import memories, mentions
 from stratamem._store.clock import to_datetime, to_micros
 from stratamem._store.naming import name_key, naming_of
@@ -37,7 +38,7 @@ def neighbourhood(space: SpaceReader, request: GraphRequest) -> Graph:
 def _ways_to_write(entity: str) -> Iterator[str]:
     name = name_key(entity)
     yield name
-    yield re.sub("^我的?", "user的", re.sub("^my ", "user's ", name))
+    yield in_plain_words(re.sub("^我的?", "user的", re.sub("^my ", "user's ", name)))
     yield name[:-1] if name.endswith("s") else f"{name}s"
 
 

@@ -54,12 +54,13 @@ def entities_of(record: Record) -> list[str]:
     if record.layer != "fact":
         return []
     keys = dict.fromkeys(map(entity_key, _names(record)))
-    speaker = entity_key(record.speaker or "user")
-    return [key for key in keys if key and key != speaker]
+    speaker = {entity_key(name) for name in ([record.speaker] if record.speaker else ["user", "用户"])}
+    return [key for key in keys if key and key not in speaker]
 
 
 def _names(record: Record) -> Iterator[str]:
-    yield from (entity["name"] for entity in record.claim.get("entities", ()))
+    for entity in record.claim.get("entities", ()):
+        yield from (entity["name"], *entity.get("aliases", ()))
     for relation in record.relations:
         if not isinstance(relation, str):
             yield from (relation["subject"], relation["object"])

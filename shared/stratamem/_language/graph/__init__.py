@@ -1,0 +1,1 @@
+"""Finds the names, relatives and values in a fact. `_language/entities.py` puts them together."""
