@@ -1,108 +1,127 @@
-"""Finds the subject, the adverbs and the predicate of a Chinese clause.
+"""Finds the subject, the adverbs and the rest of a Chinese clause.
 
 jieba joins words across these joints ("我常去", "对虾", "猫叫"), so the head of a clause is read from closed word lists
 and jieba cuts only what follows.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import rjieba
-
-from stratamem._language.lexicon import GROUP_WORDS, SENSES, Sense, key, load, slot_phrases
+from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of
 from stratamem._text.dates_zh import NUMBER
 
-WORDS = {name: frozenset(text.split()) for name, text in load("chinese").items()}
-DATE = r"[0-9]{4}(?:年|-[0-9]{2}(?:-[0-9]{2})?(?:[/至][0-9-]{10})?)"
-
-
-def any_of(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))
-
-
-BEINGS = [word for group in ("family", "acquaintances", "pets") for word in GROUP_WORDS[group] if not word.isascii()]
-_WHEN = rf"{DATE}|(?:[0-9]{{4}}年)?[0-9]{{1,2}}月(?:[0-9]{{1,2}}[日号])?|每?周[一二三四五六日]"
-_OPENER = re.compile(f"[在于]?(?:{_WHEN})|{any_of(WORDS['openers'])}")
 DURATION = f"(?:未来|接下来的?|这)?(?P<count>{NUMBER}|几|半)个?(?P<unit>天|周|星期|礼拜|月)[之以]?内?"
-_HELPER = re.compile(
-    f"[在于]?(?:{_WHEN})|{DURATION}(?=都?不)|{any_of(WORDS['openers'] | WORDS['adverbs'] | WORDS['negations'])}"
+SWITCH = (
+    "(?:[改换变]|调整|更新|更换|修改)[成为]|(?:[改换涨降调挪搬升减加延]|推迟|提前|延期|增加|提高|减少|缩减|上调|下调|迁移|切换|升级)[到至]"
+    "|改在|改用|改叫|换了"
 )
+PLAN = re.compile(f"(?!要求|想[法象念]|会[议计员]|将近)(?:{any_of(WORDS['plans'])})(?:着|于(?:{DATE}))?")
+_WHEN = (
+    rf"{DATE}|(?:[0-9]{{4}}年)?{NUMBER}月(?:份|{NUMBER}[日号])?|每?个?(?:周|星期|礼拜)[一二三四五六日天](?![次起直])"
+    rf"|{NUMBER}点(?:半|钟|{NUMBER}分)?(?![也都儿])(?<!一点)"
+)
+_TIME = f"(?:[在于]|从(?=.{{4,22}}(?:起|开始)))?(?:{_WHEN})(?:起(?![床来飞]))?"
+_OPENER = re.compile(f"{_TIME}|{any_of(WORDS['openers'])}")
+_ADVERBS = any_of(WORDS["openers"], WORDS["adverbs"], WORDS["negations"])
+_HELPER = re.compile(f"{_TIME}|{DURATION}(?=都?不)|{_ADVERBS}")
+_WHOLE_WORD = re.compile(any_of(WORDS["whole_words"] - {"正在"}))
 _SUBJECT = re.compile(
-    f"我们?(?:家里?(?=有|养))?(?:(?:的|家的?)?(?P<being>{any_of(BEINGS)})(?!们))?(?:的(?P<attribute>.{{1,12}}?)(?=不?是|叫|在|改成|换成|为))?"
+    f"我们?(?:家里?(?=(?:{_ADVERBS})?[有养搬住]))?(?:的?(?P<team>{any_of(WORDS['teams'])}))?"
+    f"(?:(?:家的?|的)?(?:现在的)?(?P<being>[大小二]?(?:{any_of(BEINGS)}))(?![们圈]))?"
 )
-_FAVOURITE = re.compile(r"(?P<attribute>最(?:喜欢|爱|喜爱).{0,2}的.{1,8}?)(?=是)")
-_PREDICATES = sorted(
-    ((*phrase.partition("…"), slot, sense) for sense in SENSES for phrase, slot in slot_phrases(f"zh_{sense}").items()),
-    key=lambda entry: -len(entry[0] + entry[2]),
+_SAYS_WHAT = re.compile(
+    f"(?:{_ADVERBS}){{0,3}}(?:是|叫|在|为|定在|用的是|用(?= ?[A-Za-z])|{SWITCH}|从.{{1,12}}?(?:{SWITCH}))"
 )
+_FIGURE = re.compile(
+    f"(?:{_ADVERBS}){{0,3}}(?:只有|有|每个?月|一个月|[:： ]{{1,2}})?"
+    "(?:[0-9A-Za-z]|[一二两三四五六七八九十]{1,3}[万千百米])"
+)
+_ATTRIBUTE = re.compile(f"(?:新的?|现在的|目前的|项目的?)?(?:{any_of(WORDS['attributes'])})")
+_ASPECT = re.compile(f"的?({any_of(WORDS['aspects'])})")
+_FAVOURITE = re.compile(r"最(?:喜欢|爱|喜爱|常用|讨厌).{0,2}的[^是]{1,8}?(?=(?:现在|已经|其实|还)?(?:是|变成|换成))")
 _MAX_HELPERS = 8
+_MAX_ATTRIBUTE_CHARS = 14
 
 
 @dataclass(frozen=True, slots=True)
 class Clause:
     has_subject: bool
+    team: str
+    """ "公司" in "我们公司"."""
     being: str
     """ "猫" in "我的猫"."""
     attribute: str
+    """ "生日" in "我的生日是…", and "膝盖" in "我的膝盖不好"."""
     helpers: tuple[str, ...]
     rest: str
 
+    def has(self, *groups: str) -> bool:
+        return any(word in WORDS[group] for word in self.helpers for group in groups)
 
-@dataclass(frozen=True, slots=True)
-class Predicate:
-    slot: str
-    sense: Sense
-    value: str
-    after: str
+    @property
+    def is_denied(self) -> bool:
+        return any(word in WORDS["negations"] and word not in WORDS["not_only"] for word in self.helpers)
+
+    @property
+    def is_dated(self) -> bool:
+        return any(re.search("[0-9]{4}|月.*[日号]", word) for word in self.helpers)
+
+    @property
+    def is_habit(self) -> bool:
+        return self.has("habit") or any(word.startswith("每") for word in self.helpers)
 
 
 def parse(text: str) -> Clause:
     helpers: list[str] = []
     position = _collect(_OPENER, text, 0, helpers)
     subject = _SUBJECT.match(text, position)
-    position = subject.end() if subject else position
-    attribute = (subject and subject["attribute"]) or ""
-    if subject and (favourite := _FAVOURITE.match(text, position)):
-        attribute, position = favourite["attribute"], favourite.end()
+    attribute = ""
+    if subject:
+        position = subject.end()
+        attribute, position = _attribute(text, position, helpers)
     position = _collect(_HELPER, text, position, helpers)
     rest = text[position:]
-    if helpers[-1:] == ["没有"] and not rest.endswith("过"):
+    if helpers[-1:] == ["没有"] and not re.match(".{1,2}过(?!敏)|在|再|对", rest):
         helpers[-1], rest = "没", f"有{rest}"
-    return Clause(bool(subject), (subject and subject["being"]) or "", attribute, tuple(helpers), rest)
+    team, being = (subject["team"] or "", subject["being"] or "") if subject else ("", "")
+    return Clause(bool(subject), team, being, attribute, tuple(helpers), rest)
+
+
+def names_attribute(text: str) -> bool:
+    """Whether it opens as 预算是五万 does."""
+    match = _ATTRIBUTE.match(text)
+    return bool(match and (_SAYS_WHAT.match(text, match.end()) or _FIGURE.match(text, match.end())))
+
+
+def _attribute(text: str, position: int, helpers: list[str]) -> tuple[str, int]:
+    times: list[str] = []
+    start = _collect(_OPENER, text, position, times)
+    owned = text.startswith("的", start)
+    start += owned
+    match = _FAVOURITE.match(text, start) or (_ATTRIBUTE.match(text, start) if names_attribute(text[start:]) else None)
+    if match:
+        helpers += times
+        return match[0], match.end()
+    if not owned:
+        aspect = _ASPECT.match(text, position)
+        return (aspect[1], aspect.end()) if aspect and aspect[1] != "工作" else ("", position)
+    helpers += times
+    ends = range(start + 1, min(len(text), start + _MAX_ATTRIBUTE_CHARS) + 1)
+    end = next((end for end in ends if _SAYS_WHAT.match(text, end)), None)
+    if end is None or text[start:end].endswith(("正", "实", "认", "因", "作", "成")) != text[start:end].endswith(
+        "工作"
+    ):
+        aspect = _ASPECT.match(text, start)
+        end = aspect.end() if aspect else len(text)
+    return text[start:end], end
 
 
 def _collect(pattern: re.Pattern[str], text: str, position: int, helpers: list[str]) -> int:
     while len(helpers) < _MAX_HELPERS and (match := pattern.match(text, position)):
-        if len(match[0]) == 1 and text[position : position + 2] in (
-            "还款",
-            "超市",
-            "正式",
-            "就职",
-            "更换",
-            "常州",
-            "太极",
-            "才艺",
-        ):
+        word = _WHOLE_WORD.match(text, position)
+        # 现在的公司 and 开始学 are read whole too.
+        if (word and word.end() > match.end()) or (text.startswith("的", match.end()) and pattern is _HELPER):
             break
         helpers.append(match[0])
         position = match.end()
     return position
-
-
-def find_predicate(rest: str) -> Predicate | None:
-    for opening, gap, closing, slot, sense in _PREDICATES:
-        if not rest.startswith(opening):
-            continue
-        if not gap:
-            return Predicate(slot, sense, rest[len(opening) :], "")
-        end = rest.find(closing, len(opening) + 1, len(opening) + 20)
-        if end > 0:
-            return Predicate(slot, sense, rest[len(opening) : end], rest[end + len(closing) :])
-    return None
-
-
-def keys(text: str) -> tuple[str, ...]:
-    """The words that carry meaning."""
-    cut = rjieba.cut(text.encode(errors="replace").decode())
-    return tuple(key(word.lower()) for word in cut if word.isalnum() and word not in WORDS["vague"])

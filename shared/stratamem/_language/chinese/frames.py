@@ -4,111 +4,192 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-import rjieba
-
 from stratamem._contract.results import Entity
-from stratamem._language.chinese.clauses import DATE, WORDS, Clause, Predicate, any_of, find_predicate, keys, parse
+from stratamem._language.chinese.changes import gist
+from stratamem._language.chinese.clauses import PLAN, Clause, parse
+from stratamem._language.chinese.predicates import Predicate, read_predicate
+from stratamem._language.chinese.references import dangles
+from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.chinese.temporary import is_temporary, undated
+from stratamem._language.chinese.words import DATE, FAMILY, MEASURE, PETS, WORDS, any_of, keys, listed, tagged
 from stratamem._language.claims import Exclusive, Frame, Mode
-from stratamem._language.lexicon import GROUPS, SLOTS, key, slot_phrases
+from stratamem._language.lexicon import GROUPS, SLOTS
 from stratamem._language.reading import Reading, unread
 from stratamem._text.dates import Period, find_periods
 
-_NOUNS = slot_phrases("zh_nouns")
-_PLAN = re.compile(any_of(WORDS["plans"] - {"会"}))
-_COPULA = re.compile("是|叫|在|改成了?|换成了?|为")
-_LIST = re.compile("[、和或]|以及|还有")
-_MEASURE = re.compile("^[了过着]?(?:[一两三四五]?[个只名位条辆家款])?")
-_TRAILING_HELPERS = re.compile(f"(?:{any_of(WORDS['adverbs'] | WORDS['negations'] | WORDS['particles'])}){{1,3}}$")
+_ONE_THING = ("name", "home", "employer", "workplace", "job", "study", "origin")
+_MEASURE = re.compile(f"^[了过着]?(?:[那这]?[一两三四五]{MEASURE}|[个只]|一[些点]点?)?")
+_TRAILING_HELPERS = re.compile(f"(?:{any_of(WORDS['adverbs'], WORDS['negations'], WORDS['openers'])}){{1,3}}$")
 _DATE = re.compile(DATE)
-_NOT_A_PLACE = tuple(WORDS["not_a_place"])
-_ROOMS = tuple(WORDS["rooms"])
 _DENIAL = re.compile("不(?!耐受)|没")
 _PARTIAL = re.compile(any_of(WORDS["partial"]))
 _REACTION = re.compile(f"[吃喝碰].{{1,12}}(?:{any_of(WORDS['symptoms'])})")
+_CALLED = re.compile("(?:^|，)(?:名字?)?叫做?([^，、]{1,12})")
 # A date beside one of these says when it was noticed, not how long it holds.
 _NOT_BY_THE_DAY = ("allergy", "name", "age", "origin", "marital", "condition", "language", "decision")
-_NAME_TYPES = {"ns": "place", "nt": "organization", "nz": "thing"}
+_NAME_TYPES = {"ns": "place", "nt": "organization"}
 
 
 def read(text: str, speaker: str | None, at: datetime) -> Reading:
     name = speaker or "用户"
     text = text.encode(errors="replace").decode().strip().rstrip("。！!.")
-    spoken = (
-        text.replace(f"{name}等人", "我们", 1)
-        .replace(name, "我", 1)
-        .replace("用户", "我", text.startswith("用户") and bool(speaker))
-    )
+    spoken = simplified(text.replace(f"{name}等人", "我们", 1).replace(name, "我", 1))
+    spoken = re.sub("^用户", "我", spoken)
     head, _, tail = spoken.partition("，")
     clause = parse(undated(head))
     if not clause.has_subject:
-        return unread(text, name, keys(text), _names(text))
+        return unread(text, name, keys(simplified(text)), _names(simplified(text), text))
     period = next(iter(find_periods(spoken, at)), None)
     if period and not period.year_known and "生日" in spoken:
         period = None
-    predicate = _predicate(clause)
-    value, helpers = predicate.value, set(clause.helpers)
-    trailing = _TRAILING_HELPERS.search(value)
-    # In "对虾不过敏" the adverbs sit inside the predicate.
-    if trailing and (head.rstrip("了").endswith(("过敏", "兴趣")) or trailing[0] in WORDS["particles"]):
-        value, helpers = value[: trailing.start()], helpers | set(parse(trailing[0]).helpers)
-    objects = [item for item in _LIST.split(_MEASURE.sub("", value)) if keys(item)][:6]
-    denials = helpers & WORDS["negations"] - WORDS["not_only"]
-    negated = (not denials) == (predicate.sense in ("ends", "against"))
-    subject = f"{name.casefold()}/{clause.being}" if clause.being else name.casefold()
-    values = tuple(" ".join(keys(item)) for item in objects)
-    if predicate.slot.startswith("my:") and (dated := _DATE.search(value)):
-        values = (dated[0],)
-    mode = _mode(clause, predicate, helpers, negated, period, at)
+    clause, predicate = _with_inner_adverbs(clause, read_predicate(clause))
+    items = _items(predicate, tail)
+    frame = _frame(clause, predicate, items, tail, name)
+    mode = _mode(clause, predicate, frame.negated, period, at)
     by_the_day = predicate.slot not in _NOT_BY_THE_DAY and not clause.attribute
-    occasion = mode in ("event", "plan") and not negated and predicate.slot.startswith(("do:", "has"))
-    begins = predicate.sense in ("begins", "ends") or "了" in clause.rest
+    occasion = mode in ("event", "plan") and not frame.negated and predicate.slot.startswith(("do:", "has"))
+    begins = predicate.sense in ("begins", "ends") or "了" in clause.rest or "开始" in clause.helpers
     if mode != "unsure" and by_the_day and not occasion and is_temporary(head, at, begins=begins):
         mode = "temporary"
-    frame = Frame(
-        subject=subject,
-        slot=predicate.slot,
-        values=values,
-        detail=(
-            *(word for word in clause.helpers if word.startswith(("周", "每周"))),
-            *keys(_DATE.sub("", f"{predicate.after} {tail}")),
-        ),
-        negated=negated,
-        mode=mode,
-        qualified=_is_qualified(head, predicate.slot),
-        exclusive=_exclusive(clause, predicate),
-        additive=not helpers.isdisjoint(WORDS["addition"] | WORDS["not_only"]),
-        limited=any(word.startswith(("周", "每周")) or word.endswith(("上", "午")) for word in helpers),
+    implies = _implied(frame, predicate)
+    frame = frame.model_copy(
+        update={
+            "mode": mode,
+            "qualified": _is_qualified(head, predicate.slot),
+            "implies": implies and implies.model_copy(update={"mode": mode}),
+            "gist": gist(clause, predicate, tail, negated=frame.negated),
+        }
     )
-    shown, relations = name, ()
-    names = _names(spoken)
-    if clause.being:
-        shown = f"{name}的{clause.being}"
-    if clause.being and predicate.slot == "name" and objects:
-        pet = clause.being in GROUPS["pets"]
-        names = (Entity(name=objects[0], type="animal" if pet else "person"), *names)
-        return Reading(
-            frame,
-            shown,
-            tuple(objects),
-            names,
-            period,
-            relations=((name, "has_pet" if pet else "has_family", objects[0]),),
-        )
+    shown = f"{name}的{as_written(clause.being, text)}" if clause.being else name
+    bound = not {"不能", "不可以", "从不", "不能再"}.isdisjoint(clause.helpers) or clause.rest.startswith("必须")
+    bound |= not frame.negated and bool(_REACTION.search(head))
     liked = clause.attribute.startswith("最")
-    bound = not helpers.isdisjoint(("不能", "不可以", "从不")) or clause.rest.startswith("必须")
-    bound |= not negated and bool(_REACTION.search(head))
-    return Reading(
+    reading = Reading(
         frame,
         shown,
-        tuple(objects),
-        names,
+        tuple(as_written(item, text) for item in items),
+        _names(spoken, text),
         period,
         "preference" if liked else "constraint" if bound else None,
-        relations,
-        passing="它" in head or predicate.value.startswith(("里面", "其中", "这", "那")) or head.startswith("我怕自己"),
-        routine=not negated and any(word.startswith("每") or word == "周末" for word in helpers),
+        passing=dangles(head) or _is_for_the_day(clause, predicate),
+        routine=_is_routine(clause, predicate),
     )
+    return _with_ties(reading, clause, predicate, name, text, tail)
+
+
+def _is_for_the_day(clause: Clause, predicate: Predicate) -> bool:
+    """决定先去爬山 settles an outing, not a piece of work."""
+    return predicate.slot == "decision" and bool(re.match("先|去(?!.*(?:工作|读|留学|发展))|做一次", predicate.value))
+
+
+def _is_routine(clause: Clause, predicate: Predicate) -> bool:
+    if clause.is_denied or clause.being or clause.has("lately") or not predicate.slot.startswith("do:"):
+        return False
+    return clause.is_habit and {"总是", "老是", "一直"}.isdisjoint(clause.helpers)
+
+
+def _with_inner_adverbs(clause: Clause, predicate: Predicate) -> tuple[Clause, Predicate]:
+    """In 对虾不过敏 the adverbs sit inside the predicate."""
+    inside = predicate.verb and not clause.rest.startswith(predicate.verb) and predicate.slot in SLOTS
+    trailing = _TRAILING_HELPERS.search(predicate.value) if inside else None
+    if not trailing or not trailing.start():
+        return clause, predicate
+    return (
+        replace(clause, helpers=(*clause.helpers, *parse(trailing[0]).helpers)),
+        replace(predicate, value=predicate.value[: trailing.start()]),
+    )
+
+
+def _items(predicate: Predicate, tail: str) -> list[str]:
+    value = predicate.value
+    if predicate.slot in ("likes", "allergy"):
+        value = "，".join(
+            [value, *(part for part in tail.split("，") if not part.startswith(tuple(WORDS["elaborations"])))]
+        )
+    items = [
+        re.sub("(?:等等?|了)$", "", _MEASURE.sub("", item)).strip()
+        for item in (listed(value) if predicate.slot not in _ONE_THING else [value])
+    ]
+    if predicate.slot == "likes":
+        items = [re.sub("^[吃喝](?=.)", "", item) for item in items]
+    return [item for item in items if keys(item)][:6]
+
+
+def _frame(clause: Clause, predicate: Predicate, items: list[str], tail: str, name: str) -> Frame:
+    values = tuple(" ".join(keys(item)) for item in items)
+    if predicate.slot.startswith("my:") and (dated := _DATE.search(predicate.value)):
+        values = (dated[0],)
+    if (
+        predicate.slot == "has"
+        and (count := re.match(f"了?([两三四五2-9]){MEASURE}", predicate.value))
+        and len(items) == 1
+    ):
+        values = (" ".join(keys(f"{count[0]}{items[0]}")),)
+    if predicate.slot == "likes":
+        values = tuple(re.sub("^[打踢弹看听玩] ", "", value) for value in values)
+    times = [word for word in clause.helpers if word in WORDS["times"] or re.match("每?个?(?:周|星期|礼拜).", word)]
+    is_list = predicate.slot in ("likes", "allergy") and not tail.startswith(tuple(WORDS["elaborations"]))
+    being = " ".join(keys(clause.being))
+    return Frame(
+        subject=f"{name.casefold()}/{being}" if being else name.casefold(),
+        slot="dwelling" if _is_district(predicate) else predicate.slot,
+        values=values,
+        detail=keys(_DATE.sub("", f"{' '.join(times)} {predicate.after} {'' if is_list else tail}")),
+        negated=clause.is_denied != (predicate.sense in ("ends", "against")),
+        exclusive=_exclusive(clause, predicate),
+        additive=clause.has("addition", "not_only") and not clause.is_denied,
+        limited=bool(times),
+    )
+
+
+def _is_district(predicate: Predicate) -> bool:
+    """Part of a city that may be known already."""
+    ending = predicate.value.endswith(tuple(WORDS["districts"]))
+    return (
+        predicate.slot == "home"
+        and ending
+        and (
+            len(predicate.value) <= 3
+            or tagged(predicate.value[:2])[0][1] != "ns"
+            or predicate.value[:2] in WORDS["districts"]
+        )
+    )
+
+
+def _implied(frame: Frame, predicate: Predicate) -> Frame | None:
+    if also := predicate.also:
+        exclusive = (
+            "on_change" if also.value.startswith("一") else SLOTS[also.slot].exclusive if also.slot in SLOTS else None
+        )
+        update = {"slot": also.slot, "values": (" ".join(keys(also.value)),), "detail": (), "exclusive": exclusive}
+        return frame.model_copy(update=update) if keys(also.value) else None
+    if frame.slot == "home" and predicate.sense == "begins":
+        return frame.model_copy(update={"slot": "dwelling", "exclusive": "on_change"})  # the old flat is left too
+    return None
+
+
+def _with_ties(reading: Reading, clause: Clause, predicate: Predicate, name: str, text: str, tail: str) -> Reading:
+    """Adds the triples that the slot alone does not give."""
+    frame = reading.frame
+    if frame.negated or frame.mode not in ("state", "change") or not reading.objects:
+        return reading
+    first, ties = reading.objects[0], []
+    being = clause.being or (simplified(first) if predicate.slot == "has" else "")
+    called = _CALLED.search(f"{'叫' * (predicate.slot == 'has' and bool(predicate.after))}{predicate.after}，{tail}")
+    own_name = first if predicate.slot == "name" else as_written(called[1], text) if called else ""
+    if own_name and being.endswith((*PETS, *FAMILY)):
+        is_pet = being.endswith(tuple(PETS))
+        ties.append((name, "has_pet" if is_pet else "has_family", own_name, "animal" if is_pet else "person"))
+    if (also := predicate.also) and also.slot in SLOTS and (relation := SLOTS[also.slot].predicate):
+        ties.append(
+            (reading.subject, relation, as_written(_MEASURE.sub("", also.value), text), SLOTS[also.slot].entity)
+        )
+    if _is_district(predicate):
+        ties.append((reading.subject, "lives_in", first, "place"))
+    if clause.attribute.startswith(("最喜", "最爱")):
+        ties.append((reading.subject, "likes", first, "topic"))
+    named = [Entity(name=thing, type=kind) for _, _, thing, kind in ties if thing.strip() and len(thing) <= 30]
+    return replace(reading, names=(*named, *reading.names), relations=tuple(tie[:3] for tie in ties))
 
 
 def _is_qualified(head: str, slot: str) -> bool:
@@ -118,111 +199,67 @@ def _is_qualified(head: str, slot: str) -> bool:
         return True  # two denials may cancel out
     if not denial:
         return slot == "diet" and "基本" in head
-    return slot != "likes" and bool(_PARTIAL.search(head, denial.start()))
+    return slot != "likes" and bool(_PARTIAL.search(head, denial.start(), denial.end() + 4))
 
 
-def _predicate(clause: Clause) -> Predicate:
-    rest = clause.rest
-    if clause.attribute:
-        value = _COPULA.sub("", rest, count=1)
-        return Predicate(_NOUNS.get(clause.attribute, f"my:{' '.join(keys(clause.attribute))}"), "holds", value, "")
-    words = keys(rest)
-    if rest.startswith("怀孕"):
-        return Predicate("condition", "holds", "怀孕", rest[2:])
-    found = find_predicate(rest)
-    described = rest.startswith(("是", "有", "得了", "成为", "当", "吃素", "改吃")) or len(words) == 1
-    if words and described and (not found or found.slot in ("has", "eats")):
-        if rest.startswith(("吃素", "改吃素")):
-            return Predicate("diet", "holds", "素食", "")
-        for group, slot in (
-            ("diets", "diet"),
-            ("conditions", "condition"),
-            ("marital", "marital"),
-            ("occupations", "job"),
-        ):
-            if words[-1] in GROUPS[group] and (slot != "job" or not found):
-                return Predicate(slot, "holds", re.sub("^(?:是|有|得了|成为|当)", "", rest), "")
-        if words == (key("job"),) and rest.startswith(("辞", "离")):
-            return Predicate("dropped", "ends", rest, "")
-    if rest.startswith("是") and len(rest) < 5 and [tag for _, tag in rjieba.tag(rest[1:])] in (["nr"], ["nrfg"]):
-        return Predicate("name", "holds", rest[1:], "")
-    if not found:
-        verb = (rjieba.cut(rest) or [""])[0]
-        return Predicate(f"do:{key(verb)}", "holds", _DATE.sub("", rest[len(verb) :]), "")
-    if found.slot in ("employer", "home") and _names_no_place(found):
-        return Predicate("do:", "holds", rest, "")
-    if found.slot == "employer" and rest.startswith("加入") and found.value.endswith(tuple("社队群会部组房馆班")):
-        return Predicate("do:加入", "holds", found.value, "")
-    if found.slot == "has" and "叫" in found.value:
-        being, _, called = found.value.partition("叫")
-        return replace(found, value=being, after=called)
-    if found.slot == "likes":
-        return replace(found, value=re.sub("^[吃喝](?=.)", "", found.value))
-    if found.slot in ("home", "employer") and (
-        not GROUPS["not_names"].isdisjoint(keys(found.value)) or found.value.rstrip("了").endswith(_ROOMS)
-    ):
-        return replace(found, slot="dwelling" if found.slot == "home" else "do:工作")
-    if found.slot == "instruction":
-        languages = [word for word in keys(found.value) if word in GROUPS["languages"]]
-        return (
-            replace(found, slot="reply_language", value=languages[0])
-            if len(languages) == 1 and "不" not in found.value
-            else found
-        )
-    if found.slot == "age":
-        number = re.search("[0-9一二三四五六七八九十两]{1,3}$", found.value)
-        return (
-            replace(found, value=number[0]) if number and len(found.value) < 6 else Predicate("do:", "holds", rest, "")
-        )
-    return found
-
-
-def _names_no_place(found: Predicate) -> bool:
-    """在想换工作 and 在给老王工作 have the shape of 在腾讯工作."""
-    return (
-        found.value.startswith(_NOT_A_PLACE) or found.value.endswith(("的", "换", "找")) or found.after.startswith("的")
-    )
-
-
-def _mode(
-    clause: Clause, predicate: Predicate, helpers: set[str], negated: bool, period: Period | None, at: datetime
-) -> Mode:
-    if not helpers.isdisjoint(WORDS["doubt"]) or clause.rest.startswith(("考虑", "在考虑")):
+def _mode(clause: Clause, predicate: Predicate, negated: bool, period: Period | None, at: datetime) -> Mode:
+    slot, rest = predicate.slot, clause.rest
+    if clause.has("doubt") or re.match("正?在?(?:考虑|犹豫|纠结)", rest):
         return "unsure"
-    if clause.attribute or predicate.slot in ("instruction", "reply_language", "address_as", "decision", "age"):
-        return "state"
-    if (_PLAN.match(clause.rest) and predicate.slot.startswith("do:")) or (period and period.first > at.date()):
-        return "plan"
-    if not helpers.isdisjoint(WORDS["former"]):
+    if clause.has("former"):
         return "event"
-    finished = "了" in clause.rest
-    if (
-        predicate.sense in ("begins", "ends")
-        or (finished and negated)
-        or not helpers.isdisjoint(WORDS["change"] - {"已经"})
+    is_new = predicate.sense in ("begins", "ends") or not (WORDS["change"] - {"已经", "已", "终于", "其实"}).isdisjoint(
+        clause.helpers
+    )
+    if clause.attribute or slot in ("instruction", "reply_language", "address_as", "decision", "age"):
+        return "change" if is_new or (slot == "decision" and re.search("[改换]", rest)) else "state"
+    ends_a_wish = negated and rest.endswith("了")
+    if (PLAN.match(rest) and rest[0] != "会" and slot.startswith("do:") and not ends_a_wish) or (
+        period and period.first > at.date()
     ):
+        return "plan"
+    if not {"马上", "即将"}.isdisjoint(clause.helpers):
+        return "plan"
+    finished = "了" in rest
+    if is_new or (finished and negated):
         return "change"
-    passing = predicate.slot.startswith("do:") or predicate.slot in ("eats", "uses")
-    if passing and (period or finished or "过" in clause.rest[:3]) and helpers.isdisjoint(WORDS["habit"]):
+    passing = slot.startswith("do:") or slot in ("eats", "uses")
+    if passing and (period or finished or "过" in rest[:3]) and not clause.is_habit:
         return "event"
-    return "change" if finished and predicate.slot in ("marital", "diet", "job") else "state"
+    if slot in ("home", "employer", "workplace") and (predicate.after + rest[1:2]).startswith("过"):
+        return "event"  # 在深圳住过
+    return "change" if rest.endswith("了") and slot in ("marital", "diet", "job", "eats", "uses") else "state"
 
 
 def _exclusive(clause: Clause, predicate: Predicate) -> Exclusive | None:
     if predicate.slot.startswith("my:"):
-        single = clause.attribute.startswith("最") or clause.attribute.endswith(tuple(GROUPS["attributes"]))
-        return "always" if single else None
+        if (
+            clause.attribute in WORDS["several"]
+            or not predicate.value
+            or clause.attribute in WORDS["aspects"] - {"预算"}
+        ):
+            return "on_change" if predicate.value else None
+        single = clause.attribute.startswith("最") or clause.attribute.endswith(tuple(WORDS["attributes"]))
+        return "always" if single or predicate.slot.endswith("地址") else "on_change"
     exclusive = SLOTS[predicate.slot].exclusive if predicate.slot in SLOTS else None
-    if predicate.slot == "home" and predicate.value.endswith(("区", "路", "街", "附近")):
-        return "on_change"  # part of a city that may be known already
-    return "on_change" if exclusive and clause.being and clause.being not in GROUPS["only_one"] else exclusive
+    unnamed = predicate.slot == "employer" and predicate.value.startswith("一")
+    several = clause.being and GROUPS["only_one"].isdisjoint(keys(clause.being))
+    return "on_change" if exclusive and (unnamed or several or _is_district(predicate)) else exclusive
 
 
-def _names(text: str) -> tuple[Entity, ...]:
-    """jieba's tag for people's names fires on too many common nouns to be used."""
-    tagged = [
-        Entity(name=word, type=_NAME_TYPES[tag])
-        for word, tag in rjieba.tag(text)
+def _names(text: str, written: str) -> tuple[Entity, ...]:
+    """jieba's tags for people and for other proper nouns fire on too many common nouns to be used."""
+    titles = re.findall("《([^《》]{1,30})》", written)
+    found = [
+        (word, _NAME_TYPES[tag])
+        for word, tag in tagged(re.sub("《[^《》]{1,30}》", "，", text))
         if tag in _NAME_TYPES and len(word) > 1
     ]
-    return (*tagged, *(Entity(name=title, type="work") for title in re.findall("《([^《》]{1,30})》", text)))
+    tools = [
+        word for word in re.findall("[A-Za-z][A-Za-z0-9+#]{1,30}", text) if not GROUPS["tools"].isdisjoint(keys(word))
+    ]
+    return (
+        *(Entity(name=as_written(word, written), type=kind) for word, kind in found),
+        *(Entity(name=title, type="work") for title in titles),
+        *(Entity(name=word, type="technology") for word in tools),
+    )

@@ -3,7 +3,8 @@
 import re
 from datetime import date, datetime
 
-from stratamem._language.chinese.clauses import DURATION, WORDS, any_of, parse
+from stratamem._language.chinese.clauses import DURATION, parse
+from stratamem._language.chinese.words import WORDS, any_of
 from stratamem._text import day_spans as spans
 from stratamem._text.dates import find_periods
 from stratamem._text.dates_zh import UNITS, number_of

@@ -1,0 +1,56 @@
+"""Finds the orders and choices that hold beyond the next reply: 以后都用中文回答, 叫我老王, 就用Redis吧."""
+
+import re
+
+from stratamem._language.chinese.words import WORDS, any_of, has_substance
+
+_POLITE = "(?:请|你们?|您|麻烦|我希望|希望|我想让|能不能|可不可以|可以|能|都|就|要|还是|尽量|一定|务必)"
+_CONDUCT = f"(?:{any_of(WORDS['conduct'])})"
+_STANDING = re.compile(
+    f"{_POLITE}{{0,3}}(?P<mark>{any_of(WORDS['standing'])})[，, ]?{_POLITE}{{0,4}}(?=.{{0,10}}{_CONDUCT})"
+)
+_MANNER = re.compile(
+    f"{_POLITE}{{0,3}}(?=(?:{any_of(WORDS['replies'])}|跟我说话|和我说话)(?:我|问题)?(?:的时候|时|里|中)?(?:请|都|一律|尽量|要|不要|别|不用|统一)"
+    f"|(?:不要|别)(?:再|总是|老是|老|每次都?).{{0,4}}{_CONDUCT})"
+)
+_CALL_ME = re.compile(
+    f"(?:{_POLITE}|以后|今后|大家|直接|改|朋友们?){{0,4}}(?:叫|称呼|喊)我为?(?P<name>[^了去来]{{1,12}}?)(?:就好|就行|就可以|好|即可)?了?"
+)
+_ASKS = re.compile("什么|怎么|哪|为啥|是不是|会不会")
+_ADDRESSED = re.compile(f"回|答|你|请|我|别|不要|一律|都用|统一|{any_of(WORDS['replies'])}")
+_CHOICE = re.compile(
+    "那?(?:[我咱]们)?(?:还是|那?就|最终|最后)(?:决定)?(?P<verb>用|选|采用|改用|定)(?P<what>[^你这那它吗？?]{2,24}?)(?:吧|好了)"
+)
+
+
+def decision(text: str) -> str | None:
+    """A choice among things that only the conversation names, such as 方案B, says nothing later on."""
+    match = _CHOICE.fullmatch(text)
+    if not match or not has_substance(match["what"]) or re.match("方案|第|选项|[前后]者", match["what"]):
+        return None
+    return f"决定{match['verb'].replace('定', '选')}{match['what']}"
+
+
+def instruction(text: str) -> str | None:
+    """What to say of the speaker, if the clause is such an order."""
+    text = re.sub("(?:好吗|行吗|可以吗|吗)?[？?]?$", "", text) if re.search("能|可以|好吗|行吗", text) else text
+    if _ASKS.search(text) or text.endswith(("吗", "？", "?")):
+        return None
+    if match := _CALL_ME.fullmatch(text):
+        return f"希望被称为{match['name'].strip()}"
+    match = _STANDING.match(text) or _MANNER.match(text)
+    if not match:
+        return None
+    order, mark = text[match.end() :], match.groupdict().get("mark")
+    if order.startswith(("我", "有", "再", "会", "还", "多", "常", "的")) or re.search("你|我们", order):
+        return None
+    if mark in ("一直", "总是", "每次", "之后", "接下来", "记得", "默认", "统一") and not re.search(
+        "回答|回复|请|你", text
+    ):
+        return None
+    if mark and not (_ADDRESSED.search(text) or re.search("[中英日法德韩][文语]|简[短洁]", order)):
+        return None
+    if called := _CALL_ME.fullmatch(order):
+        return f"希望被称为{called['name']}"
+    order = re.sub("^别", "不要", order).removesuffix("我").replace("我", "自己")
+    return f"希望助手{'始终' if order.startswith(('用', '使用', '说', '保持')) else ''}{order}"

@@ -1,0 +1,55 @@
+"""Rewords a Chinese statement in the third person, with its dates written out."""
+
+import re
+from datetime import datetime
+
+from stratamem._language.chinese.clauses import parse
+from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of
+from stratamem._text.date_wording import in_chinese
+from stratamem._text.dates import find_periods
+
+_TOGETHER = re.compile(any_of(WORDS["together"]))
+_TEAM = re.compile(f"的?({any_of(WORDS['teams'])})")
+_WISH_AFTER_DATE = re.compile(f"(于(?:{DATE}))(想要?|打算|计划|准备)")
+_OWNER = re.compile(f"的?(?:{any_of(BEINGS)})|的.{{1,12}}?(?=[是在改换涨降])")
+# The 了 of 改到周五了 does not put that Friday in the past.
+_PUT_OFF = re.compile("((?:改|推迟|提前|延期?|挪|调|定)[到在成].{2,12})了$")
+_TITLE = re.compile("(《[^《》]{1,30}》)")
+
+
+def dated(text: str, at: datetime) -> str:
+    for period in reversed(find_periods(_PUT_OFF.sub(r"\1要", text), at)):
+        before, after = text[: period.start], text[period.end :]
+        if re.match(".{0,3}岁", after):
+            text = f"{before}{after}" if text[period.start : period.end] == "今年" else text
+        elif period.relative and period.year_known and before.count("《") == before.count("》"):
+            governed = before.endswith(tuple("是在到从于自成")) or after.startswith(tuple("的是"))
+            evening = "晚上" if text[period.end - 1] == "晚" else ""
+            text = f"{before}{'' if governed else '于'}{in_chinese(period)}{evening}{after}"
+    return text
+
+
+def third_person(text: str) -> str:
+    """What follows the speaker's name."""
+    head, mark, tail = re.split("(我们?)", text, maxsplit=1)
+    if mark == "我们" and tail.startswith("这边"):
+        tail = tail[2:]
+    elif mark == "我们" and (team := _TEAM.match(tail)):
+        return f"的{team[1]}{head}{later_mentions(tail[team.end() :])}"
+    if mark == "我" and (clause := parse(f"我{tail}")) and (owned := clause.being or clause.attribute):
+        tail = (
+            f"的{tail}"
+            if tail.startswith(owned) and owned[0] != "最" and owned not in WORDS["aspects"] - {"预算", "工作"}
+            else tail
+        )
+        tail = re.sub("^的([妈爸姐妹哥弟])(?![妈爸姐妹哥弟夫媳])", r"的\1\1", tail)
+    group = "等人" if mark == "我们" and _TOGETHER.search(tail, 0, 4) and tail[0] not in "的家" else ""
+    if head and (owner := _OWNER.match(tail)):
+        head, tail = owner[0] + head, tail[owner.end() :]
+    return _WISH_AFTER_DATE.sub(r"\2\1", f"{group}{head}{later_mentions(tail)}")
+
+
+def later_mentions(text: str) -> str:
+    pieces = _TITLE.split(text)
+    pieces[::2] = [re.sub("(?<!自)我(?:自己)?", "自己", piece.replace("我们", "他们")) for piece in pieces[::2]]
+    return "".join(pieces)
