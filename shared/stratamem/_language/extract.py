@@ -1,6 +1,7 @@
 """Turns what a person said into claims."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 
 from stratamem._contract.fields import FactKind
@@ -9,13 +10,16 @@ from stratamem._language.chinese import statements as chinese_statements
 from stratamem._language.claims import Claim, Utterance
 from stratamem._language.english import answers as english_answers
 from stratamem._language.english import frames as english_frames
+from stratamem._language.english import replies as english_replies
 from stratamem._language.english import statements as english_statements
+from stratamem._language.english.questions import opening_talk
 from stratamem._language.reading import Draft, Reading, to_claim
 from stratamem._language.voice import own_sentences
 
 MAX_CLAIMS = 32
 """The most that one turn gives. Those that belong in the persona are kept first."""
 _MAX_ANSWER_CHARS = 80
+_MAX_BEFORE_CHARS = 400
 _MAX_READ_CHARS = 1200
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
@@ -42,22 +46,30 @@ def restate(text: str, *, kind: FactKind | None, speaker: str | None, at: dateti
 
 
 def _drafts(utterance: Utterance) -> list[Draft]:
+    text, previous, speaker, at = utterance.text, utterance.previous, utterance.speaker, utterance.at
     drafts: list[Draft] = []
     seen: set[str] = set()
-    for start, end in own_sentences(utterance.text):
-        sentence = utterance.text[start:end]
+    english: list[tuple[int, int]] = []
+    talk = opening_talk(text, previous, speaker, at)
+    for start, end in own_sentences(text):
+        sentence = text[start:end]
         if sentence in seen:
             continue
-        reader = chinese_statements if _is_chinese(sentence, None) else english_statements
-        found = reader.statements(sentence, utterance.speaker, utterance.at)
-        if not found and not seen and utterance.previous and len(sentence) <= _MAX_ANSWER_CHARS:
-            answer = (
-                chinese_statements.answer if _is_chinese(utterance.previous[-80:], None) else english_answers.answer
-            )
-            found = answer(sentence, utterance.previous, utterance.speaker, utterance.at)
+        if _is_chinese(sentence, None):
+            before = f"{(previous or '')[-_MAX_BEFORE_CHARS:]}\n{text[max(0, start - _MAX_BEFORE_CHARS) : start]}"
+            found = chinese_statements.statements(sentence, speaker, at, before)
+        else:
+            found = english_statements.statements(sentence, speaker, at, talk)
+            english.append((start, end))
+        if not found and not seen and previous and len(sentence) <= _MAX_ANSWER_CHARS:
+            answer = chinese_statements.answer if _is_chinese(previous[-80:], None) else english_answers.answer
+            found = answer(sentence, previous, speaker, at)
         seen.add(sentence)
-        drafts += [Draft(draft.text, start + draft.start, start + draft.end) for draft in found]
-    return drafts
+        drafts += [replace(draft, start=start + draft.start, end=start + draft.end) for draft in found]
+    if not drafts and previous:
+        return english_replies.reply(text, english, previous, speaker, at)
+    # A statement that leans on its conversation is better than no trace of the turn, and worse than any other.
+    return [draft for draft in drafts if not isinstance(draft, english_statements.Leaning)] or drafts[:1]
 
 
 def _is_chinese(text: str, speaker: str | None) -> bool:

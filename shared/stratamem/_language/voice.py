@@ -14,6 +14,7 @@ _QUOTED = re.compile(
     r'"[^"]{1,4000}"|“[^“”]{1,4000}”|「[^「」]{1,4000}」|(?<![\w.])[\'‘](?:I|My|We)\b[^\n]{1,300}?[\'’](?!\w)'
 )
 _SPEECH = re.compile(r"[.!?。！？，\n]|\b(?:I|[Mm]y|[Ww]e)\b|我")
+_ATTACHMENT = re.compile(r"\[image(?:: [^\[\]\n]{0,400})?\]")
 _LINE = re.compile(r"[^\n]+")
 _CODE = re.compile(
     r"^\s{0,40}(?:>|#|//|/\*|\$ |--|<\w|\|)"
@@ -30,7 +31,7 @@ _SPEAKER_LABEL = re.compile(r"\s{0,8}(?:[A-Z][\w]{0,15}(?: [A-Z0-9]\w{0,15})?): 
 
 def own_sentences(text: str) -> Iterator[tuple[int, int]]:
     """Spans of `text`, in order."""
-    prose = _blank_quotations(_blank_fences(text))
+    prose = _blank_quotations(_blank_fences(_ATTACHMENT.sub(lambda match: "\n" * len(match[0]), text)))
     first, last = own_part(text, prose)
     prose = blank_reported(prose)
     labelled = sum(bool(_SPEAKER_LABEL.match(line[0])) for line in _LINE.finditer(prose)) > 1

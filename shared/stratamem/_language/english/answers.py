@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from stratamem._language.english import words as w
+from stratamem._language.english.references import Talk
 from stratamem._language.english.statements import drafts
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.worth import substance
@@ -14,27 +15,6 @@ _YES = frozenset(("yes", "yeah", "yep", "yup"))
 _NO = frozenset(("no", "nope", "nah", "never"))
 _REMARKS = frozenset(("thanks", "thank", "sorry", "nice", "cool", "great", "awesome", "wow", "congrats"))
 _SWAPPED = {"you": "i", "your": "my", "yours": "mine", "yourself": "myself", "any": "", "ever": ""}
-# A question with one of these offers help or checks on the talk.
-_OFFERS = frozenset(
-    (
-        "want",
-        "need",
-        "mean",
-        "think",
-        "ready",
-        "sure",
-        "see",
-        "understand",
-        "agree",
-        "mind",
-        "know",
-        "me",
-        "i",
-        "we",
-        "say",
-        "looking",
-    )
-)
 _MAX_QUESTION_CHARS = 200
 
 
@@ -53,10 +33,10 @@ def answer(sentence: str, previous: str, speaker: str | None, at: datetime) -> l
     helper = next((index for index, word in enumerate(words[:5]) if word in w.AUXILIARIES), None)
     if helper is None or words[helper] in w.MODALS or words[helper + 1 : helper + 2] not in (["you"], ["your"]):
         return []
-    if not _OFFERS.isdisjoint(words) or not w.POINTERS.isdisjoint(words):
+    if not (w.OFFERS | w.POINTERS | {"me", "i", "we"}).isdisjoint(words):
         return []
     statement = _yes_or_no(question, reply) if helper == 0 else _filled(question, helper, reply)
-    found = drafts(statement, speaker, at) if statement else []
+    found = drafts(statement, speaker, at, Talk()) if statement else []
     return [Draft(found[0].text, 0, len(sentence))] if found else []
 
 
@@ -105,7 +85,9 @@ def _yes_or_no(question: list[Token], reply: list[Token]) -> list[Token]:
 
 
 def _filled(question: list[Token], helper: int, reply: list[Token]) -> list[Token]:
-    while reply and (reply[0].low in w.FILLERS or not reply[0].is_word):
+    while w.is_adverb(question[-1].low) and len(question) > helper + 3:
+        question = question[:-1]
+    while reply and (reply[0].low in w.FILLERS | {"recently", "lately"} or not reply[0].is_word):
         reply = reply[1:]
     if lows(reply[:2]) == ["it", "is"]:
         reply = reply[2:]

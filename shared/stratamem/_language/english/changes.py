@@ -3,15 +3,15 @@
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.tokens import lows
-from stratamem._language.lexicon import BEINGS, GROUPS, key
+from stratamem._language.lexicon import key
 
 _OVER = frozenset(("anymore", "longer"))
 _ANEW = frozenset(("now", "again", "instead", "nowadays"))
-_PERSONAL = BEINGS | GROUPS["attributes"] | GROUPS["work"] | GROUPS["conditions"] | w.ARRANGEMENTS
 _MAX_SUBJECT = 6
 
 
-def tells_of_change(clause: Clause) -> bool:
+def tells_of_change(clause: Clause, *, in_chat: bool = False) -> bool:
+    """Only `in_chat` is a change in something that is not said to be "my" taken for the speaker's news."""
     subject, rest = lows(clause.subject), lows(clause.rest)
     if subject[0] in w.POINTERS or not w.TASK.isdisjoint(subject) or not w.MODALS.isdisjoint(clause.helpers):
         return False
@@ -23,13 +23,16 @@ def tells_of_change(clause: Clause) -> bool:
     ended = clause.negated and not _OVER.isdisjoint(said)
     if clause.by_speaker:
         acts = clause.verb.low not in w.AUXILIARIES and key(clause.verb.low) not in w.DISCOURSE | w.HEDGES
-        return w.TASK.isdisjoint(rest) and (turned or (ended and (named or acts)))
+        whole = named or rest[:1] in (["up"], ["married"], ["engaged"], ["together"]) or not rest
+        return w.TASK.isdisjoint(rest[:3]) and ((turned and whole) or (ended and (named or acts)))
     if len(subject) > _MAX_SUBJECT or not any(token.is_content for token in clause.subject):
         return False
-    personal = subject[0] in ("my", "our") or not _PERSONAL.isdisjoint(map(key, subject))
+    personal = subject[0] in ("my", "our") or not w.OWN_WORLD.isdisjoint(map(key, subject))
     a_name = all(token.is_capitalised for token in clause.subject) and not w.is_gerund(subject[0])
     if turned:
-        return personal or a_name
+        return personal or (a_name and in_chat)
+    if not in_chat and subject[0] not in ("my", "our"):
+        return False
     marked = ended or not _ANEW.isdisjoint(said) or "new" in subject or "not" in rest[1:6] or "actually" in said
     concerns_me = a_name and not w.FIRST_PERSON.isdisjoint(rest)
     return marked and (personal or concerns_me) and (named or subject[0] == "my")

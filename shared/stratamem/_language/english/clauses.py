@@ -151,10 +151,12 @@ def _is_finite(tokens: list[Token], index: int) -> bool:
         # An unlisted verb shows by its ending and its object.
         following = _low(tokens, index + 1)
         inflected = tokens[index].is_content and (w.is_past(low) or low.endswith("s"))
-        return inflected and (following in ("me", "us") or (w.is_past(low) and following in _OPENS_AN_OBJECT))
+        return inflected and (following in ("me", "us") or (w.is_past(low) and _takes_more(tokens, index + 1)))
     if _low(tokens, index + 1) in w.AUXILIARIES or low in ("named", "called"):
         return False  # "my travel plans are"
-    if low in w.VERBS and not w.is_past(low):
+    if low.removesuffix("s") in w.ALSO_NOUNS and w.is_past(_low(tokens, index + 1)):
+        return False  # "my travel plans changed"
+    if low in w.VERBS and not w.is_past(low) and low not in w.UNCHANGING:
         before = tokens[index - 1].low
         return (
             before.endswith("s")
@@ -163,3 +165,12 @@ def _is_finite(tokens: list[Token], index: int) -> bool:
             or "and" in (t.low for t in tokens[:index])
         )
     return True
+
+
+def _takes_more(tokens: list[Token], index: int) -> bool:
+    """False of "the cake iced in blue is mine", where the real verb is still to come."""
+    following = _low(tokens, index)
+    if following in _OPENS_AN_OBJECT:
+        return True
+    later = any(token.low in w.AUXILIARIES for token in tokens[index : index + 8])
+    return not later and following in w.PREPOSITIONS and following != "by"

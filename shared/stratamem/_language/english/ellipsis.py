@@ -11,6 +11,7 @@ from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
+_SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
 _AS_ONE = (["as", "a"], ["as", "an"], ["being", "a"], ["being", "an"])
 
 
@@ -19,6 +20,11 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
     if lows(tokens[:2]) in _AS_ONE and describes(tokens[1:]) and not has_lead(tokens):
         return [*supplied("I am", tokens[0]), *tokens[1:]]
     words = lows(tokens)
+    if words[0] in w.CALLED_BY_ROLE and (clause := parse(tokens)) and clause.verb is not tokens[0]:
+        return [*supplied("my", tokens[0]), *_lowered(tokens)]
+    if words[0] == "new" and ":" in words[2:5] and key(words[words.index(":") - 1]) in GROUPS["attributes"]:
+        colon = words.index(":")
+        return [*supplied("my", tokens[0]), *_lowered(tokens[:colon]), *supplied("is", tokens[0]), *tokens[colon + 1 :]]
     if words[0] == "being" and len(tokens) > 1 and describes(tokens[1:]) and not has_lead(tokens) and len(words) < 4:
         return [*supplied("I am", tokens[0]), *tokens[1:]]
     if words[-1] == "here" and 1 < len(words) < 5 and describes(said := _lowered(tokens[:-1])):
@@ -42,7 +48,12 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
 def _shown(tokens: list[Token]) -> list[Token]:
     """ "Here's a photo of my allotment" as "I shared a photo of my allotment"."""
     words = lows(tokens)
-    opens = words[:2] in (["here", "is"], ["this", "is"], ["that", "is"], ["check", "out"])
+    opens = words[:2] in _SHOWING and len(words) > 3
+    if words[:3] == ["it", "is", "my"] and words[3:4] in (["birthday"], ["anniversary"]) and len(words) > 4:
+        return [*tokens[2:4], tokens[1], *tokens[4:]]
+    if opens and words[2] == "my" and w.TASK.isdisjoint(words) and not BEINGS.isdisjoint(map(key, words[3:6])):
+        article = "" if words[1] == "are" else "an" if words[3][0] in "aeiou" else "a"
+        return [] if "'s" in words else [*supplied(f"I have {article}", tokens[0]), *tokens[3:]]
     if not opens or w.PICTURES.isdisjoint(words[3:5]) or w.FIRST_PERSON.isdisjoint(words) or words[2] in w.POSSESSIVES:
         return []
     return [*supplied("I shared an" if words[3][0] in "aeiou" else "I shared a", tokens[0]), *tokens[3:]]
@@ -134,22 +145,52 @@ def _subject_of_news(tokens: list[Token]) -> str:
     return "I am" if doing or placed or describes(_lowered(tokens[start:])) else ""
 
 
+def _intends(words: list[str]) -> bool:
+    """ "Gonna repaint the shed", but not "gonna be a long night"."""
+    acts = words[:2] == ["going", "to"] and len(words) > 3 and words[2] in w.VERBS - {"take", "cost"}
+    return acts and w.AUXILIARIES.isdisjoint(words[3:])
+
+
+def _is_under_way(tokens: list[Token], words: list[str]) -> bool:
+    """ "Saving up for a car", "visiting my aunt on Friday": an -ing phrase that is no subject of anything."""
+    if not w.is_gerund(words[0]) or key(words[0]) in w.DISCOURSE or words[:2] == ["looking", "forward"]:
+        return False
+    later = tokens[2:]
+    if any(t.low in w.AUXILIARIES or w.is_past(t.low) or t.low in ("me", "us") for t in later) or parse(tokens):
+        return False
+    dated = any(token.period for token in tokens) or tokens[0].low == "still"
+    return dated or key(words[0]) in w.LIFE_IN_PROGRESS or words[:2] in (["making", "my"], ["building", "my"])
+
+
 def _dropped_subject(tokens: list[Token]) -> str:
     if subject := _subject_of_news(tokens):
         return subject
     words = [token.low for token in tokens[:8] if not w.is_adverb(token.low) and not token.period]
-    if len(words) < 2 or tokens[0].period or not {"is", "are", "was", "were", "i"}.isdisjoint(words[1:5]):
+    if len(words) < 2 or tokens[0].period or not {"is", "are", "was", "were", "i"}.isdisjoint(words[1:4]):
         return ""
     first, second = words[:2]
     if first == "been":
         return "" if second in ("a", "an", "ages", "too") else "I have"  # "been a long week"
-    if w.AFTER_I_AM.match(words) or words[:2] == ["going", "to"]:
+    if words[:2] == ["have", "not"] or words[:2] == ["never", "been"]:
+        return "I" if first == "have" else "I have"
+    if w.AFTER_I_AM.match(words) or _intends(words) or _is_under_way(tokens, words):
         return "I am"
+    if first in ("split", "shut") and second != "up":
+        return ""  # as likely an order
+    if first in w.UNCHANGING and second in ("my", "our") and first in ("let", "hit", "cut"):
+        return "I" if first != "let" or not {"go", "lapse", "expire", "run"}.isdisjoint(words) else ""
+    if first in w.NOT_DEEDS:
+        return ""
+    if w.is_past(first) and key(first) not in w.VERB_KEYS:
+        return "I" if second in w.DETERMINERS | w.PARTICLES or second in ("all", "everything") else ""
     if w.is_past(first) and key(first) in w.VERB_KEYS and first not in w.BE and first != "did":
         takes_object = second in w.FUNCTION_WORDS or second in w.VAGUE or w.is_gerund(second) or second.isdigit()
-        takes_object |= any(token.is_capitalised for token in tokens[1:3])
+        takes_object |= any(token.is_capitalised for token in tokens[1:3]) or bool(w.TURNS.match(words))
         return "I" if second not in ("by", "like", "me", "us") and (takes_object or key(first) in SLOT_VERBS) else ""
     length = w.AFTER_I.match(words)
     # "Love the idea" is a remark, and "love and peace" a noun.
-    is_verb = length > 1 or (length == 1 and second not in w.FUNCTION_WORDS and w.AUXILIARIES.isdisjoint(words))
+    doing = w.is_gerund(second) and second not in ("hearing", "seeing") and len(words) > 2
+    is_verb = length > 1 or (
+        length == 1 and second not in w.FUNCTION_WORDS and (doing or w.AUXILIARIES.isdisjoint(words))
+    )
     return "I" if first == "am" or is_verb else ""

@@ -1,5 +1,7 @@
 """Rewords standing instructions and proposals as statements by the speaker."""
 
+from itertools import pairwise
+
 from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, lows, supplied
 
@@ -9,6 +11,7 @@ _ASKING = (
     ["i", "would", "like", "you", "to"],
     ["i", "would", "prefer", "you"],
     ["can", "you"],
+    ["can", "u"],
     ["could", "you"],
     ["you", "should"],
     ["you", "must"],
@@ -18,6 +21,9 @@ _ASKING = (
     ["please"],
     [","],
 )
+_MAX_GENERAL = 16
+_AT_HAND = frozenset(("this", "these", "that", "it", "following", "above", "below", "done", "ready", "finished", ":"))
+_OCCASIONS = frozenset((("when", "you"), ("when", "i"), ("with", "me")))
 _REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
 _ANEW = frozenset(("again", "instead", "now"))
 
@@ -38,6 +44,8 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     order = words[start:]
     if revised := _revision(tokens[start:], among_people=among_people):
         return revised
+    if order[:3] in (["just", "call", "me"], ["address", "me", "as"]):
+        start, order = start + 1, ["call", "me", *order[3:]]
     if order[:2] == ["call", "me"] and 2 < len(order) < 6 and order[2] not in w.FUNCTION_WORDS | w.VAGUE:
         named = [token for token in tokens[start + 2 : start + 4] if token.is_content]
         return [*supplied("I want to be called", tokens[0]), *named] if named else []
@@ -51,13 +59,34 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     stopping = words[verb] == "stop" and w.is_gerund(words[verb + 1])
     standing |= (negative and "anymore" in order) or (words[verb] in _REPLYING and not _ANEW.isdisjoint(order))
     standing |= not w.REPLY_NOUNS.isdisjoint(order) and (negative or stopping or words[verb] in ("keep", "avoid"))
-    if not standing or not (stopping or words[verb] in w.CONDUCT) or words[verb + 1] in ("up", "it", "going"):
+    if not among_people:
+        standing |= (stopping and words[verb + 1] not in ("being", "going", "doing")) or _is_general(words[verb:])
+    orders = words[verb] in w.CONDUCT or (negative and "anymore" in order and words[verb + 1] == "me")
+    if not standing or not (stopping or orders) or words[verb + 1] in ("up", "it", "going"):
         return []
     if among_people and words[verb] in w.ADVICE and w.REPLY_NOUNS.isdisjoint(order):
         return []  # advice to a friend
     body = tokens[start + 2 * negative :]
     body[0] = body[0]._replace(text=body[0].low, gap=True)
     return [*supplied("I want you not to" if negative else "I want you to", tokens[0]), *body, *condition]
+
+
+def _is_general(order: list[str]) -> bool:
+    """Whether an order covers a kind of occasion, though it says no "always"."""
+    if len(order) > _MAX_GENERAL or not _AT_HAND.isdisjoint(order):
+        return False
+    pairs = set(pairwise(order))
+    if pairs & _OCCASIONS or (order[0] == "default" and order[1] == "to"):
+        return True
+    covers_all = not {"any", "all", "every", "everything", "anything"}.isdisjoint(order[1:]) and "in" in order
+    made_by_you = any(a == "you" and b in ("write", "draft", "give", "show", "send") for a, b in pairs)
+    # "Show prices in dollars": things of a kind, and the form that they are to take.
+    kinds = order[order.index("in") - 1] if "in" in order[2:4] and len(order) < 7 else ""
+    in_a_form = (
+        kinds.endswith("s") and order[0] in ("show", "give", "quote", "display") and order[1] not in w.FUNCTION_WORDS
+    )
+    manner = order[:3] in (["answer", "me", "in"], ["talk", "to", "me"]) and not {"in", "like"}.isdisjoint(order)
+    return made_by_you or in_a_form or manner or (covers_all and order[0] in ("cite", "format", "spell"))
 
 
 def _revision(tokens: list[Token], *, among_people: bool) -> list[Token]:

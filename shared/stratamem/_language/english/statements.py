@@ -1,29 +1,41 @@
 """Finds the statements that an English sentence makes about the speaker."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 
 from stratamem._language.english import words as w
+from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, with_subject
 from stratamem._language.english.instructions import decision, instruction
+from stratamem._language.english.leaning import first_dangling, leans, trimmed_to_sense
+from stratamem._language.english.modality import kind_of
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
+from stratamem._language.english.references import Talk, resolved, with_listener
+from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
-from stratamem._language.english.tokens import Token, lows, tokenize
+from stratamem._language.english.tokens import Token, lows, supplied, tokenize
+from stratamem._language.english.topics import Topic
 from stratamem._language.english.wording import speaker_first, third_person
-from stratamem._language.english.worth import is_worth_keeping
+from stratamem._language.english.worth import is_a_fragment, is_worth_keeping, substance
 from stratamem._language.lexicon import key
 from stratamem._language.reading import Draft
 
 _REASONS = frozenset(("because", "since", "as", "cause", "cuz"))
 
 
-def statements(sentence: str, speaker: str | None, at: datetime) -> list[Draft]:
-    return drafts(tokenize(sentence, at), speaker, at)
+@dataclass(frozen=True, slots=True)
+class Leaning(Draft):
+    """A statement that points at something outside it: "User enjoys these sessions"."""
 
 
-def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft]:
-    tokens = speaker_first(tokens)
+def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
+    return drafts(tokenize(sentence, at), speaker, at, talk)
+
+
+def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
+    tokens = with_listener(speaker_first(tokens), talk.listener)
     words = lows(tokens)
     if w.JESTS.occurs(words):
         return []
@@ -40,6 +52,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
         kept = instruction(said, among_people=speaker is not None) if ordered else []
+        vague = False
         if kept:
             last = len(parts)
         elif words[part.start] in w.CONDITIONALS or _opens_a_fiction(words[part.start : part.end + 1]):
@@ -48,17 +61,23 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft
             last = index
         else:
             opening = parse(with_subject(tokens[part.start : part.end], before))
-            last = extent(tokens, words, parts, index, opening)
+            last = _with_shared_verbs(words, parts, index, extent(tokens, words, parts, index, opening))
+            if words[part.start] == "new" and words[part.end : part.end + 1] == [":"] and index + 1 < len(parts):
+                last = max(last, index + 1)  # "new number: 555 0100"
             said = _trimmed(tokens[part.start : parts[last].end])
             if said and (part.given or "?" not in words[part.start : parts[last].end + 1]):
-                kept = _statement(said, before, part)
+                kept = _statement(said, before, part, talk)
+                vague = bool(kept) and not part.remember and leans(kept) and not _is_exact(kept)
+            else:
+                talk.topic = Topic()
             if kept and _is_taken_back(lows(kept), words[parts[last].end : parts[last].end + 6]):
                 kept = []
             before = opening or (parse(kept) if kept else before)
         if not kept and not found and (owned := presupposed(tokens[part.start : part.end], part.joint)):
             kept, said, last = owned, tokens[part.start : part.end], index
         if kept:
-            found.append(Draft(third_person(with_dates(kept, at), speaker or "User"), said[0].start, said[-1].end))
+            text = third_person(with_dates(kept, at), speaker or "User")
+            found.append((Leaning if vague else Draft)(text, said[0].start, said[-1].end))
         # What is not worth keeping as a whole may end in something that is: "I need a recipe because I'm vegan."
         index = last + 1 if kept else index + 1
     if found and len(tokens) > 1 and words[-1] in (".", "!") and found[-1].end == tokens[-2].end:
@@ -66,7 +85,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime) -> list[Draft
     return found
 
 
-def _statement(said: list[Token], before: Clause | None, part: Part) -> list[Token]:
+def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk) -> list[Token]:
     """The tokens of the statement, with its subject if that was left out, or nothing."""
     if len(said) > 1 and said[0].low in _REASONS and said[1].low in SUBJECTS and not has_lead(said):
         said = said[1:]
@@ -76,9 +95,64 @@ def _statement(said: list[Token], before: Clause | None, part: Part) -> list[Tok
         return []  # "..., like my old one"
     if said[0].low == "love" and len(said) < 3 and part.joint == ["and"] and _lists_nouns(before):
         return []
-    said = with_subject(said, before)
-    clause = None if is_request(lows(said)) else parse(said)
-    return said if clause and is_worth_keeping(clause, asked_to_remember=part.remember) else []
+    if part.joint[-1:] == ["no"] and said[0].low == "more":
+        given_up = lows(said[-2:]) in (["for", "me"], ["for", "us"]) and len(said) > 3
+        return [*supplied("I am done with", said[0]), *said[1:-2]] if given_up else []
+    completed = with_subject(said, before)
+    if before is None and part.joint == ["and"] and part.start > 2 and len(completed) > len(said):
+        return []  # its subject is in a clause that could not be read
+    said = completed
+    if is_request(lows(said)) and not _has_a_noun_for_subject(said):
+        talk.topic = Topic()
+        return []
+    said = resolved(said, talk)
+    opens_chat = talk.brief and not talk.heard
+    talk.hear(said)
+    said = trimmed_to_sense(said)
+    clause = parse(said)
+    if not clause:
+        return []
+    at_home = (
+        talk.brief and w.SECOND_PERSON.isdisjoint(lows(said)) and not clause.by_speaker and not is_a_fragment(clause)
+    )
+    if not is_worth_keeping(clause, asked_to_remember=part.remember, opens_chat=opens_chat) and not (
+        at_home and (tells_of_change(clause, in_chat=True) or is_about_own_world(clause, asking=talk.asking))
+    ):
+        return []
+    return said if part.remember or _makes_sense(said, clause) else []
+
+
+def _has_a_noun_for_subject(said: list[Token]) -> bool:
+    """ "Show rehearsal is on Friday" gives no order."""
+    return said[0].low in w.ALSO_NOUNS and len(said) > 2 and said[1].is_content and said[2].low in ("is", "are")
+
+
+def _makes_sense(said: list[Token], clause: Clause) -> bool:
+    """A loose pronoun is borne only far into a statement that has said its piece."""
+    loose = first_dangling(said)
+    if loose is None:
+        return True
+    return substance(said[:loose]) > 2 or (said[loose].low in ("here", "there") and substance(clause.rest) > 1)
+
+
+def _is_exact(said: list[Token]) -> bool:
+    """A date, a figure, a limit or a change is too costly to lose."""
+    clause = parse(said)
+    exact = any(t.period or t.low[-1].isdigit() or t.low in w.LIMIT or t.low in w.SYMPTOMS for t in said)
+    return exact or bool(clause and (tells_of_change(clause) or kind_of(clause, "state") == "constraint"))
+
+
+def _with_shared_verbs(words: list[str], parts: list[Part], first: int, last: int) -> int:
+    """In "it helps me relax and sleep", the second verb has no subject of its own."""
+    said = words[parts[first].start : parts[last].end]
+    if not any(key(verb) in ("help", "let", "make") and whom in ("me", "us") for verb, whom in pairwise(said)):
+        return last
+    while last + 1 < len(parts) and parts[last + 1].joint[-1:] in (["and"], [","]):
+        following = words[parts[last + 1].start : parts[last + 1].end]
+        if following[0] not in w.VERBS | {"be"} or not w.SECOND_PERSON.isdisjoint(following):
+            break
+        last += 1
+    return last
 
 
 def _lists_nouns(before: Clause | None) -> bool:

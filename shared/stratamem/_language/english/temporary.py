@@ -77,6 +77,8 @@ def _scope(clause: Clause) -> list[Token]:
         lists = (
             token.low in ("and", "or") and not w.is_gerund(following) and following not in w.VERBS | w.FUNCTION_WORDS
         )
+        if token.low == "about" and w.is_gerund(following):
+            break  # "worried about being away for a week"
         if token.low in _ENDS_THE_CLAUSE and not (goes_on or restricts or lists):
             break
         scope.append(token)

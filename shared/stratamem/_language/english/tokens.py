@@ -9,16 +9,21 @@ from stratamem._language.english import words as w
 from stratamem._text.dates import Period, find_periods
 
 _TOKEN = re.compile(
+    r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof)\.(?= [A-Z])|"
     r'"[^"]{1,80}"|“[^“”]{1,80}”|`[^`]{1,80}`|[$€£#@+]?\w+(?:(?:[-./@_\'’&+]|://|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|\S'
 )
 _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )")
 _UNHYPHENATED = re.compile(r"(?:(?<=gluten)|(?<=dairy)|(?<=sugar)) (?=free\b)|(?<=plant) (?=based\b)", re.I)
 _CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _TAKES_IS = frozenset(("it", "that", "he", "she", "there", "here", "what", "who", "how", "where", "name", "birthday"))
-_AFTER_IS = re.compile(r" (?:an?|the|not|been|in|on|at|called|named|allergic|going)\b")
+_AFTER_IS = re.compile(
+    r" (?:an?|the|not|been|in|on|at|called|named|allergic|going|my|so|super|such|always|really|very|no longer|now"
+    r"|still|out (?:until|of)|off (?:work|sick)|back (?:at|in|from)|fully|finally|given up"
+    r"|(?:finish|start|stopp|mov)ed (?:with|at|to)|(?:stay|liv|work|mov|start)ing (?:at|in|to|with)|[a-z]{3,12}ed me)\b"
+)
 _AFTER_HAS = re.compile(
     r" (?:(?:\w{1,14}ly|just|also|always|never|already|all|sure) ){0,2}"
-    r"(?:been|got|gotten|had|become|"
+    r"(?:been|got|gotten|had|become|given up|(?:start|stopp|mov)ed|"
     r"(?:made|given|taught|brought|shown|kept|(?!called|named)\w{2,12}ed) (?:me|us|my|a|an|the|such))\b"
 )
 
@@ -74,7 +79,12 @@ def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
         if low == "us" and word == "US":
             tokens.append(Token(word, "usa", start, end, gap))
         elif parts := w.SPELLINGS.get(low) or _contraction(stem, clitic, text, end):
-            tokens += [Token(part, part, start, end, gap or index > 0) for index, part in enumerate(parts)]
+            texts = (
+                [word[:-2], *parts[1:]]
+                if clitic == "s" and stem not in w.FUNCTION_WORDS and parts[0] == stem
+                else parts
+            )
+            tokens += [Token(each, each.lower(), start, end, gap or index > 0) for index, each in enumerate(texts)]
         elif stem and clitic == "s":
             tokens += [Token(word[:-2], stem, start, end - 2, gap), Token("'s", "'s", end - 2, end, False)]
         else:

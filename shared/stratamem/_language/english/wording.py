@@ -95,7 +95,11 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
     if not singular:
         texts[index] = _PLURAL.get(verb, texts[index])
         return
-    if verb in w.UNCHANGING and (dated or tokens[index - 1].low in ("just", "recently")):
+    if verb in w.UNCHANGING and (
+        dated
+        or tokens[index - 1].low in ("just", "recently")
+        or (tokens[index - 1].low not in w.HABIT and _looks_back(tokens[index:]))
+    ):
         return
     texts[index] = w.third_person(verb)
     open_infinitive = verb in w.MODALS or verb == "do" or w.is_past(verb)
@@ -111,6 +115,15 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
             noun = other in w.ALSO_NOUNS and tokens[following + 1].low not in w.FUNCTION_WORDS
             if certain or (other in w.VERBS and not open_infinitive and not noun):
                 texts[following] = w.third_person(other)
+
+
+def _looks_back(tokens: list[Token]) -> bool:
+    """Whether "read" or "hit" is in the past. With one book or one target it mostly is."""
+    words = [token.low for token in tokens[1:12]]
+    once = words[:1] and words[0] in ("a", "an", "the", "some", "this", "that") and words[1:2] != ["lot"]
+    return not {"ago", "back", "was"}.isdisjoint(words) or bool(
+        once and w.HABIT.isdisjoint(words) and "a" not in words[2:]
+    )
 
 
 def _skip_adverbs(tokens: list[Token], index: int) -> int:

@@ -1,8 +1,9 @@
 """English word classes and verb forms."""
 
+import re
 from functools import lru_cache
 
-from stratamem._language.lexicon import ENGLISH, IRREGULAR, entries, key
+from stratamem._language.lexicon import BEINGS, ENGLISH, GROUPS, IRREGULAR, entries, key
 
 
 def _class(name: str) -> frozenset[str]:
@@ -88,6 +89,28 @@ CHOICES = _class("choices")
 PASTIMES = _class("pastimes")
 MAKING = _keys("making")
 ARRANGEMENTS = _keys("arrangements")
+OWN_WORLD = ARRANGEMENTS | BEINGS | GROUPS["attributes"] | GROUPS["work"] | GROUPS["conditions"]
+JUDGING = _class("judging")
+DAILY_DOINGS = _keys("daily_doings")
+CALLED_BY_ROLE = _class("called_by_role")
+LIFE_IN_PROGRESS = _keys("life_in_progress")
+NOT_DEEDS = _class("not_deeds")
+ADJECTIVES = _class("adjectives")
+EXCLAIMED = _class("exclaimed")
+PARTICLES = _class("particles")
+PLURALS = _class("plurals")
+PERSONS = _class("persons")
+GROUPS_OF_PEOPLE = _class("groups_of_people")
+STAND_INS = _class("stand_ins")
+CAUSING = _class("causing")
+OFFERS = _class("offers")
+DONE_TO = _keys("done_to")
+MOODS = _class("moods")
+MOTION = _keys("motion")
+TAKES_IDLE_IT = _keys("takes_idle_it")
+BRINGS_IN = _keys("brings_in")
+TAKES_THAT = _keys("takes_that")
+NOUN_KEYS = _keys("also_nouns")
 BE = frozenset(("am", "is", "are", "was", "were", "be", "been", "being"))
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | CONDITIONALS | AUXILIARIES | NEGATIONS
@@ -104,6 +127,8 @@ JESTS = Phrases("jests")
 QUESTION_TAGS = frozenset(entries(ENGLISH["phrases"]["question_tags"]))
 ASIDES = Phrases("asides")
 GIVEN = Phrases("given")
+SET_PHRASES = Phrases("set_phrases")
+PLEASANTRIES = Phrases("pleasantries")
 TURNS = Phrases("turns")
 STATE_OPENERS = Phrases("state_openers")
 AFTER_I = Phrases("after_i")
@@ -115,6 +140,10 @@ _NOT_ADVERBS = _class("not_adverbs")
 _NOT_PAST = _class("not_past")
 _PAST = frozenset(forms[1] for forms in IRREGULAR)
 _PARTICIPLES = frozenset(forms[2] for forms in IRREGULAR)
+_BASE_OF = {form: forms[0] for forms in IRREGULAR for form in forms[1:]}
+_PAST_OF = {forms[0]: forms[1] for forms in IRREGULAR}
+_PARTICIPLE_OF = {form: forms[2] for forms in IRREGULAR for form in forms[1:]}
+_ONE_SHORT_SYLLABLE = re.compile(r"[^aeiou]{1,3}[aeiou][^aeiouwxy]|quit|begin")
 _THIRD_PERSON = {"am": "is", "are": "is", "have": "has", "do": "does", "go": "goes", "were": "were"}
 
 
@@ -144,3 +173,27 @@ def third_person(verb: str) -> str:
     if verb.endswith(("s", "sh", "ch", "x", "z")):
         return f"{verb}es"
     return f"{verb[:-1]}ies" if verb.endswith("y") and verb[-2:-1] not in "aeiou" else f"{verb}s"
+
+
+def gerund(verb: str) -> str:
+    """The -ing form of a base, a past or a participle."""
+    if is_gerund(verb):
+        return verb
+    if verb not in _BASE_OF and is_past(verb):
+        return f"{verb[:-3]}ying" if verb.endswith("ied") else f"{verb[:-2]}ing"
+    base = _BASE_OF.get(verb, verb)
+    if base.endswith("e") and not base.endswith(("ee", "ye")) and base != "be":
+        return f"{base[:-1]}ing"
+    return f"{base}{base[-1]}ing" if _ONE_SHORT_SYLLABLE.fullmatch(base) else f"{base}ing"
+
+
+def past(base: str) -> str:
+    if base in _PAST_OF or base in UNCHANGING:
+        return _PAST_OF.get(base, base)
+    if base.endswith("y") and base[-2:-1] not in "aeiou":
+        return f"{base[:-1]}ied"
+    return f"{base}d" if base.endswith("e") else f"{gerund(base)[:-3]}ed"
+
+
+def participle(past_form: str) -> str:
+    return _PARTICIPLE_OF.get(past_form, past_form)

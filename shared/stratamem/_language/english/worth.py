@@ -1,14 +1,18 @@
 """Tells a statement that is worth remembering from small talk and from the framing of a request."""
 
+import re
+
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, parse
+from stratamem._language.english.leaning import is_anticipating
 from stratamem._language.english.modality import is_reaction
 from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 
+_IDENTIFIER = re.compile(r"[a-z]_[a-z]|\A[A-Z]{2}[a-z]+[A-Z]")
 _ASKING = frozenset(map(key, ("need", "want", "look", "try", "wonder", "ask")))
 _ASKED_FOR = frozenset(
     ("know", "ask", "see", "understand", "say", "share", "tell", "hear", "check", "thank", "let", "talk", "figure")
@@ -16,7 +20,7 @@ _ASKED_FOR = frozenset(
 _LIGHT = frozenset(map(key, ("be", "have", "do", "get", "go", "make", "take", "feel", "keep", "give", "put", "find")))
 
 
-def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False) -> bool:
+def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_chat: bool = False) -> bool:
     subject, rest = lows(clause.subject), lows(clause.rest)
     everything = [*lows(clause.lead), *subject, *rest]
     if not w.SECOND_PERSON.isdisjoint(everything) or ("sure" in clause.helpers and clause.verb.low in w.BE):
@@ -27,10 +31,10 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False) -> bool
         return False
     if is_reaction(clause) or tells_of_change(clause):
         return True
-    if _is_a_fragment(clause, subject):
+    if is_a_fragment(clause):
         return False
     if clause.by_speaker:
-        return _about_self(clause, rest)
+        return _about_self(clause, rest, opens_chat)
     return _about_something_else(clause, subject, rest)
 
 
@@ -39,12 +43,17 @@ def substance(tokens: list[Token]) -> int:
     return sum(token.is_content and token.low not in w.VAGUE for token in tokens)
 
 
-def _is_a_fragment(clause: Clause, subject: list[str]) -> bool:
+def is_a_fragment(clause: Clause) -> bool:
     """ "Old friends and the ones we choose" has a verb, but only in its relative clause."""
+    subject = lows(clause.subject)
+    if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:
+        return True
     if subject[-1] in ("i", "we") and len(subject) > 1 and subject[-2] != "and":
         return True
-    if subject[0] in ("feels", "sounds", "looks", "seems"):
-        return True
+    if subject[0] in ("feels", "sounds", "looks", "seems") or subject[1:2] in (["me"], ["us"]):
+        return not w.is_gerund(subject[0])
+    if len(subject) == 1 and w.is_gerund(subject[0]) and clause.verb.low.removesuffix("s") in w.ALSO_NOUNS:
+        return w.FIRST_PERSON.isdisjoint(lows(clause.rest[:1]))  # "making plans for my trip"
     lead = [token for token in clause.lead if not w.is_adverb(token.low)]
     if lead and (lead[0].is_content or lead[0].low in w.DETERMINERS | w.POINTERS):
         opens_with_noun = w.is_adverb(clause.lead[0].low) and clause.lead[0].low != "most"
@@ -62,7 +71,8 @@ def _is_hypothetical(clause: Clause, words: list[str]) -> bool:
         return True
     if "would" in clause.helpers or clause.verb.low == "would":
         return not (
-            "rather" in clause.helpers
+            verb == "recommend"
+            or "rather" in clause.helpers
             or verb == "prefer"
             or "never" in clause.helpers
             or (verb == "love" and "to" in words)
@@ -74,25 +84,37 @@ def _is_hypothetical(clause: Clause, words: list[str]) -> bool:
     )
 
 
-def _about_self(clause: Clause, rest: list[str]) -> bool:
+def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     verb = key(clause.verb.low)
     weight = substance([*clause.lead, *clause.subject, *clause.rest])
     if verb in w.HEDGES and not clause.progressive and rest[:1] != ["in"]:
         inner = parse(clause.rest[rest[:1] == ["that"] :])
+        if inner and verb == "believ" and substance(clause.rest) > 3 and w.TASK.isdisjoint(rest):
+            return not clause.past
         own = inner is not None and inner.subject[0].low in ("i", "my")
         return inner is not None and own and not clause.past and is_worth_keeping(inner)
     found = find_predicate(clause)
     first = lows(found.rest[:1])
     dated = any(token.period for token in (*clause.lead, *clause.rest))
-    if not dated and not w.TASK.isdisjoint(rest[:6]) and (not found.slot or SLOTS[found.slot].section is None):
+    habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
+    at_hand = not w.TASK.isdisjoint(rest[:6]) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
+    if clause.verb.low in w.BE and rest[:1] and rest[0] in w.MOODS and weight < 3 and not found.slot:
+        return False
+    if (
+        not dated
+        and not habitual
+        and verb != "live"
+        and at_hand
+        and (not found.slot or SLOTS[found.slot].section is None)
+    ):
         return False
     if clause.negated and "can" in clause.helpers and verb in w.SNAGS and weight < 3:
         return False
-    if clause.negated and not rest and "can" in clause.helpers:
+    if clause.negated and rest in ([], ["at", "all"]) and "can" in clause.helpers:
         return clause.verb.low in w.VERBS and verb not in w.DISCOURSE | _LIGHT  # "I can't swim"
     if clause.negated and ((verb in ("care", "follow") and not weight) or (verb == "need" and rest[:1] == ["the"])):
         return False
-    if found.slot != "likes" and not dated and w.ASIDES.occurs([clause.verb.low, *rest[:4]]):
+    if found.slot != "likes" and not dated and w.ASIDES.occurs([*clause.helpers[-1:], clause.verb.low, *rest[:4]]):
         return False
     if fill(found, clause).slot in ("diet", "allergy", "condition"):
         return not (first and first[0] in w.POINTERS) or weight > 1
@@ -105,8 +127,16 @@ def _about_self(clause: Clause, rest: list[str]) -> bool:
             return False  # "I like the second one"
         remark = first and (first[0] in w.POINTERS or first[0] in w.QUESTION_WORDS)
         return substance(found.rest) > (2 if remark else 0) and first != ["how"]
-    if clause.verb.low in ("saw", "seeing", "shared") and (dated or verb == "share") and weight:
+    if clause.verb.low in ("saw", "seeing", "seen", "shared", "showed") and weight > (not dated and verb == "see"):
         return True
+    if verb in ("recommend", "admir", "owe") and weight > 1:
+        return True
+    if (verb == "see" and _is_a_carer(clause.rest)) or (verb == "agre" and clause.past and weight > 1):
+        return True
+    if verb == "expect" and clause.progressive and not BEINGS.isdisjoint(map(key, rest[:3])):
+        return True
+    if (verb, *rest[:1]) in (("look", "after"), ("mind", "my")) or (verb == "want" and rest[:3] == ["to", "be", "a"]):
+        return weight > 0
     if verb in w.DISCOURSE or rest[:1] == ["wait"] or clause.verb.low == "wait":
         return (
             weight > 3
@@ -121,8 +151,12 @@ def _about_self(clause: Clause, rest: list[str]) -> bool:
         return False  # "we can do it" proposes or cheers
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
         return weight + dated + clause.negated > (1 if clause.negated or dated else 2)
+    if clause.subject[0].low == "we" and not (clause.past or clause.progressive or dated) and "all" in clause.helpers:
+        return found.slot == "likes"  # "we all have our bad days"
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or found.slot or dated):
-        return weight > 2
+        # Deep in a talk, "we" often means people in general.
+        general = "other" in rest or "together" in rest or (rest[:1] == ["to"] and verb != "go")
+        return weight > (0 if opens_chat and not general else 2)
     if len(rest) == 1 and rest[0].isdigit() and not dated and verb not in ("be", "turn"):
         return False  # "I got 6"
     if verb == "feel":
@@ -136,6 +170,11 @@ def _about_self(clause: Clause, rest: list[str]) -> bool:
         or all(w.is_adverb(word) or word in w.HABIT | {"day"} for word in rest)
         or found.slot == "dropped"
     )
+
+
+def _is_a_carer(rest: list[Token]) -> bool:
+    """ "I see a physio", "I'm seeing Dr. Lin", "I'm not seeing anyone"."""
+    return any(key(t.low) in GROUPS["occupations"] or t.low in ("dr.", "physio", "anyone", "someone") for t in rest[:3])
 
 
 def _is_a_goal(clause: Clause, rest: list[str], weight: int) -> bool:
@@ -167,11 +206,11 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
         + (clause.verb.low not in w.VAGUE and key(clause.verb.low) not in _LIGHT)
     )
     dated = any(token.period for token in clause.rest)
-    if key(clause.verb.low) in w.DISCOURSE | w.HEDGES and weight < 5:
+    if key(clause.verb.low) in w.DISCOURSE | w.HEDGES and weight < 5 and rest[-2:] != ["to", "me"]:
         return "doctor" in subject and "i" in rest[:3] and weight > 2
     if key(clause.verb.low) == "be" and _defines(subject, rest, dated):
         return True
-    if subject[0] in ("my", "our"):
+    if subject[0] in ("my", "our") or subject[:3] == ["one", "of", "my"]:
         if "character" in subject:
             return False
         attribute = key(subject[-1]) in GROUPS["attributes"] and len(subject) > 2
@@ -181,12 +220,17 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
 
     if w.FIRST_PERSON.isdisjoint((*subject, *rest)) or not w.TASK.isdisjoint((*subject, *rest)):
         return False
-    if subject[0] in w.POINTERS:
-        return (
-            subject[0] in ("it", "this") and rest[:1] == ["my"] and key(clause.verb.low) == "be" and weight + dated > 1
-        )
-    mine = not {"me", "my", "mine", "i"}.isdisjoint((*subject, *rest))
+    mine = not {"me", "my", "mine", "i"}.isdisjoint((*subject, *rest)) or (clause.past and subject[0] != "it")
+    if subject == ["it"] and is_anticipating(["it", *clause.helpers, clause.verb.low, *rest], 0):
+        return mine and weight > 2
+    if subject[0] in w.POINTERS and (len(subject) == 1 or not clause.subject[1].is_content):
+        return False
+    # "Family matters to me", "running keeps me going"
+    moves_me = len(subject) < 5 and "me" in rest[:5] and (weight > 1 or key(clause.verb.low) in ("keep", "mean"))
     telling = (
-        weight > 2 or not (w.TASTE | w.SYMPTOMS).isdisjoint(rest) or (rest[-2:] == ["for", "me"] and clause.negated)
+        weight > 2
+        or moves_me
+        or not (w.TASTE | w.SYMPTOMS).isdisjoint(rest)
+        or (rest[-2:] == ["for", "me"] and clause.negated)
     )
     return mine and substance(clause.subject) > 0 and telling and subject[0] not in w.PREPOSITIONS | w.SUBORDINATORS

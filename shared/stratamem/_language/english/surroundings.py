@@ -1,0 +1,59 @@
+"""Judges statements about the people and arrangements of the speaker's life that never say "my"."""
+
+from stratamem._language.english import words as w
+from stratamem._language.english.clauses import Clause
+from stratamem._language.english.tokens import Token, lows
+from stratamem._language.lexicon import key
+from stratamem._text.dates_en import WEEKDAYS
+
+_MAX_SUBJECT = 6
+_GUESSING = (w.MODALS - {"will"}) | w.DOUBT
+_NOUNS_IN_ING = ("meeting", "wedding", "building", "pricing", "booking", "closing")
+_SEEMING = frozenset(map(key, ("look", "seem", "sound", "feel", "mean", "matter", "make", "bring", "deserve")))
+_NOT_ONES_OWN = (w.POINTERS | w.PREPOSITIONS | w.SUBORDINATORS | w.QUESTION_WORDS) | {
+    "a",
+    "an",
+    "every",
+    "any",
+    "some",
+    "all",
+}
+
+
+def is_about_own_world(clause: Clause, *, asking: bool) -> bool:
+    """ "The cleaner comes on Fridays", "Emma takes ballet". With `asking`, it may be the premise of a puzzle."""
+    subject, rest, verb = lows(clause.subject), lows(clause.rest), key(clause.verb.low)
+    if (
+        len(subject) > _MAX_SUBJECT
+        or subject[0] in _NOT_ONES_OWN
+        or (w.is_gerund(subject[0]) and key(subject[0]) in w.VERB_KEYS)
+    ):
+        return False
+    if subject[0] not in w.DETERMINERS and not {"the", "a", "an"}.isdisjoint(subject[1:3]):
+        return False  # an order: "list all the files required"
+    if not _GUESSING.isdisjoint((*clause.helpers, clause.verb.low)) or verb in _SEEMING or verb in w.DISCOURSE:
+        return False
+    if not w.TASK.isdisjoint((*subject, *rest[:4])) or subject[-1] in w.STAND_INS:
+        return False
+    exact = any(map(_is_exact, clause.rest))
+    told = [t.low for t in clause.rest if t.is_content and t.low not in w.VAGUE and t.low not in w.JUDGING]
+    turned = w.TURNS.occurs([clause.verb.low, *rest[:3]])
+    judges = verb == "be" and not w.JUDGING.isdisjoint(rest[:3])
+    if judges or not (told or exact or turned):
+        return False
+    if any(key(word) in w.OWN_WORLD and (not w.is_gerund(word) or word in _NOUNS_IN_ING) for word in subject):
+        general = len(subject) == 1 and subject[0].endswith("s") and not clause.past  # "dogs need walks"
+        return exact or turned or not (general or asking)
+    if exact and not asking and (_is_scheduled(rest) or any(word[0] in "$€£" for word in rest)):
+        return True
+    named = len(subject) < 3 and all(token.is_capitalised for token in clause.subject)
+    homely = not w.OWN_WORLD.isdisjoint(map(key, rest[:7])) or verb in w.DAILY_DOINGS
+    return named and (turned or ((homely or (exact and rest[0] in ("in", "at"))) and not asking))
+
+
+def _is_exact(token: Token) -> bool:
+    return bool(token.period) or token.is_capitalised or token.low[-1].isdigit() or token.low[:-1] in WEEKDAYS
+
+
+def _is_scheduled(rest: list[str]) -> bool:
+    return "due" in rest or any(word.removesuffix("s") in WEEKDAYS or word[4:5] == "-" for word in rest)
