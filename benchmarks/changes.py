@@ -15,8 +15,8 @@ from pydantic import BaseModel, ValidationError
 from stratamem import Memory, MemoryItem
 
 _PAIRS = Path(__file__).parent / "data" / "pairs.jsonl"
-_EARLIER_AT = datetime(2025, 2, 12, 12, tzinfo=UTC)
-_LATER_AT = _EARLIER_AT + timedelta(days=120)
+EARLIER_AT = datetime(2025, 2, 12, 12, tzinfo=UTC)
+LATER_AT = EARLIER_AT + timedelta(days=120)
 
 
 class Pair(BaseModel):
@@ -45,13 +45,20 @@ class Outcome:
         return self.superseded == (self.pair.label == "change")
 
 
+def read_pairs(parser: argparse.ArgumentParser, file: Path) -> list[Pair]:
+    try:
+        return [Pair.model_validate_json(line) for line in file.read_bytes().splitlines() if line.strip()]
+    except (OSError, ValidationError) as error:
+        parser.exit(1, f"error: {error}\n")
+
+
 def run(pairs: Sequence[Pair]) -> list[Outcome]:
     """Each pair has a space of its own, and each statement a session."""
     outcomes = []
     with Memory(settings={"embedding": {"enabled": False}, "llm": {"base_url": None, "model": None}}) as memory:
         for number, pair in enumerate(pairs):
             user = f"pair-{number}"
-            for name, text, at in (("earlier", pair.earlier, _EARLIER_AT), ("later", pair.later, _LATER_AT)):
+            for name, text, at in (("earlier", pair.earlier, EARLIER_AT), ("later", pair.later, LATER_AT)):
                 message = {"role": "user", "content": text, "id": name, "at": at}
                 memory.add(message, user_id=user, session_id=name, wait=True)
             outcomes.append(Outcome(pair, list(memory.memories(user_id=user, layer="fact", status="all"))))
@@ -77,12 +84,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("--show", action="store_true", help="print the pairs that came out wrong")
     arguments = parser.parse_args(argv)
-    try:
-        lines = arguments.file.read_bytes().splitlines()
-        pairs = [Pair.model_validate_json(line) for line in lines if line.strip()]
-    except (OSError, ValidationError) as error:
-        parser.exit(1, f"error: {error}\n")
-
+    pairs = read_pairs(parser, arguments.file)
     outcomes = run(pairs)
     for outcome in outcomes:
         if arguments.show and not outcome.is_right:

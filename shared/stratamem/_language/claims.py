@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -78,6 +78,16 @@ class Frame(BaseModel):
     gist: Gist | None = None
 
 
+class Term(NamedTuple):
+    """A word of a turn. It is hashed, since it outlives a sentence that is forgotten."""
+
+    key: str
+    marks: int
+    """See `marks.Mark`."""
+    tags: tuple[str, ...]
+    """Hashes of its kind of amount, its classes and its topics."""
+
+
 class Support(BaseModel):
     """Another turn that a claim's wording leans on. The claim goes when that turn, or these words of it, do."""
 
@@ -118,6 +128,8 @@ class Claim(BaseModel):
     """When a user put this wording in place of an extracted one."""
     supports: tuple[Support, ...] = ()
     """Earlier turns of its session."""
+    context: tuple[Term, ...] = ()
+    """The words around it, if they may tell of a change. One claim carries them for its neighbours."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from stratamem._language.endings import calls_off, outgrows, takes_up
 from stratamem._language.lexicon import FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS
 from stratamem._language.outline import outline
 from stratamem._language.replacing import displaces
+from stratamem._language.weighing import outweighs
 
 Overlap = Literal["same", "more", "less"]
 
@@ -54,7 +55,8 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
 def ends(later: Claim, earlier: Claim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
     reasons = (_ends(a, b) for a in _frames(later) for b in _frames(earlier))
-    return next(filter(None, reasons), None) or _ends_by_gist(later, earlier)
+    reason = next(filter(None, reasons), None) or _ends_by_gist(later, earlier)
+    return reason or ("outdated by later news" if outweighs(later, earlier) and not overlap(later, earlier) else None)
 
 
 def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:

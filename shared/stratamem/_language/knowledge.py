@@ -1,4 +1,4 @@
-"""Loads the alternatives and the life events of `words/`, and finds their phrases among a statement's words."""
+"""Loads the alternatives, topics and life events of `words/`, and finds their phrases among a statement's words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -70,14 +70,21 @@ class Milestone:
     by_slots: frozenset[str]
 
 
+CLASSES: list[Alternatives] = []
 CLASS_WORDS: Finder[tuple[Alternatives, str, str]] = Finder()
 """A class, the field that lists the phrase, and the member that it names."""
 for _name, _table in load("alternatives").items():
     _class = Alternatives(_name, _table["needs"], _table.get("needs_about", False), _table.get("same_topic", False))
+    CLASSES.append(_class)
     for _field in ("kinds", "about", "members", "maybe"):
         for _entry in entries(_table.get(_field, "")):
             for _alias in _entry.split("="):
                 CLASS_WORDS.add(_alias, (_class, _field, _entry.partition("=")[0]))
+
+TOPIC_WORDS: Finder[str] = Finder()
+for _name, _text in load("topics").items():
+    for _entry in entries(_text):
+        TOPIC_WORDS.add(_entry, _name)
 
 MILESTONES: list[Milestone] = []
 MILESTONE_WORDS: Finder[tuple[Milestone, str]] = Finder()

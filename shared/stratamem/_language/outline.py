@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -149,20 +149,28 @@ def _modifiers(frame: Frame, names: frozenset[str]) -> frozenset[str]:
     return frozenset(found)
 
 
-def _amounts(words: list[str]) -> dict[str, frozenset[str]]:
-    found = defaultdict(set)
+def amount_kinds(words: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The position and kind of each number, time and day."""
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else ""
         if _TIME.fullmatch(word) or (word[:1].isdigit() and following in ("am", "pm", "o'clock", "点")):
-            found["time"].add(word)
-        elif _DATE.fullmatch(word) or word in WORDS["months"]:
-            found["date"].add(word)
+            yield index, "time"
+        elif _DATE.fullmatch(word) or word in WORDS["months"] or (word.isdigit() and following in ("月", "号")):
+            yield index, "date"
         elif word in WORDS["days"] or word in WORDS["times_of_day"]:
-            found["day" if word in WORDS["days"] else "time of day"].add(word)
+            yield index, "day" if word in WORDS["days"] else "time of day"
         elif word in WORDS["frequencies"] or (word.isdigit() and following in ("time", "day", "次")):
-            found["frequency"].add(word)
+            yield index, "frequency"
         elif word in WORDS["ordinals"] or _NUMBER.fullmatch(word):
-            found["number"].add(word)
+            yield index, "number"
+        elif "@" in word:
+            yield index, "address"
+
+
+def _amounts(words: list[str]) -> dict[str, frozenset[str]]:
+    found = defaultdict(set)
+    for index, kind in amount_kinds(words):
+        found[kind].add(words[index])
     return {kind: frozenset(values) for kind, values in found.items()}
 
 

@@ -79,7 +79,7 @@ def to_claim(
         section=_section(reading, slot, inferred) if kind in (None, "note") else _chosen_section(reading, slot, kind),
         entities=entities,
         relations=relations,
-        cues=cues(frame, period.label if period else None, speaker),
+        cues=cues(frame, period.label if period else None, speaker, text),
         frame=frame,
     )
 

@@ -1,0 +1,33 @@
+"""Lets one claim of a turn carry what the whole turn says has changed: "Ankle's healed, I hiked nine miles"."""
+
+from stratamem._language.claims import Claim, Term, Utterance
+from stratamem._language.cues import term_cues
+from stratamem._language.marking import terms
+from stratamem._language.voice import own_sentences
+
+# In a longer turn, one sentence's news says little about another's words.
+_MAX_BYTES = 240
+
+
+def in_context(claims: list[Claim], utterance: Utterance) -> list[Claim]:
+    if not claims:
+        return claims
+    sentences = [utterance.text[start:end] for start, end in own_sentences(utterance.text)]
+    if len(utterance.text.encode(errors="replace")) > _MAX_BYTES:
+        return claims
+    context = tuple(term for sentence in sentences for term in terms(sentence))
+    carrier = min(claims, key=_rank)
+    return [_carrying(claim, context) if claim is carrier else claim for claim in claims]
+
+
+def _rank(claim: Claim) -> tuple[bool, bool, bool]:
+    """The fact that will be named as the successor should be the one that says what is so now."""
+    frame = claim.frame
+    mode = frame.mode if frame else "event"
+    is_news = bool(frame and frame.gist and (frame.gist.news or frame.gist.ended))
+    return mode in ("plan", "unsure", "temporary"), not is_news, mode == "event"
+
+
+def _carrying(claim: Claim, context: tuple[Term, ...]) -> Claim:
+    cues = tuple(dict.fromkeys((*claim.cues, *term_cues(context, claim.speaker))))
+    return claim.model_copy(update={"context": context, "cues": cues})

@@ -1,0 +1,38 @@
+"""Weighs the evidence that a turn outdates a fact, where no rule is sure. `python -m benchmarks.fit_changes` fits it."""
+
+from collections.abc import Mapping
+
+from stratamem._language.claims import Claim
+from stratamem._language.evidence import MAX_FACT_TERMS, fact_terms, features
+from stratamem._language.lexicon import load
+from stratamem._language.marking import digest
+
+_MODEL = load("change_weights")
+# These end only when that is said outright, or never.
+_LEFT_TO_RULES = ("allergy", "condition", "origin", "language")
+
+
+def outweighs(later: Claim, earlier: Claim) -> bool:
+    # The claims of one turn share its words, so each would seem to speak of the others.
+    if not later.context or later.said_at <= earlier.said_at or not may_be_outweighed(earlier, later):
+        return False
+    found = features(later, earlier)
+    return bool(found) and score(found, _MODEL["weights"]) >= _MODEL["threshold"]
+
+
+def score(found: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0.0) * value for name, value in found.items())
+
+
+def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
+    """A short statement of how things stand, none of whose values would be lost unnamed."""
+    frame = earlier.frame
+    if not frame or frame.mode in ("event", "unsure") or frame.slot in _LEFT_TO_RULES:
+        return False
+    if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
+        return False
+    if len(frame.values) > 1 and frame.gist and frame.gist.listed:
+        said = {term.key for term in later.context}
+        if any(said.isdisjoint(map(digest, value.split())) for value in frame.values):
+            return False
+    return len(fact_terms(earlier.text, earlier.speaker)) <= MAX_FACT_TERMS
