@@ -1,5 +1,7 @@
 """What a fact is about. Reading that is the slow part of a scene's upkeep, so it is done once and stored."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypedDict
 
 from stratamem._language.keywords import is_chinese, keywords, places
@@ -40,6 +42,12 @@ def gist_of(text: str, speaker: str | None) -> Gist:
     )
 
 
-def terms_of(phrase: str) -> set[str]:
+@lru_cache(maxsize=20_000)
+def terms_of(phrase: str) -> frozenset[str]:
     # Single Chinese characters help a search, but would tie unrelated words together here.
-    return {term for term in content_terms(phrase) if (len(term) > 1 or term == phrase) and term not in _GENERAL_TERMS}
+    return frozenset(term for term in content_terms(phrase) if len(term) > 1 or term == phrase) - _GENERAL_TERMS
+
+
+@lru_cache(maxsize=20_000)
+def themes_of(phrase: str) -> Mapping[str, float]:
+    return themes_in(phrase)

@@ -35,7 +35,10 @@ _TABLE = load("themes")
 GENERAL_WORDS = frozenset[str](_TABLE.pop("general").split())
 _BACKGROUND_THEMES = frozenset(entries(_TABLE.pop("background")))
 _ROWS: list[tuple[str, Name, str, str, str]] = [
-    (name, Name(*area["area"]), *row) for area in _TABLE.values() for name, row in area.items() if name != "area"
+    (name, Name(*area["area"]), row[0], row[1], row[2])
+    for area in _TABLE.values()
+    for name, row in area.items()
+    if name != "area"
 ]
 THEMES: Mapping[str, Theme] = {name: Theme(Name(name, chinese), area) for name, area, chinese, _, _ in _ROWS}
 

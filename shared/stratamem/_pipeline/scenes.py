@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from stratamem._store import scenes as stored_scenes
 from stratamem._store.clock import to_datetime
 from stratamem._store.facets import facets_of
 from stratamem._store.lanes import Lane
-from stratamem._store.records import NO_SCENE, Line, Record, new_id
+from stratamem._store.records import NO_SCENE, Line, Record, mark, new_id
 from stratamem._store.spaces import SpaceWriter
 
 # A scene shows its latest facts. Older ones stay its members, and are recalled as facts.
@@ -38,7 +38,7 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     topics = []
     for key, scene in scenes.items():
         shown = [_with_gist(line) for line in scene.lines]
-        topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add(_member(line, None) for line in shown))
+        topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add([_member(line, None) for line in shown]))
         lines |= {line["key"]: line for line in shown}
     yardsticks = _yardsticks(embedder, facts) if embedder and meaning else {}
     grouping = Grouping(topics, workshop.settings.pipeline.max_scenes, yardsticks)
@@ -65,16 +65,12 @@ def _member(line: SceneLine, vector: Vector | None) -> Member:
 
 
 def _yardsticks(embedder: Embedder, facts: Sequence[Record]) -> dict[bool, Yardstick | None]:
-    speakers = sorted({fact.speaker for fact in facts if fact.speaker})
+    speakers = frozenset(fact.speaker for fact in facts if fact.speaker)
     try:
-        sticks = {chinese: yardstick(embedder, chinese) for chinese in {is_chinese(fact.text) for fact in facts}}
-        if not speakers:
-            return sticks
-        names = embedder.embed([*speakers, *(f"{name} did it." for name in speakers)])
+        return {chinese: yardstick(embedder, chinese, speakers) for chinese in {is_chinese(f.text) for f in facts}}
     except EmbeddingError:
         # The index lane reports a failing model. Here it only makes the grouping coarser.
         return {}
-    return {chinese: stick.without(names) if stick else None for chinese, stick in sticks.items()}
 
 
 def _new_scene(space: SpaceWriter) -> Record:
@@ -90,6 +86,16 @@ def refresh_scenes(space: SpaceWriter, keys: Collection[int | None]) -> int:
     return _write_all(space, scenes, lanes.get(space, "index").model, lines)
 
 
+def put_headings(space: SpaceWriter, written: Mapping[int, dict[str, Any]]) -> None:
+    """Give scenes the `title` and `summary` that the LLM wrote from the facts with those `marks`."""
+    scenes = memories.by_keys(space, written).values()
+    for scene in scenes:
+        scene.claim = written[scene.key]
+    if scenes:
+        lines = {line["key"]: _with_gist(line) for scene in scenes for line in scene.lines}
+        _write_all(space, scenes, lanes.get(space, "index").model, lines)
+
+
 def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: Mapping[int, SceneLine]) -> int:
     shown = [(scene, memories.scene_facts(space, scene.key, _SHOWN_FACTS)[::-1]) for scene in scenes]
     empty = [scene for scene, facts in shown if not facts]
@@ -98,7 +104,9 @@ def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: 
     shown = sorted(((scene, facts) for scene, facts in shown if facts), key=lambda pair: -len(pair[1]))
     if not shown:
         return len(empty)
-    titles, several_speakers = stored_scenes.titles(space), stored_scenes.several_speakers(space)
+    titles = stored_scenes.titles(space)
+    speakers = {fact.speaker for _, facts in shown for fact in facts if fact.speaker}
+    several_speakers = len(speakers) > 1 or (bool(speakers) and stored_scenes.several_speakers(space))
     for scene, facts in shown:
         lines = [_line(fact, known.get(fact.key)) for fact in sorted(facts, key=_held_from)]
         titles.pop(scene.key, None)

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from stratamem._language.gist import TRAVEL, Gist, terms_of
+from stratamem._language.gist import TRAVEL, Gist, terms_of, themes_of
 from stratamem._language.keywords import is_chinese
-from stratamem._language.themes import CLEAR, THEMES, Name, themes_in
+from stratamem._language.themes import CLEAR, THEMES, Name
 from stratamem._store.records import Line
 from stratamem._text.excerpts import headline
 
@@ -74,14 +74,15 @@ def _names(lines: Sequence[SceneLine], chinese: bool) -> Iterator[tuple[str, flo
         if wider >= 1.5:
             yield worded(area), 0.55 * share * wider, False
         # For when another scene has the theme's own name.
+        yield f"更多{name}" if chinese else f"more {name}", 0.42 * share, False
         for thing, facts in things:
-            if not terms_of(thing) <= terms_of(name) and (" " in thing or theme not in themes_in(thing)):
+            if not terms_of(thing) <= terms_of(name) and (" " in thing or theme not in themes_of(thing)):
                 qualified = f"{name}：{thing}" if chinese else f"{name}: {thing}"
                 score = share * (0.35 + 0.28 * facts / len(lines))
-                yield thing if theme in themes_in(thing) else qualified, score, False
+                yield thing if theme in themes_of(thing) else qualified, score, False
     for thing, facts in things[:_MOST_THINGS]:
         # What one fact names once is a weaker name than a theme that it only hints at.
-        if " " in thing or not shares or themes_in(thing).get(shares[0][0], 0) < CLEAR:
+        if " " in thing or not shares or themes_of(thing).get(shares[0][0], 0) < CLEAR:
             yield thing, facts / len(lines) * (0.3 if facts == 1 else 0.6), False
     if not things and not shares:
         yield headline(lines[0]["text"]).rstrip(".。"), 0.0001, False
@@ -98,7 +99,7 @@ def _specific_names(
             yield f"{place}之旅" if chinese else f"trip to {place}", 1.6 * max(share, named)
     for thing, facts in things:
         words = thing.lower().split()
-        if len(words) > 1 and theme in themes_in(thing):
+        if len(words) > 1 and theme in themes_of(thing):
             if words[-1] in _PRODUCTS and facts >= len(lines) / 6:
                 yield thing, 1.6 * share
                 return
@@ -127,7 +128,7 @@ def _things(lines: Sequence[SceneLine]) -> list[tuple[str, int]]:
         central = sum(spread[term] for term in terms) / (len(terms) or 1)
         named = 0.7 * ((not phrase.islower() and phrase.isascii()) or phrase.startswith("《"))
         return (
-            said[phrase] + 0.5 * central + named + 0.4 * (len(terms) > 1) + (not leading.isdisjoint(themes_in(phrase)))
+            said[phrase] + 0.5 * central + named + 0.4 * (len(terms) > 1) + (not leading.isdisjoint(themes_of(phrase)))
         )
 
     # Only the phrases with a common word can win, and weighing the rest would be most of the cost.
@@ -149,7 +150,7 @@ def summary(lines: Sequence[SceneLine], first_day: str, last_day: str) -> str:
     seen: set[str] = set()
     for thing, facts in _things(lines):
         terms = terms_of(thing)
-        if len(things) < _MOST_THINGS and not terms & seen and (facts > 1 or len(things) < 2 or themes_in(thing)):
+        if len(things) < _MOST_THINGS and not terms & seen and (facts > 1 or len(things) < 2 or themes_of(thing)):
             things.append(thing)
             seen |= terms
     quote = _most_central(lines) if len(lines) >= _QUOTES_FROM_FACTS else None

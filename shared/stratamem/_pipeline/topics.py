@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,7 @@ _TINY = 2
 _SAME_TRIP = 1.0
 _SAME_WORDS = 1.5
 _SAME_MEANING = 0.9
+_MEANING_ALONE = 0.65
 _SAID_TOGETHER = 0.5
 _OTHER_THEME = -0.45
 # A fact with no clear theme would make a poor scene, so it joins on less evidence.
@@ -50,10 +51,12 @@ class Member:
     position: int
     vector: Vector | None = None
     """Known only for a fact that is being placed."""
+    theme: str | None = field(init=False, default=None)
+    """Its surest theme, if that is clear."""
 
-    @property
-    def theme(self) -> str | None:
-        return next((name for name, weight in self.gist["themes"].items() if weight >= CLEAR), None)
+    def __post_init__(self) -> None:
+        name, weight = next(iter(self.gist["themes"].items()), (None, 0))
+        self.theme = name if weight >= CLEAR else None
 
 
 @dataclass(slots=True, eq=False)
@@ -79,11 +82,11 @@ class Topic:
     theme: str | None = None
     """The theme that its facts have most."""
 
-    def add(self, members: Iterable[Member]) -> "Topic":
+    def add(self, members: Sequence[Member]) -> "Topic":
+        self.members += members
+        self.terms.update([term for member in members for term in member.gist["terms"]])
+        self.places.update(place for member in members for place in member.gist["places"])
         for member in members:
-            self.members.append(member)
-            self.terms.update(member.gist["terms"])
-            self.places.update(member.gist["places"])
             turn = member.session, member.position
             self.turns[turn] = max(self.turns.get(turn, 0), 1 if member.theme else _VAGUE_TURN)
             for name, weight in member.gist["themes"].items():
@@ -228,7 +231,7 @@ class Grouping:
         norms = math.sqrt(float(part.vector @ part.vector) * float(topic.vector @ topic.vector)) or 1.0
         # The mean of many facts is close to everything, so a large scene asks for more.
         closeness = stick.closeness(float(part.vector @ topic.vector) / norms) / (1 + 0.15 * math.log(size))
-        return fit + _SAME_MEANING * closeness
+        return fit + (_SAME_MEANING if fit > 0 else _MEANING_ALONE) * closeness
 
 
 def _theme_fit(part: Topic, topic: Topic) -> float:

@@ -1,6 +1,7 @@
 """Puts any embedding model's cosines on one scale: 0 for unrelated facts, and 1 for facts of one topic."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ Vector = NDArray[np.float32]
 _PAIRS = load("yardstick")
 # Related pairs must stand this many deviations above unrelated ones, or the model cannot read the language.
 _LEAST_SEPARATION = 2.5
+_MOST_KEPT = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +39,22 @@ class Yardstick:
         return (cosine - self.unrelated) / (self.related - self.unrelated)
 
 
-_measured: dict[tuple[str, bool], Yardstick | None] = {}
+_measured: dict[tuple[str, bool, frozenset[str]], Yardstick | None] = {}
 
 
-def yardstick(embedder: Embedder, chinese: bool) -> Yardstick | None:
-    """None if the model cannot tell this language's topics apart. Each process measures a model once."""
-    if (embedder.name, chinese) not in _measured:
-        _measured[embedder.name, chinese] = _measure(embedder, _PAIRS["chinese" if chinese else "english"])
-    return _measured[embedder.name, chinese]
+def yardstick(embedder: Embedder, chinese: bool, speakers: frozenset[str] = frozenset()) -> Yardstick | None:
+    """The scale for facts about these people. None if the model cannot tell this language's topics apart."""
+    key = embedder.name, chinese, speakers
+    with suppress(KeyError):
+        return _measured[key]
+    if not speakers:
+        stick = _measure(embedder, _PAIRS["chinese" if chinese else "english"])
+    elif stick := yardstick(embedder, chinese):
+        stick = stick.without(embedder.embed([text for name in sorted(speakers) for text in (name, f"{name} did it.")]))
+    if len(_measured) >= _MOST_KEPT:
+        _measured.clear()
+    _measured[key] = stick
+    return stick
 
 
 def _measure(embedder: Embedder, pairs: Sequence[Sequence[str]]) -> Yardstick | None:
