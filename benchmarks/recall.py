@@ -19,7 +19,7 @@ from stratamem import Memory, StratamemError
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import load_settings
 from stratamem._embedding.embedder import Embedder, EmbeddingError
-from stratamem._embedding.onnx import load_embedder
+from stratamem._embedding.model import load_model
 
 LIMIT = 10
 _LAYERS: tuple[Layer, ...] = ("turn", "fact", "scene", "persona")
@@ -86,7 +86,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         conversations = read_locomo(arguments.locomo) if arguments.locomo else []
         conversations += read_beam(arguments.beam) if arguments.beam else []
-        embedder = load_embedder(load_settings().embedding)
+        embedder = load_model(load_settings().embedding)
         with ExitStack() as stack:
             if arguments.url:
                 memory = stack.enter_context(Memory.connect(arguments.url, arguments.api_key))

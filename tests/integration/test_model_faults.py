@@ -13,11 +13,19 @@ class Wrapped:
 
     def __init__(self, embedder, before, name=None):
         self._embedder, self._before = embedder, before
-        self.name, self.dimensions = name or embedder.name, embedder.dimensions
+        self.name = name or embedder.name
+
+    def __getattr__(self, name):
+        return getattr(self._embedder, name)
 
     def embed(self, texts):
         self._before(texts)
         return self._embedder.embed(texts)
+
+    embed_now = embed
+
+    def embed_query(self, text):
+        return self.embed([text])[0]
 
 
 def wrap(memory, before, name=None):

@@ -63,12 +63,49 @@ class RecallSettings(_Group):
 
 class EmbeddingSettings(_Group):
     enabled: bool = Field(True, description="Whether to use a model. Without one, recall is by keyword.")
+    provider: Literal["onnx", "openai", "sentence-transformers"] = Field(
+        "onnx", description="`onnx`, `openai` for any compatible server, or `sentence-transformers`, an extra."
+    )
     model: str = Field(
         "Xenova/all-MiniLM-L6-v2",
         min_length=1,
-        description="A Hugging Face model id, or a folder that holds its files.",
+        description="A Hugging Face model id, a folder, an ONNX file, or the model's name on the server.",
+    )
+    query_prefix: str | None = Field(None, description="Goes before each query. By default, as the model's files say.")
+    document_prefix: str | None = Field(None, description="The same for each memory.")
+    max_tokens: int | None = Field(
+        None, ge=16, le=32768, description="Longer texts are cut. By default as the model's files say, or else 512."
+    )
+    revision: str | None = Field(
+        None, coerce_numbers_to_str=True, description="Any label. Changing it embeds everything again."
     )
     threads: int = Field(1, ge=1, le=64, description="ONNX Runtime threads for one text.")
+    onnx_file: str | None = Field(None, description="The weights to use in the model, such as `onnx/model_O3.onnx`.")
+    pooling: Literal["mean", "cls", "last"] | None = Field(
+        None, description="`mean`, `cls` or `last`, for ONNX. By default as the model's files say, or else `mean`."
+    )
+    base_url: str | None = Field(
+        None, pattern=r"^https?://\S+$", description="The server for `openai`, such as `https://api.openai.com/v1`."
+    )
+    api_key: SecretStr | None = Field(None, description="Sent as a bearer token. `OPENAI_API_KEY` is never read.")
+    dimensions: int | None = Field(None, ge=1, description="Asks the server for vectors of this width.")
+    batch_size: int = Field(64, ge=2, le=2048, description="The most texts in one request to the server.")
+    timeout_seconds: float = Field(30, gt=0, le=300, description="How long a request in the background may take.")
+    query_timeout_seconds: float = Field(
+        3, gt=0, le=300, description="The same for a recall, and for the first request. Neither is tried again."
+    )
+
+    @model_validator(mode="after")
+    def _fits_the_provider(self) -> Self:
+        owners = {"onnx_file": "onnx", "pooling": "onnx", "base_url": "openai", "dimensions": "openai"}
+        for name, owner in owners.items():
+            if getattr(self, name) is not None and self.provider != owner:
+                raise ValueError(f"{name} is for the provider {owner}, and provider is {self.provider}")
+        if self.provider == "openai" and self.base_url is None:
+            raise ValueError("the provider openai needs base_url")
+        if self.provider != "onnx" and "model" not in self.model_fields_set:
+            raise ValueError(f"the provider {self.provider} needs model")
+        return self
 
 
 class LlmSettings(_Group):

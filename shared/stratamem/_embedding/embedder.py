@@ -1,12 +1,17 @@
 """What an embedding model must do, and which vectors are stored for a memory."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stratamem._text.passages import passage_spans
+
+Rows = NDArray[np.float32]
 
 # One vector blurs more text than this. The passages cover the rest.
 _OPENING_CHARS = 1000
@@ -21,18 +26,72 @@ class Embedder(Protocol):
 
     @property
     def name(self) -> str:
-        """Identifies the weights. Vectors made under two names are never compared."""
+        """Identifies all that decides a vector. Vectors made under two names are never compared."""
 
     @property
     def dimensions(self) -> int:
         """The width of a vector."""
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Rows:
         """One row of unit length for each text, whatever other texts come with it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prefixes:
+    """What a model was trained to find before a text."""
+
+    query: str = ""
+    document: str = ""
+
+
+class Backend(Embedder, Protocol):
+    """What a provider gives: the model's own vectors, of exactly the texts that it is handed."""
+
+    prefixes: Prefixes = Prefixes()
+    """Those that the model's own files ask for."""
+
+    def embed_now(self, texts: Sequence[str]) -> Rows:
+        """Like `embed`, for a caller who would rather go without than wait."""
+        return self.embed(texts)
+
+    def close(self) -> None:
+        """Let go of any connections."""
+        return
 
 
 def embed_document(embedder: Embedder, text: str) -> NDArray[np.float16]:
     """The vectors of one memory: first the text as a whole, then each of its passages if it has several."""
+    return embed_documents(embedder.embed, {0: text})[0]
+
+
+def embed_documents(embed: Callable[[Sequence[str]], Rows], texts: Mapping[int, str]) -> dict[int, NDArray[np.float16]]:
+    """The `embed_document` of each text, in one call to the model."""
+    if not texts:
+        return {}
+    pieces = [_pieces(text) for text in texts.values()]
+    rows = embed([piece for own in pieces for piece in own]).astype(np.float16)
+    return dict(zip(texts, np.split(rows, np.cumsum([len(own) for own in pieces[:-1]], dtype=int)), strict=True))
+
+
+def _pieces(text: str) -> list[str]:
     spans = passage_spans(text)
     passages = [text[start:end] for start, end in spans] if len(spans) > 1 else []
-    return embedder.embed([text.strip()[:_OPENING_CHARS], *passages]).astype(np.float16)
+    return [text.strip()[:_OPENING_CHARS], *passages]
+
+
+def unit(rows: Rows) -> Rows:
+    """The rows at length 1. A row of zeros stays one."""
+    if not np.isfinite(rows).all():
+        raise EmbeddingError("the model failed: it gave a vector that is not finite")
+    wide = rows.astype(np.float64)
+    return np.asarray(wide / np.maximum(np.linalg.norm(wide, axis=-1, keepdims=True), 1e-12), np.float32)
+
+
+def digest(*parts: object) -> str:
+    """A short name for these JSON values."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def one_line(error: Exception) -> str:
+    """The start of a library's error, short enough to sit inside one of ours."""
+    return " ".join(str(error).split())[:200] or type(error).__name__

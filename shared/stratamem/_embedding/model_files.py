@@ -1,77 +1,107 @@
-"""Finds a model's files in a folder, in the Hugging Face cache, or on the hub."""
+"""Finds an ONNX model's files in a folder, in the Hugging Face cache, or on the hub."""
 
 import re
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stratamem._embedding.embedder import EmbeddingError
+from stratamem._contract.settings import EmbeddingSettings
+from stratamem._embedding.embedder import EmbeddingError, one_line
+from stratamem._embedding.model_config import CONFIG_FILES
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# A large model keeps its tensors in a second file, with one of these endings.
+_DATA_ENDINGS = ("_data", ".data")
 _TOKENIZER = "tokenizer.json"
-_NEEDED = f"{_TOKENIZER} and one of {', '.join(_WEIGHTS)}"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+_Lookup = Callable[[str], Path | None]
 
 
 @dataclass(frozen=True, slots=True)
 class ModelFiles:
     weights: Path
     tokenizer: Path
+    data: list[Path]
+    configs: dict[str, Path]
 
 
-def find_model(model: str) -> ModelFiles:
-    """The files of `model`, a folder or a hub id. The network is used only when the cache lacks them."""
+def find_model(model: str, onnx_file: str | None = None) -> ModelFiles:
+    """The files of `model`: a folder, an ONNX file or a hub id. The network is used only when the cache lacks them."""
+    names = [onnx_file] if onnx_file else _WEIGHTS
     try:
-        folder = Path(model).expanduser()
-        if folder.is_dir():
-            return _in_folder(folder)
-        if not _HUB_ID.fullmatch(model):
-            raise EmbeddingError(f"the model {model} is neither a folder nor a Hugging Face id such as owner/name")
-        return _in_cache(model) or _download(model)
+        path = Path(model).expanduser()
+        if path.is_dir():
+            return _in_folder(path, names)
+        if path.is_file():
+            # The hub's layout has the weights one folder below the rest.
+            below = not (path.parent / _TOKENIZER).exists() and (path.absolute().parent.parent / _TOKENIZER).exists()
+            folder = path.absolute().parent.parent if below else path.absolute().parent
+            return _in_folder(folder, [str(path.absolute().relative_to(folder))])
+        if not _HUB_ID.fullmatch(model) or model.endswith(".onnx"):
+            raise EmbeddingError(f"the model {model} is neither a folder, a file nor a Hugging Face id (owner/name)")
+        return _on_hub(model, names)
     except (OSError, ValueError, RuntimeError) as error:
         raise EmbeddingError(f"cannot read the model {model}: {one_line(error)}") from error
 
 
-def one_line(error: Exception) -> str:
-    """The start of a library's error, short enough to sit inside one of ours."""
-    return " ".join(str(error).split())[:200] or type(error).__name__
+def _needed(names: Sequence[str]) -> str:
+    return f"{_TOKENIZER} and {' or '.join(names)}"
 
 
-def _in_folder(folder: Path) -> ModelFiles:
-    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
-    if weights is None or not (folder / _TOKENIZER).is_file():
-        raise EmbeddingError(f"the model folder {folder} must hold {_NEEDED}")
-    return ModelFiles(weights, folder / _TOKENIZER)
+def _collect(lookup: _Lookup, names: Sequence[str], *, bare: bool = False) -> ModelFiles | None:
+    name, weights = next(((name, path) for name in names if (path := lookup(name))), ("", None))
+    if not weights or not (tokenizer := lookup(_TOKENIZER)):
+        return None
+    if bare:
+        return ModelFiles(weights, tokenizer, [], {})
+    data = [path for ending in _DATA_ENDINGS if (path := lookup(name + ending))]
+    return ModelFiles(weights, tokenizer, data, {name: path for name in CONFIG_FILES if (path := lookup(name))})
 
 
-def _in_cache(model: str) -> ModelFiles | None:
-    from huggingface_hub import try_to_load_from_cache
+def _in_folder(folder: Path, names: Sequence[str]) -> ModelFiles:
+    if files := _collect(lambda name: folder / name if (folder / name).is_file() else None, names):
+        return files
+    raise EmbeddingError(f"the model folder {folder} must hold {_needed(names)}")
+
+
+def _on_hub(model: str, names: Sequence[str]) -> ModelFiles:
+    from huggingface_hub import hf_hub_download, is_offline_mode, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    advice = "set embedding.model to a folder that holds its files"
+    # The default model's other files say nothing that is not assumed without them.
+    bare = model == EmbeddingSettings().model
+    announced = False
 
     def cached(name: str) -> Path | None:
         path = try_to_load_from_cache(model, name)
         return Path(path) if isinstance(path, str) else None
 
-    weights = next(filter(None, map(cached, _WEIGHTS)), None)
-    tokenizer = cached(_TOKENIZER)
-    return ModelFiles(weights, tokenizer) if weights and tokenizer else None
+    def fetched(name: str) -> Path | None:
+        nonlocal announced
+        # The cache also remembers which files the hub does not have.
+        if try_to_load_from_cache(model, name) is not None:
+            return cached(name)
+        if not announced:
+            # The hub draws the progress bar, on stderr, and only on a terminal.
+            sys.stderr.write(f"Downloading the embedding model {model}. This happens once.\n")
+            announced = True
+        try:
+            return Path(str(hf_hub_download(model, name)))
+        except RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
+            raise EmbeddingError(f"cannot download the model {model} ({one_line(error)}); {advice}") from error
 
-
-def _download(model: str) -> ModelFiles:
-    from huggingface_hub import hf_hub_download, is_offline_mode
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    advice = "set embedding.model to a folder that holds its files"
     if is_offline_mode():
+        if files := _collect(cached, names, bare=bare):
+            return files
         raise EmbeddingError(f"the model {model} is not in the cache and HF_HUB_OFFLINE is set; {advice}")
-    # The hub draws the progress bar, on stderr, and only on a terminal.
-    sys.stderr.write(f"Downloading the embedding model {model}. This happens once.\n")
-    try:
-        tokenizer = Path(str(hf_hub_download(model, _TOKENIZER)))
-        for name in _WEIGHTS:
-            try:
-                return ModelFiles(Path(str(hf_hub_download(model, name))), tokenizer)
-            except RemoteEntryNotFoundError:
-                continue
-    except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
-        raise EmbeddingError(f"cannot download the model {model} ({one_line(error)}); {advice}") from error
-    raise EmbeddingError(f"the model {model} has no ONNX weights: it must hold {_NEEDED}")
+    if files := _collect(fetched, [name for name in names if cached(name)] or names, bare=bare):
+        return files
+    raise EmbeddingError(
+        f"the model {model} has no ONNX weights: it must hold {_needed(names)}. "
+        "Set embedding.onnx_file, or set embedding.provider to sentence-transformers"
+    )

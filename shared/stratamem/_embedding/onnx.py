@@ -2,56 +2,61 @@
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stratamem._contract.fields import storable
 from stratamem._contract.settings import EmbeddingSettings
-from stratamem._embedding.embedder import Embedder, EmbeddingError
-from stratamem._embedding.model_files import ModelFiles, find_model, one_line
+from stratamem._embedding.embedder import Backend, EmbeddingError, Rows, digest, one_line
+from stratamem._embedding.model_config import USUAL_TOKENS, read_config
+from stratamem._embedding.model_files import ModelFiles, find_model
 
-_MAX_TOKENS = 512
+# The default model's weights and tokenizer, by the start of their SHA-256, and how it is run.
+_DEFAULT_RECIPE = (["afdb6f1a0e45b715", "da0e79933b9ed517"], "mean", USUAL_TOKENS)
+DEFAULT_NAME = "onnx-afdb6f1a0e45b715"
 # Far more than fits the window, so that a huge query is not tokenised only to be cut.
-_MAX_CHARS = 16 * _MAX_TOKENS
+_CHARS_A_TOKEN = 16
+_POOLED_OUTPUT = "sentence_embedding"
+_POOLINGS = {"mean": slice(None), "cls": slice(1), "last": slice(-1, None)}
 
 
-def load_embedder(settings: EmbeddingSettings) -> Embedder:
+def load_embedder(settings: EmbeddingSettings) -> Backend:
     """Load the model that `settings` names, downloading it if this is its first use."""
-    files = find_model(settings.model)
+    files = find_model(settings.model, settings.onnx_file)
     try:
-        return _OnnxEmbedder(files, settings.threads)
+        return _OnnxEmbedder(files, settings)
     except Exception as error:  # ONNX Runtime and tokenizers raise types with no narrower common base.
         raise EmbeddingError(f"cannot load the model {settings.model}: {one_line(error)}") from error
 
 
-class _OnnxEmbedder:
-    def __init__(self, files: ModelFiles, threads: int) -> None:
-        # Imported here, so that a process that never embeds does not pay for them.
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+class _OnnxEmbedder(Backend):
+    name = ""
+    dimensions = 0
 
-        tokenizer = Tokenizer.from_file(str(files.tokenizer))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.add_session_config_entry("session.inter_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(str(files.weights), options, providers=["CPUExecutionProvider"])
-        self._inputs = [given.name for given in self._session.get_inputs()]
+    def __init__(self, files: ModelFiles, settings: EmbeddingSettings) -> None:
+        config = read_config(files.configs)
+        self.prefixes = config.prefixes
+        self._max_tokens = settings.max_tokens or config.max_tokens
+        self._tokenizer = _tokenizer(files.tokenizer, self._max_tokens)
+        self._session = _session(files.weights, settings.threads)
+        self._inputs = {i.name: np.int32 if "int32" in i.type else np.int64 for i in self._session.get_inputs()}
         outputs = [made.name for made in self._session.get_outputs()]
-        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        # A graph that pools by itself may also have layers after that.
+        pools = _POOLED_OUTPUT in outputs and not settings.pooling
+        self._output = _POOLED_OUTPUT if pools else outputs[0]
+        pooling = _POOLED_OUTPUT if pools else settings.pooling or config.pooling or "mean"
+        if not pools and pooling not in _POOLINGS:
+            raise EmbeddingError(f"its pooling, {pooling}, is not supported; set embedding.pooling")
+        self._tokens = _POOLINGS.get(pooling)
 
-        with files.weights.open("rb") as weights:
-            self.name = f"onnx-{hashlib.file_digest(weights, 'sha256').hexdigest()[:16]}"
+        digests = [_file_digest(path) for path in (files.weights, files.tokenizer, *files.data)]
+        recipe = (digests, pooling, self._max_tokens)
+        self.name = DEFAULT_NAME if recipe == _DEFAULT_RECIPE else f"onnx-{digest(*recipe)}"
         self.dimensions = len(self._embed_one("ready"))
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Rows:
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         try:
             # The int8 model scales its activations by the batch, so in a batch a vector would depend on its company.
@@ -63,9 +68,48 @@ class _OnnxEmbedder:
             raise EmbeddingError("the model failed: it gave a vector that is not finite")
         return vectors
 
-    def _embed_one(self, text: str) -> NDArray[np.float32]:
-        ids = np.array([self._tokenizer.encode(storable(text[:_MAX_CHARS])).ids], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]
-        vector: NDArray[np.float32] = output.mean(axis=0) if output.ndim == 2 else output
+    def _embed_one(self, text: str) -> Rows:
+        # A tokenizer that adds no marks of its own makes nothing of an empty text.
+        ids = np.array([self._tokenizer.encode(storable(text[: _CHARS_A_TOKEN * self._max_tokens])).ids or [0]])
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.size)[None],
+        }
+        feed = {name: known[name].astype(kind) for name, kind in self._inputs.items() if name in known}
+        output = self._session.run([self._output], feed)[0][0].astype(np.float32, copy=False)
+        vector: Rows = output[self._tokens].mean(axis=0) if output.ndim == 2 else output
         return vector / np.float32(max(float(np.linalg.norm(vector)), 1e-12))
+
+
+def _tokenizer(path: Path, max_tokens: int) -> Any:
+    # Imported here, so that a process that never embeds does not pay for it.
+    import tokenizers
+
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
+    if not hasattr(tokenizer, "compile"):
+        # The interface before version 1.0.
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens)
+        return tokenizer
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(max_length=max_tokens)
+    return tokenizer.compile()
+
+
+def _session(weights: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from stratamem._embedding.embedder import EmbeddingError, embed_document
+from stratamem._embedding.embedder import EmbeddingError, embed_documents
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
@@ -28,7 +28,7 @@ def embed(workshop: Workshop, records: Sequence[Record]) -> Embedded:
     if embedder is None:
         return Embedded(problem=workshop.embeddings.problem)
     try:
-        return Embedded(embedder.name, {r.key: embed_document(embedder, r.searchable_text) for r in records})
+        return Embedded(embedder.name, embed_documents(embedder.embed, {r.key: r.searchable_text for r in records}))
     except EmbeddingError as error:
         return Embedded(problem=str(error))
 

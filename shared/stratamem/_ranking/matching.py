@@ -56,7 +56,7 @@ def match(candidates: Candidates) -> Match:
 
     embedded = ~np.isnan(close.best)
     trust = embedded.astype(np.float32)
-    if reading.non_latin and candidates.by_words:
+    if not reading.model_reads and candidates.by_words:
         trust *= 1 - (1 - _TRUST_IN_NON_LATIN) * trait(pool.rows, "non_latin")
     usual = close.usual - (close.usual[embedded].mean() if embedded.any() else 0)
     expected = close.background + _USUAL_SHARE * usual

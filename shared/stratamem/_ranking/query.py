@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stratamem._contract.fields import Strategy
 from stratamem._text.dates import Period, asks_when, find_periods
+from stratamem._text.scripts import LATIN_ONLY, script_of
 from stratamem._text.terms import HAN, STOP_WORDS, content_terms, entity_keys_in, fold, mostly_non_latin, terms
 
 # A very long query is a paste with the request before or after it.
@@ -33,6 +34,8 @@ class Query:
     vector: NDArray[np.float32] | None = None
     """The embedding of `text_to_embed(text, speakers)`. Without it the search is by keyword."""
     strategy: Strategy = "hybrid"
+    scripts: frozenset[str] = LATIN_ONLY
+    """Those that the model reads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,8 @@ class Reading:
     asks_assistant: bool
     """Whether it asks what the assistant said."""
     non_latin: bool
+    model_reads: bool
+    """Whether the model reads its script."""
     broad: bool
 
 
@@ -89,6 +94,7 @@ def read(query: Query, speakers: frozenset[str]) -> Reading:
         asks_name=bool(_PATTERNS["asks_name"].search(text)),
         asks_assistant=bool(_PATTERNS["asks_assistant"].search(text)),
         non_latin=mostly_non_latin(rest),
+        model_reads=script_of(rest) in query.scripts,
         broad=not _BROAD.isdisjoint(wanted),
     )
 

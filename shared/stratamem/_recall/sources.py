@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from stratamem._embedding.embedder import Embedder, embed_document
+from stratamem._embedding.embedder import embed_documents
+from stratamem._embedding.model import Model
 from stratamem._index.view import SpaceView
 from stratamem._recall.attempt import Attempt
 from stratamem._store import memories
@@ -43,7 +44,7 @@ class Indexes(Protocol):
         """The space at `revision` or later, with that model's vectors alone. With no model it may have none."""
 
 
-def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Embedder, attempt: Attempt) -> None:
+def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Model, attempt: Attempt) -> None:
     """Embed the newest memories that no worker has reached, so that the very next request finds them by meaning."""
     tail = index.unembedded()
     if tail is None or not tail.count:
@@ -57,6 +58,6 @@ def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Embedde
             chars += len(texts[key])
     if len(texts) < len(records) or len(tail.keys) < tail.count:
         attempt.missing("vector_backlog")
-    found = attempt.start("vector", "embed", lambda: {k: embed_document(embedder, t) for k, t in texts.items()})()
+    found = attempt.start("vector_backlog", "embed", lambda: embed_documents(embedder.embed_now, texts))()
     if found:
         index.lend_vectors(space.revision, found)
