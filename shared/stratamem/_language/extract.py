@@ -8,10 +8,12 @@ from stratamem._contract.fields import FactKind
 from stratamem._language.chinese import frames as chinese_frames
 from stratamem._language.chinese import statements as chinese_statements
 from stratamem._language.claims import Claim, Utterance
+from stratamem._language.context import in_context
 from stratamem._language.english import answers as english_answers
 from stratamem._language.english import frames as english_frames
 from stratamem._language.english import replies as english_replies
 from stratamem._language.english import statements as english_statements
+from stratamem._language.english.corrections import corrected
 from stratamem._language.english.questions import opening_talk
 from stratamem._language.reading import Draft, Reading, to_claim
 from stratamem._language.voice import own_sentences
@@ -36,7 +38,7 @@ def extract(utterance: Utterance) -> list[Claim]:
                 reading, text=draft.text, quote=quote, speaker=utterance.speaker, at=utterance.at
             )
     kept = set(sorted(claims, key=lambda text: _rank(claims[text]))[:MAX_CLAIMS])
-    return [claim for text, claim in claims.items() if text in kept]
+    return in_context([claim for text, claim in claims.items() if text in kept], utterance)
 
 
 def restate(text: str, *, kind: FactKind | None, speaker: str | None, at: datetime) -> Claim:
@@ -63,7 +65,7 @@ def _drafts(utterance: Utterance) -> list[Draft]:
             english.append((start, end))
         if not found and not seen and previous and len(sentence) <= _MAX_ANSWER_CHARS:
             answer = chinese_statements.answer if _is_chinese(previous[-80:], None) else english_answers.answer
-            found = answer(sentence, previous, speaker, at)
+            found = answer(sentence, previous, speaker, at) or corrected(sentence, previous, speaker, at)
         seen.add(sentence)
         drafts += [replace(draft, start=start + draft.start, end=start + draft.end) for draft in found]
     if not drafts and previous:

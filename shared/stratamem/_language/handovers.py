@@ -15,7 +15,7 @@ _HANDOVER = re.compile(
     rf"|forwarded|pasted|grammar)s?\b[^.!:\n]{{0,80}}(?::(?!\d|//)|\n\n)"
     rf"|\b(?:{_JOBS}) (?:to )?(?:this|these|the following|the text|the below)\b"
     rf"|{_ORDER}(?:{_LANGUAGE_JOBS})\b|\bhow (?:do|would|to|can) (?:you |i |u )?(?:say|spell|pronounce)\b"
-    rf"|{_ORDER}(?:{alternatives('composing')}|make up) (?:[\w'’-]{{1,20}} ){{0,4}}(?:{_WRITINGS})s?\b"
+    rf"|{_ORDER}(?P<compose>{alternatives('composing')}|make up) (?:[\w'’-]{{1,20}} ){{0,4}}(?:{_WRITINGS})s?\b"
     rf"|{_ORDER}(?:continue|finish|complete)(?: this| writing| from here)?(?::|\n| -)"
     rf"|{_ORDER}(?:fix|check|correct) (?:my |the )?(?:grammar|spelling|english|typos|punctuation)\b"
     r"|\b(?:is|does) this (?:sentence |sound )?(?:correct|grammatical|natural)\b"
@@ -33,6 +33,11 @@ _HANDOVER = re.compile(
     r"|^[ \t]{0,8}(?:dear \w|(?:from|subject|to|sent): |-{2,20} ?(?:original|forwarded)|to whom it may)"
     r"|(?:^|[.!?,:] |\b(?:let['’]?s|please|you to|now) )"
     r"(?:pretend|imagine|suppose|assume|act as|act like|role-?play|role play|play the (?:role|part)|play a game)\b"
+    r"|\byou(?:['’]ll| will)? (?:be|play) (?:an?|the|my) [\w ]{1,30}?,? (?:and |while )?i(?:['’]ll| will|['’]m| am)\b"
+    r"|\bi(?:['’]ll| will) (?:be|play) (?:an?|the) [\w ]{1,30}?,? and you\b|^\*[a-z]{1,15}s\b[^*\n]{0,80}\*"
+    r"|\bin this (?:paper|article|blog|post|essay|tutorial|chapter|study|video),? (?:we|i)\b|\bi,? [\w ,]{0,40}hereby\b"
+    r"|^(?:abstract|by (?-i:[A-Z]\w{1,15} [A-Z]\w{1,15})|posted (?:by|on) .{1,40}|[1-5](?:\.\d)? out of 5 stars.{0,60})"
+    r"\r?$"
     r"|\b(?:let['’]?s say|hypothetically|in character|in this (?:story|scenario|role-?play))"
     r"|^you(?: are|['’]re) (?:now )?(?:an?|my) \w{1,20}(?: \w{1,20})?(?:\. I(?: am|['’]m) |,? and i\b)"
     r"|(?:翻译|润色|改写|总结|邮件|来信|写道|如下|下面|这段|说)[^。！\n：:]{0,20}[：:]|假装|扮演|假设|想象一下"
@@ -52,6 +57,10 @@ _ABOUT_THAT = re.compile(
     re.I,
 )
 _SIGNED = re.compile(r"\b(?:regards|sincerely|yours truly|yours faithfully),\s{1,4}[\w. ]{1,40}\s{0,4}\Z", re.I)
+# An exercise in arithmetic: "I have five apples and eat two. How many do I have left?"
+_SUM = re.compile(
+    r"\bhow (?:many|much)(?: \w{1,15})? (?:do|will) i (?:now |still )?have(?: left| now| in total)?\?", re.I
+)
 _SPEECH_TAG = re.compile(r"[,?!][\"”] (?:he|she|[A-Z]\w{1,15}) (?:said|whispered|muttered|murmured|replied|asked)\b")
 _GREETING = re.compile(
     rf"^(?:hi|hello|hey) (?!(?:{alternatives('assistants')})\b)\w{{1,20}}(?:,|!?\r?$)|\n(?:hi|hello)\b", re.I | re.M
@@ -65,11 +74,22 @@ _SIGN_OFF = re.compile(
 _OWN_MATTER = re.compile(
     r"\b(?:my|our) \w{0,20} ?(?:email|e-mail|mail|bio)(?: address)?(?: is)?:|(?<!this )\bnote:", re.I
 )
+_REST_OF_ORDER = re.compile(r"[^.!?\n]{1,200}")
+_IN_OWN_NAME = re.compile(
+    rf"\A(?:write|draft|compose)\b.*\b(?:(?:{alternatives('own_writings')})s?"
+    r"|my (?:\w{1,12} )?(?:bio|profile|intro)|about me)\b",
+    re.I,
+)
+_IN_ANOTHER_NAME = re.compile(rf":|\b(?:{alternatives('made_up')})\b", re.I)
 
 
 def own_part(text: str, prose: str) -> tuple[int, int]:
     """`prose` is `text` with its code and quotations blanked."""
-    if _SPEECH_TAG.search(text) or _ABOUT_THAT.search(text, max(0, len(text) - 60)):
+    if (
+        _SPEECH_TAG.search(text)
+        or _SUM.search(text, max(0, len(text) - 90))
+        or _ABOUT_THAT.search(text, max(0, len(text) - 60))
+    ):
         return 0, 0
     if _SIGNED.search(prose, max(0, len(prose) - 60)) and not (_GREETING.search(prose) or _HANDOVER.search(prose)):
         return 0, 0
@@ -78,6 +98,8 @@ def own_part(text: str, prose: str) -> tuple[int, int]:
         prose = prose[: greeting.start()]  # a letter to someone else
     for match in _HANDOVER.finditer(prose):
         if _OWN_MATTER.search(prose, max(0, match.start() - 25), match.end()):
+            continue
+        if match["compose"] and _is_in_own_name(prose, match):
             continue
         following = text[match.end() : match.end() + 8].lstrip()
         if following[:1] in ('"', "“", "`") or (
@@ -90,3 +112,9 @@ def own_part(text: str, prose: str) -> tuple[int, int]:
         return (opening, opening) if is_last and _ABOUT_TEXT_ABOVE.search(prose, opening) else (0, opening)
     closing = prose.rstrip().rfind("\n") + 1
     return (closing, len(prose)) if closing and _ABOUT_TEXT_ABOVE.search(prose, closing) else (0, len(prose))
+
+
+def _is_in_own_name(prose: str, match: re.Match[str]) -> bool:
+    """What goes into one's own letter or profile is true: "Write a cover letter. I'm a nurse." """
+    order = _REST_OF_ORDER.match(prose, match.start("compose"))
+    return bool(order and _IN_OWN_NAME.search(order[0]) and not _IN_ANOTHER_NAME.search(order[0]))

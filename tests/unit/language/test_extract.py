@@ -73,7 +73,9 @@ def test_statements_are_put_in_the_third_person(row):
 def test_a_facts_text_reads_back_as_the_same_claim(row, speaker):
     for claim in claims(row[0], speaker):
         again = restate(claim.text, kind=None, speaker=speaker, at=AT)
-        assert again == claim.model_copy(update={"quote": claim.text})
+        of_the_turn = {"quote", "context", "cues"}
+        assert again.model_dump(exclude=of_the_turn) == claim.model_dump(exclude=of_the_turn)
+        assert set(again.cues) <= set(claim.cues)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,8 @@ def _yes_or_no(question: list[Token], reply: list[Token]) -> list[Token]:
         named = [token for token in reply[1:] if token.low != ","]
         if key(question[-1].low) == key("allergies"):
             return [*supplied("I am allergic to", reply[0]), *named[named[0].low == "to" :]]
+        if len(named) == 1 and named[0].is_capitalised:
+            return []  # "Yes, Bo!"
         counted = len(named) == 1 and (named[0].low in w.NUMBERS or named[0].low.isdigit())
         return [*supplied("I have", reply[0]), *named, *question[-1:] * counted]
     return _uninverted(question, 0, negated=said in _NO)

@@ -33,6 +33,13 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
         return [*supplied("I have", tokens[0]), *tokens[3:]]
     if words[:4] == ["as", "someone", "who", "is"] and len(words) > 4 and not has_lead(tokens):
         return [*supplied("I am", tokens[0]), *tokens[4:]]
+    if (
+        len(words) > 2
+        and words[0] in w.NUMBERS
+        and words[1] in ("days", "weeks", "months", "years")
+        and words[2] in ("sober", "clean", "pregnant", "married")
+    ):
+        return [*supplied("I am", tokens[0]), *_lowered(tokens)]
     if shown := _shown(tokens):
         return shown
     missing: list[Token] = []

@@ -23,7 +23,6 @@ _ASKING = (
 )
 _MAX_GENERAL = 16
 _AT_HAND = frozenset(("this", "these", "that", "it", "following", "above", "below", "done", "ready", "finished", ":"))
-_OCCASIONS = frozenset((("when", "you"), ("when", "i"), ("with", "me")))
 _REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
 _ANEW = frozenset(("again", "instead", "now"))
 
@@ -76,15 +75,26 @@ def _is_general(order: list[str]) -> bool:
     if len(order) > _MAX_GENERAL or not _AT_HAND.isdisjoint(order):
         return False
     pairs = set(pairwise(order))
-    if pairs & _OCCASIONS or (order[0] == "default" and order[1] == "to"):
+    if order[:2] == ["remind", "me"] and any(word == "every" or word.endswith(("days", "nights")) for word in order):
+        return True
+    occasion = any(
+        a == "when" and b in ("you", "i") and c in w.ASSISTING
+        for a, b, c in zip(order, order[1:], order[2:], strict=False)
+    )
+    if (
+        occasion
+        or (order[0] in ("use", "be") and order[-2:] == ["with", "me"])
+        or (order[0] == "default" and order[1] == "to")
+    ):
         return True
     covers_all = not {"any", "all", "every", "everything", "anything"}.isdisjoint(order[1:]) and "in" in order
-    made_by_you = any(a == "you" and b in ("write", "draft", "give", "show", "send") for a, b in pairs)
+    made_by_you = any(a == "you" and b in w.ASSISTING for a, b in pairs)
     # "Show prices in dollars": things of a kind, and the form that they are to take.
     kinds = order[order.index("in") - 1] if "in" in order[2:4] and len(order) < 7 else ""
     in_a_form = (
         kinds.endswith("s") and order[0] in ("show", "give", "quote", "display") and order[1] not in w.FUNCTION_WORDS
     )
+    in_a_form &= w.DETERMINERS.isdisjoint(order)
     manner = order[:3] in (["answer", "me", "in"], ["talk", "to", "me"]) and not {"in", "like"}.isdisjoint(order)
     return made_by_you or in_a_form or manner or (covers_all and order[0] in ("cite", "format", "spell"))
 

@@ -12,6 +12,10 @@ _PLURAL = frozenset(("they", "them", "their", "these", "those"))
 _PRONOUNS = _DEMONSTRATIVES | _PERSONAL | _PLURAL | {"it", "its", "there", "here"}
 _ANNOUNCED = frozenset(("to", "that", "how", "when", "if"))
 _UNDER_WAY = frozenset(("going", "starting", "helping", "getting", "trying", "beginning"))
+_EXCLAIMING = w.VAGUE | w.EXCLAIMED
+_REPORTING = w.DISCOURSE | w.HEDGES | w.TAKES_THAT
+_ONLY_VERBS = w.VERB_KEYS - w.NOUN_KEYS
+_BEFORE_A_PLACE = frozenset(("in", "at", "to", "near"))
 _JOINTS = frozenset((*",;:—–-…", "and", "but", "so", "because", "since", "which", "though"))
 _REMARKING = frozenset(("it", "that", "this", "here", "such", "so", "what", "love"))
 
@@ -36,11 +40,13 @@ def first_dangling(tokens: list[Token]) -> int | None:
 
 def _may_be_a_noun(tokens: list[Token], index: int) -> bool:
     low, before = tokens[index].low, tokens[index - 1].low if index else ""
+    if not index and w.is_gerund(low):
+        return len(tokens) > 1 and tokens[1].low not in w.PREPOSITIONS | w.POINTERS
     if before in w.DETERMINERS or tokens[index].is_capitalised:
         return True
     following = tokens[index + 1].low if index + 1 < len(tokens) else ""
     verbal = (before in ("to", "i", "we") and key(low) in w.VERB_KEYS) or following in _PRONOUNS - {"that"}
-    return not verbal and low not in w.VAGUE | w.ADJECTIVES and not (w.is_past(low) and before in w.BE)
+    return not verbal and low not in w.VAGUE and low not in w.ADJECTIVES and not (w.is_past(low) and before in w.BE)
 
 
 def _dangles(tokens: list[Token], words: list[str], index: int, nouns: list[Token]) -> bool:
@@ -53,7 +59,8 @@ def _dangles(tokens: list[Token], words: list[str], index: int, nouns: list[Toke
         )
     if word in ("there", "here"):
         exists = word == "there" and bool(after) and after[0] in w.AUXILIARIES
-        return not exists and not nouns
+        placed = any(t.is_capitalised for t in tokens[1:index]) or not _BEFORE_A_PLACE.isdisjoint(words[: index - 1])
+        return not exists and not (nouns and (placed or word == "here" or not _JOINTS.isdisjoint(words[:index])))
     if word in _DEMONSTRATIVES:
         stands_alone = not after or not (tokens[index + 1].is_content or w.is_adverb(after[0])) or after[0] == "one"
         acts = index == 0 and (clause := parse(tokens)) is not None and len(clause.subject) == 1
@@ -64,6 +71,10 @@ def _dangles(tokens: list[Token], words: list[str], index: int, nouns: list[Toke
             not any(is_plural([t]) or t.is_capitalised or is_being([t]) or t.low in w.GROUPS_OF_PEOPLE for t in nouns)
             and "and" not in words[:index]
         )
+    # In one simple clause, "it" cannot be the subject over again.
+    simple = word == "it" and words[0] not in ("i", "we") and before in w.PREPOSITIONS and not after
+    if simple and _JOINTS.isdisjoint(words) and w.SUBORDINATORS.isdisjoint(words) and "to" not in words:
+        return True
     return not nouns and not (word == "it" and is_anticipating(words, index))
 
 
@@ -92,12 +103,14 @@ def is_demonstrative(tokens: list[Token], index: int) -> bool:
     if word != "that":
         return True
     governed = before in w.PREPOSITIONS or (key(before) in w.VERB_KEYS and before not in w.ALSO_NOUNS)
-    reports = key(before) in w.DISCOURSE | w.HEDGES | w.TAKES_THAT
-    return not index or (governed and not reports and key(tokens[index + 1].low) not in w.VERB_KEYS - w.NOUN_KEYS)
+    reports = key(before) in _REPORTING
+    return not index or (governed and not reports and key(tokens[index + 1].low) not in _ONLY_VERBS)
 
 
 def leans(tokens: list[Token]) -> bool:
     """Whether it names something by pointing ("these sessions", "the experience"), so that a reader must guess."""
+    if first_dangling(tokens) is not None or _opens_on_something_known(tokens):
+        return True
     seen: set[str] = set()
     for index, token in enumerate(tokens):
         following = lows(tokens[index + 1 : index + 4])
@@ -118,9 +131,19 @@ def leans(tokens: list[Token]) -> bool:
     return bool(tokens) and tokens[0].low in ("each", "such")
 
 
+def _opens_on_something_known(tokens: list[Token]) -> bool:
+    """ "The pacing drew me in": of what?"""
+    clause = parse(tokens) if tokens[0].low == "the" else None
+    if clause is None:
+        return False
+    return not any(t.is_capitalised or t.low in ("my", "our") or key(t.low) in w.OWN_WORLD for t in clause.subject)
+
+
 def trimmed_to_sense(tokens: list[Token]) -> list[Token]:
     """The statement without an opening that points back, and without a tail that dangles or merely exclaims."""
     words = lows(tokens)
+    if _JOINTS.isdisjoint(words):
+        return tokens
     if words[0] in w.PREPOSITIONS and "," in words[:6] and not _DEMONSTRATIVES.isdisjoint(words[1:3]):
         comma = words.index(",")
         if words[comma + 1 : comma + 2] in (["i"], ["we"]):
@@ -143,4 +166,4 @@ def trimmed_to_sense(tokens: list[Token]) -> list[Token]:
 
 
 def _only_exclaims(tokens: list[Token]) -> bool:
-    return not any(t.period or (t.is_content and t.low not in w.VAGUE | w.EXCLAIMED) for t in tokens)
+    return not any(t.period or (t.is_content and t.low not in _EXCLAIMING) for t in tokens)

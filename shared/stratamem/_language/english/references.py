@@ -45,8 +45,10 @@ def resolved(tokens: list[Token], talk: Talk) -> list[Token]:
     if index is None:
         return tokens
     if not (phrase := _referent(tokens, index, talk.topic)):
-        return tokens if index else _without_agent(tokens)
+        return _left_open(tokens, index) if index else _without_agent(tokens)
     pronoun = tokens[index]
+    if index and phrase[0].low in ("a", "an"):
+        phrase = [*supplied("the", pronoun), *phrase[1:]]
     before, after = tokens[:index], tokens[index + 1 :]
     if pronoun.low in ("his", "their", "its") or (pronoun.low == "her" and after and after[0].is_content):
         phrase = [*phrase, Token("'s", "'s", 0, 0, False)]
@@ -66,6 +68,21 @@ def with_listener(tokens: list[Token], listener: str | None) -> list[Token]:
             if noun.is_content and key(noun.low) not in w.DISCOURSE | w.HEDGES and noun.low not in w.VAGUE:
                 named[index] = token._replace(text=listener, low="someone")
     return named
+
+
+def _left_open(tokens: list[Token], index: int) -> list[Token]:
+    """ "I made it in pottery class" as "I made something in pottery class", if the rest is worth knowing."""
+    word, verb, rest = tokens[index].low, tokens[index - 1].low, tokens[index + 1 :]
+    placed = len(rest) > 1 and (rest[0].low in w.PREPOSITIONS - {"to", "through", "into"} or bool(rest[0].period))
+    telling = sum(bool(t.period) or (t.is_content and t.low not in w.VAGUE) for t in rest) > 1
+    acquired = w.is_past(verb) and key(verb) in w.BRINGS_IN and key(verb) not in ("have", "find", "tri", "take")
+    if (
+        word not in ("it", "this", "that")
+        or not (placed and telling and acquired)
+        or not w.NEGATIONS.isdisjoint(lows(tokens))
+    ):
+        return tokens
+    return [*tokens[:index], tokens[index]._replace(text="something", low="something"), *rest]
 
 
 def _without_agent(tokens: list[Token]) -> list[Token]:
@@ -114,8 +131,8 @@ def _is_about_me(rest: list[str]) -> bool:
 
 
 def _spelled_out(tokens: list[Token], talk: Talk) -> list[Token]:
-    for index in range(len(tokens) - 1):
-        if not is_demonstrative(tokens, index):
+    for index, token in enumerate(tokens):
+        if token.low not in w.POINTERS or not is_demonstrative(tokens, index):
             continue
         phrases = noun_phrases(tokens[index : index + 8])
         if not phrases or phrases[0][1][0] is not tokens[index]:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import parse
-from stratamem._language.english.leaning import first_dangling
+from stratamem._language.english.leaning import first_dangling, is_anticipating
 from stratamem._language.english.parts import MAX_WORDS, cut, is_request
 from stratamem._language.english.questions import indirect, questions
 from stratamem._language.english.references import Talk
@@ -92,8 +92,12 @@ def _answering(tokens: list[Token], *, among_people: bool) -> list[Token]:
     if clause and clause.by_speaker and key(clause.verb.low) in w.DISCOURSE - {"know", "recommend", "suggest"}:
         return []
     personal = not w.FIRST_PERSON.isdisjoint(lows(said))
+    if not personal and opening[0] == "it" and is_anticipating(lows(said), 0):
+        return []  # "it's normal to be nervous" is meant for the listener
     named = any(token.is_capitalised or token.period for token in said[1:]) or said[0].text[0] in '"“'
-    if substance(said) < (1 if among_people and (personal or named) else 2) or not (among_people or personal):
+    if substance(said) < (1 if (among_people and (personal or named)) or opening[0] == "my" else 2) or not (
+        among_people or personal
+    ):
         return []
     return said
 

@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise
 
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, with_subject
+from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.leaning import first_dangling, leans, trimmed_to_sense
 from stratamem._language.english.modality import kind_of
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
+from stratamem._language.english.reach import is_cut_off, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
 from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
-from stratamem._language.english.topics import Topic
+from stratamem._language.english.topics import Topic, among, noun_phrases
 from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import is_a_fragment, is_worth_keeping, substance
 from stratamem._language.lexicon import key
@@ -57,11 +58,13 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
             last = len(parts)
         elif words[part.start] in w.CONDITIONALS or _opens_a_fiction(words[part.start : part.end + 1]):
             break
-        elif words[part.start] == "for" and not {"thanks", "thank", "sorry"}.isdisjoint(part.joint):
+        elif is_cut_off(tokens, words, parts, index) or (
+            words[part.start] == "for" and not {"thanks", "thank", "sorry"}.isdisjoint(part.joint)
+        ):
             last = index
         else:
             opening = parse(with_subject(tokens[part.start : part.end], before))
-            last = _with_shared_verbs(words, parts, index, extent(tokens, words, parts, index, opening))
+            last = with_shared_verbs(words, parts, index, extent(tokens, words, parts, index, opening))
             if words[part.start] == "new" and words[part.end : part.end + 1] == [":"] and index + 1 < len(parts):
                 last = max(last, index + 1)  # "new number: 555 0100"
             said = _trimmed(tokens[part.start : parts[last].end])
@@ -69,7 +72,9 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
                 kept = _statement(said, before, part, talk)
                 vague = bool(kept) and not part.remember and leans(kept) and not _is_exact(kept)
             else:
-                talk.topic = Topic()
+                talk.topic = Topic(
+                    place=among(noun_phrases(said)).place
+                )  # "Have you been to Peru? I was there in May."
             if kept and _is_taken_back(lows(kept), words[parts[last].end : parts[last].end + 6]):
                 kept = []
             before = opening or (parse(kept) if kept else before)
@@ -105,7 +110,7 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     if is_request(lows(said)) and not _has_a_noun_for_subject(said):
         talk.topic = Topic()
         return []
-    said = resolved(said, talk)
+    said = resolved(as_own(said), talk)
     opens_chat = talk.brief and not talk.heard
     talk.hear(said)
     said = trimmed_to_sense(said)
@@ -132,7 +137,9 @@ def _makes_sense(said: list[Token], clause: Clause) -> bool:
     loose = first_dangling(said)
     if loose is None:
         return True
-    return substance(said[:loose]) > 2 or (said[loose].low in ("here", "there") and substance(clause.rest) > 1)
+    return substance(said[:loose]) > 2 + (not clause.by_speaker) or (
+        said[loose].low in ("here", "there") and substance(clause.rest) > 1
+    )
 
 
 def _is_exact(said: list[Token]) -> bool:
@@ -140,19 +147,6 @@ def _is_exact(said: list[Token]) -> bool:
     clause = parse(said)
     exact = any(t.period or t.low[-1].isdigit() or t.low in w.LIMIT or t.low in w.SYMPTOMS for t in said)
     return exact or bool(clause and (tells_of_change(clause) or kind_of(clause, "state") == "constraint"))
-
-
-def _with_shared_verbs(words: list[str], parts: list[Part], first: int, last: int) -> int:
-    """In "it helps me relax and sleep", the second verb has no subject of its own."""
-    said = words[parts[first].start : parts[last].end]
-    if not any(key(verb) in ("help", "let", "make") and whom in ("me", "us") for verb, whom in pairwise(said)):
-        return last
-    while last + 1 < len(parts) and parts[last + 1].joint[-1:] in (["and"], [","]):
-        following = words[parts[last + 1].start : parts[last + 1].end]
-        if following[0] not in w.VERBS | {"be"} or not w.SECOND_PERSON.isdisjoint(following):
-            break
-        last += 1
-    return last
 
 
 def _lists_nouns(before: Clause | None) -> bool:

@@ -1,6 +1,7 @@
 """Judges statements about the people and arrangements of the speaker's life that never say "my"."""
 
 from stratamem._language.english import words as w
+from stratamem._language.english.changes import is_history
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import key
@@ -48,7 +49,11 @@ def is_about_own_world(clause: Clause, *, asking: bool) -> bool:
         return True
     named = len(subject) < 3 and all(token.is_capitalised for token in clause.subject)
     homely = not w.OWN_WORLD.isdisjoint(map(key, rest[:7])) or verb in w.DAILY_DOINGS
-    return named and (turned or ((homely or (exact and rest[0] in ("in", "at"))) and not asking))
+    return (
+        named
+        and not is_history(clause)
+        and (turned or ((homely or (exact and rest[0] in ("in", "at"))) and not asking))
+    )
 
 
 def _is_exact(token: Token) -> bool:

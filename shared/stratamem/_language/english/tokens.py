@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from stratamem._language.english import words as w
@@ -14,12 +16,17 @@ _TOKEN = re.compile(
 )
 _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )")
 _UNHYPHENATED = re.compile(r"(?:(?<=gluten)|(?<=dairy)|(?<=sugar)) (?=free\b)|(?<=plant) (?=based\b)", re.I)
+_RESCHEDULED = re.compile(
+    r"\b(?:moved|pushed|postponed|rescheduled|extended|delayed|changed|bumped|slid|shifted) (?:[\w'’-]{1,20} ){0,4}"
+    r"(?:to|until|till) \Z"
+)
 _CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _TAKES_IS = frozenset(("it", "that", "he", "she", "there", "here", "what", "who", "how", "where", "name", "birthday"))
 _AFTER_IS = re.compile(
     r" (?:an?|the|not|been|in|on|at|called|named|allergic|going|my|so|super|such|always|really|very|no longer|now"
-    r"|still|out (?:until|of)|off (?:work|sick)|back (?:at|in|from)|fully|finally|given up"
-    r"|(?:finish|start|stopp|mov)ed (?:with|at|to)|(?:stay|liv|work|mov|start)ing (?:at|in|to|with)|[a-z]{3,12}ed me)\b"
+    r"|mostly|definitely|still|out (?:until|of)|off (?:work|sick)|back (?:at|in|from)|fully"
+    r"|finally|given up|(?:finish|start|stopp|mov)ed (?:with|at|to)"
+    r"|(?:stay|liv|work|mov|start)ing (?:at|in|to|with)|[a-z]{3,12}ed me)\b"
 )
 _AFTER_HAS = re.compile(
     r" (?:(?:\w{1,14}ly|just|also|always|never|already|all|sure) ){0,2}"
@@ -43,22 +50,30 @@ class Token(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        return self.is_word and not self.period and self.low not in w.FUNCTION_WORDS and not w.is_adverb(self.low)
+        return not self.period and _is_content(self.low)
 
     @property
     def is_capitalised(self) -> bool:
         return self.text[0].isupper() and not self.period and self.low not in w.FUNCTION_WORDS
 
 
+@lru_cache(maxsize=20_000)
+def _is_content(low: str) -> bool:
+    return (len(low) > 1 or low.isalnum()) and low not in w.FUNCTION_WORDS and not w.is_adverb(low)
+
+
 def tokenize(text: str, now: datetime) -> list[Token]:
     text = _UNHYPHENATED.sub("-", _MISTYPED_APOSTROPHE.sub("'", text))  # both keep the offsets
     tokens: list[Token] = []
     position = 0
-    for period in find_periods(text, now):
+    for found in find_periods(text, now):
+        period = found
         if text.count('"', 0, period.start) % 2 or text.count("“", 0, period.start) > text.count("”", 0, period.start):
             continue  # part of a title
         _add_words(tokens, text, position, period.start)
         written = text[period.start : period.end]
+        if period.last < now.date() and _RESCHEDULED.search(text, max(0, period.start - 60), period.start):
+            period = _still_to_come(period, written, now)
         low = period.label if period.year_known else written.lower()
         tokens.append(Token(written, low, period.start, period.end, True, period))
         position = period.end
@@ -67,6 +82,12 @@ def tokenize(text: str, now: datetime) -> list[Token]:
             position += 2
     _add_words(tokens, text, position, len(text))
     return tokens
+
+
+def _still_to_come(period: Period, written: str, now: datetime) -> Period:
+    """ "Was moved to Friday" is in the past tense, but its Friday is not."""
+    ahead = find_periods(f"It will be on {written}", now)
+    return replace(ahead[0], start=period.start, end=period.end) if ahead else period
 
 
 def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
@@ -79,11 +100,8 @@ def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
         if low == "us" and word == "US":
             tokens.append(Token(word, "usa", start, end, gap))
         elif parts := w.SPELLINGS.get(low) or _contraction(stem, clitic, text, end):
-            texts = (
-                [word[:-2], *parts[1:]]
-                if clitic == "s" and stem not in w.FUNCTION_WORDS and parts[0] == stem
-                else parts
-            )
+            keeps_case = parts[0] == stem and (stem == "i" or stem not in w.FUNCTION_WORDS)
+            texts = [word[: len(stem)], *parts[1:]] if keeps_case else parts
             tokens += [Token(each, each.lower(), start, end, gap or index > 0) for index, each in enumerate(texts)]
         elif stem and clitic == "s":
             tokens += [Token(word[:-2], stem, start, end - 2, gap), Token("'s", "'s", end - 2, end, False)]

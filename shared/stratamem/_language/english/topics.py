@@ -13,6 +13,8 @@ _ARTICLES = frozenset(("a", "an", "the", "my", "our", "some", "this", "that", "t
 _ENDS_AN_ACTION = w.SUBORDINATORS | w.COORDINATORS | w.CONDITIONALS | w.QUESTION_WORDS | {"i", "we"}
 _STATES = frozenset(map(key, ("be", "have", "love", "like", "enjoy", "own", "prefer", "adore", "use", "hate", "get")))
 _BEFORE_A_TOPIC = frozenset(("to", "into", "on", "about", "at"))
+_NO_TOPIC = w.POINTERS | w.SECOND_PERSON
+_NO_NOUN = w.VAGUE | w.ADJECTIVES | {"'s"}
 _PHASES = frozenset(map(key, ("start", "begin", "keep", "try", "go")))
 
 
@@ -38,8 +40,10 @@ def noun_phrases(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
         while end < len(tokens) and _continues(tokens, start, end):
             end += 1
         before = tokens[index - 1].low if index else ""
-        if end > start and end - index <= _MAX_PHRASE and tokens[end - 1].low not in w.VAGUE | w.ADJECTIVES | {"'s"}:
-            marked = start > index or tokens[start].is_capitalised
+        if end > start and end - index <= _MAX_PHRASE and tokens[end - 1].low not in _NO_NOUN:
+            marked = (
+                start > index or tokens[start].is_capitalised or (tokens[start].low in w.NUMBERS and end > start + 1)
+            )
             if marked or not before or (before in w.PREPOSITIONS and before != "to"):
                 found.append((before, tokens[index:end]))
         index = max(end, index + 1)
@@ -72,7 +76,7 @@ def topic_of(clause: Clause) -> Topic:
     phrases = noun_phrases(clause.rest)
     if clause.verb.low in w.BE and phrases and not phrases[0][0] and phrases[0][1][0].low not in ("my", "our"):
         phrases = phrases[1:]  # "is a nurse" names nobody new
-    own = not clause.by_speaker and subject[0] not in w.POINTERS | w.SECOND_PERSON
+    own = not clause.by_speaker and (subject[0] not in _NO_TOPIC or (len(subject) > 1 and subject[0] in _ARTICLES))
     if own and len(subject) <= _MAX_PHRASE and any(t.is_content and t.low not in w.VAGUE for t in clause.subject):
         return _led_by(_uncapitalised(clause.subject), among(phrases))
     topic = among(phrases)
@@ -87,7 +91,9 @@ def among(phrases: list[tuple[str, list[Token]]]) -> Topic:
     named = [phrase for _, phrase in phrases]
     places = [[*supplied("in" if before == "to" else before, p[0]), *p] for before, p in phrases if _places(before, p)]
     people = [phrase for phrase in named if is_being(phrase) and not is_plural(phrase)]
-    people = people or [p for before, p in phrases if before in ("with", "") and len(p) == 1 and p[0].is_capitalised]
+    people = people or [
+        p for before, p in phrases if before not in ("in", "at", "from") and len(p) == 1 and p[0].is_capitalised
+    ]
     thing = _only([phrase for phrase in named if not is_plural(phrase) and not is_being(phrase)])
     if any(phrase is thing and before in w.PREPOSITIONS - _BEFORE_A_TOPIC for before, phrase in phrases):
         thing = []  # "a map of the world"

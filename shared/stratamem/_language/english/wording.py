@@ -24,9 +24,13 @@ def third_person(tokens: list[Token], name: str) -> str:
     texts = [token.text for token in tokens]
     mentioned = False
     dated = any(token.period for token in tokens)
+    # "Losing their job scares Ana" reads better than "Losing Ana's job scares them".
+    named_at = next((i for i, t in enumerate(tokens[:12]) if t.low == "me"), 0) if w.is_gerund(tokens[0].low) else 0
     for index, token in enumerate(tokens):
         low, before = token.low, tokens[index - 1].low if index else ""
-        if low in _LATER_MENTION and not (low == "mine" and before in w.DETERMINERS):
+        if low == "my" and index < named_at:
+            texts[index] = "their"
+        elif low in _LATER_MENTION and not (low == "mine" and before in w.DETERMINERS):
             paired = before == "and" and low == "i" and index < 6 and tokens[0].low != "i"
             if paired or not mentioned:
                 texts[index] = _FIRST_MENTION.get(low, "{}").replace("{}", name)
@@ -36,7 +40,9 @@ def third_person(tokens: list[Token], name: str) -> str:
                 _agree(tokens, texts, index + 1, singular=not mentioned and not paired, dated=dated)
             mentioned = True
         elif low in _ASSISTANT:
-            texts[index] = _ASSISTANT[low]
+            texts[index] = "it" if low == "you" and "the assistant" in texts else _ASSISTANT[low]
+            if low == "you" and index + 1 < len(tokens) and tokens[index + 1].low in w.ASSISTING | {"are"}:
+                texts[index + 1] = w.third_person(tokens[index + 1].low)
         elif token.period and token.period.relative and token.period.year_known:
             _resolve(tokens, texts, index, token.period)
         elif low == "not" and before == "can":
@@ -119,7 +125,7 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
 
 def _looks_back(tokens: list[Token]) -> bool:
     """Whether "read" or "hit" is in the past. With one book or one target it mostly is."""
-    words = [token.low for token in tokens[1:12]]
+    words = [token.low for token in tokens[1:12] if token.low not in ("up", "out", "down", "off")]
     once = words[:1] and words[0] in ("a", "an", "the", "some", "this", "that") and words[1:2] != ["lot"]
     return not {"ago", "back", "was"}.isdisjoint(words) or bool(
         once and w.HABIT.isdisjoint(words) and "a" not in words[2:]
@@ -140,6 +146,8 @@ def _skip_adverbs(tokens: list[Token], index: int) -> int:
 def _resolve(tokens: list[Token], texts: list[str], index: int, period: Period) -> None:
     preposition, label = in_english(period)
     before = tokens[index - 1].low if index else ""
+    if before == "just" and index == 1:
+        texts[0] = ""
     if before == "the":
         texts[index] = ""
         index -= 1

@@ -30,7 +30,7 @@ class Phrases:
         return 0
 
     def occurs(self, words: list[str]) -> bool:
-        return any(self.match(words, at) for at in range(len(words)))
+        return any(self.match(words, at) for at, word in enumerate(words) if word in self._by_first)
 
 
 DETERMINERS = _class("determiners")
@@ -106,6 +106,10 @@ CAUSING = _class("causing")
 OFFERS = _class("offers")
 DONE_TO = _keys("done_to")
 MOODS = _class("moods")
+PRAISE = _class("praise")
+OUTINGS = _keys("outings")
+COUNSEL = _class("counsel")
+ASSISTING = _class("assisting")
 MOTION = _keys("motion")
 TAKES_IDLE_IT = _keys("takes_idle_it")
 BRINGS_IN = _keys("brings_in")
@@ -139,10 +143,11 @@ _ADVERBS = _class("adverbs")
 _NOT_ADVERBS = _class("not_adverbs")
 _NOT_PAST = _class("not_past")
 _PAST = frozenset(forms[1] for forms in IRREGULAR)
+_PAST |= {prefix + form for prefix in ("re", "over", "under", "mis", "out") for form in _PAST if len(form) > 3}
 _PARTICIPLES = frozenset(forms[2] for forms in IRREGULAR)
-_BASE_OF = {form: forms[0] for forms in IRREGULAR for form in forms[1:]}
-_PAST_OF = {forms[0]: forms[1] for forms in IRREGULAR}
-_PARTICIPLE_OF = {form: forms[2] for forms in IRREGULAR for form in forms[1:]}
+_BASE_OF: dict[str, str] = {form: forms[0] for forms in IRREGULAR for form in forms[1:]}
+_PAST_OF: dict[str, str] = {forms[0]: forms[1] for forms in IRREGULAR}
+_PARTICIPLE_OF: dict[str, str] = {form: forms[2] for forms in IRREGULAR for form in forms[1:]}
 _ONE_SHORT_SYLLABLE = re.compile(r"[^aeiou]{1,3}[aeiou][^aeiouwxy]|quit|begin")
 _THIRD_PERSON = {"am": "is", "are": "is", "have": "has", "do": "does", "go": "goes", "were": "were"}
 

@@ -34,7 +34,7 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
     if is_a_fragment(clause):
         return False
     if clause.by_speaker:
-        return _about_self(clause, rest, opens_chat)
+        return not _frames_a_request(clause, rest) and _about_self(clause, rest, opens_chat)
     return _about_something_else(clause, subject, rest)
 
 
@@ -46,6 +46,8 @@ def substance(tokens: list[Token]) -> int:
 def is_a_fragment(clause: Clause) -> bool:
     """ "Old friends and the ones we choose" has a verb, but only in its relative clause."""
     subject = lows(clause.subject)
+    if clause.by_speaker and clause.verb.low == "last":
+        return True  # "since I last wrote"
     if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:
         return True
     if subject[-1] in ("i", "we") and len(subject) > 1 and subject[-2] != "and":
@@ -96,6 +98,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     found = find_predicate(clause)
     first = lows(found.rest[:1])
     dated = any(token.period for token in (*clause.lead, *clause.rest))
+    named = any(token.is_capitalised or token.text[0] in '"“' for token in clause.rest)
     habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
     at_hand = not w.TASK.isdisjoint(rest[:6]) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
     if clause.verb.low in w.BE and rest[:1] and rest[0] in w.MOODS and weight < 3 and not found.slot:
@@ -120,17 +123,28 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
         return not (first and first[0] in w.POINTERS) or weight > 1
     if found.slot and SLOTS[found.slot].section and found.slot not in ("likes", "project", "decision"):
         return not (first and first[0] in w.POINTERS) or weight > 1
+    if not rest and verb in ("stop", "start", "finish", "tri", "win", "go"):
+        return False  # "I've stopped" does not say what
     if found.slot in ("project", "decision") and first and first[0] in w.POINTERS | {"something"}:
         return False
     if found.slot == "likes":
         if first == ["the"] and not w.CHOICES.isdisjoint(lows(found.rest[1:3])) and "of" not in rest[:5]:
             return False  # "I like the second one"
+        admires = verb == "love" and "the" in rest[:2] and not (named or clause.past or clause.negated)
+        if admires and weight < 4 and "of" not in rest and w.PASTIMES.isdisjoint(rest):
+            return False  # "I love the colours" is about something at hand
         remark = first and (first[0] in w.POINTERS or first[0] in w.QUESTION_WORDS)
         return substance(found.rest) > (2 if remark else 0) and first != ["how"]
-    if clause.verb.low in ("saw", "seeing", "seen", "shared", "showed") and weight > (not dated and verb == "see"):
+    if clause.verb.low in ("saw", "seeing", "seen", "shared", "showed") and weight > (
+        verb == "see" and not (dated or named)
+    ):
         return True
-    if verb in ("recommend", "admir", "owe") and weight > 1:
+    if (verb in ("recommend", "admir", "owe") or (verb == "forget" and "never" in clause.helpers)) and weight > 1:
         return True
+    if (verb, *rest[:1]) in (("agre", "that"), ("ask", "my")) and weight > 3:
+        return True
+    if verb == "tri" and rest[:1] != ["to"] and (clause.past or clause.progressive) and weight and not clause.negated:
+        return rest[0] not in w.POINTERS
     if (verb == "see" and _is_a_carer(clause.rest)) or (verb == "agre" and clause.past and weight > 1):
         return True
     if verb == "expect" and clause.progressive and not BEINGS.isdisjoint(map(key, rest[:3])):
@@ -156,7 +170,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or found.slot or dated):
         # Deep in a talk, "we" often means people in general.
         general = "other" in rest or "together" in rest or (rest[:1] == ["to"] and verb != "go")
-        return weight > (0 if opens_chat and not general else 2)
+        return weight > (0 if opens_chat and not general else 2 - (clause.verb.low == "been"))
     if len(rest) == 1 and rest[0].isdigit() and not dated and verb not in ("be", "turn"):
         return False  # "I got 6"
     if verb == "feel":
@@ -170,6 +184,15 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
         or all(w.is_adverb(word) or word in w.HABIT | {"day"} for word in rest)
         or found.slot == "dropped"
     )
+
+
+def _frames_a_request(clause: Clause, rest: list[str]) -> bool:
+    """ "I'm looking for advice on ...", "I'd love to hear about ..."."""
+    if not w.TASTE.isdisjoint(rest) or not w.LIMIT.isdisjoint(rest) or clause.past:
+        return False
+    if key(clause.verb.low) in ("look", "hope"):
+        return rest[:1] == ["for"] and not w.COUNSEL.isdisjoint(rest[1:5])
+    return "would" in clause.helpers and rest[:2] in (["to", "know"], ["to", "hear"])
 
 
 def _is_a_carer(rest: list[Token]) -> bool:
@@ -211,7 +234,7 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
     if key(clause.verb.low) == "be" and _defines(subject, rest, dated):
         return True
     if subject[0] in ("my", "our") or subject[:3] == ["one", "of", "my"]:
-        if "character" in subject:
+        if "character" in subject or (subject[0] == "our" and "can" in clause.helpers):
             return False
         attribute = key(subject[-1]) in GROUPS["attributes"] and len(subject) > 2
         if not attribute and (not w.TASK.isdisjoint(subject) or not substance(clause.subject)):
@@ -222,7 +245,7 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
         return False
     mine = not {"me", "my", "mine", "i"}.isdisjoint((*subject, *rest)) or (clause.past and subject[0] != "it")
     if subject == ["it"] and is_anticipating(["it", *clause.helpers, clause.verb.low, *rest], 0):
-        return mine and weight > 2
+        return mine and weight > 2 - (rest[1:4] == ["for", "me", "to"])
     if subject[0] in w.POINTERS and (len(subject) == 1 or not clause.subject[1].is_content):
         return False
     # "Family matters to me", "running keeps me going"
