@@ -25,7 +25,7 @@ _TYPE_OF_OBJECT = {slot.predicate: slot.entity for slot in SLOTS.values()}
 def graph_of(reading: "Reading", text: str, speaker: str | None) -> tuple[tuple[Entity, ...], tuple[Triple, ...]]:
     frame = reading.frame
     text = text.encode(errors="replace").decode()
-    in_chinese = text.startswith(("我", "用户")) or _is_mostly_chinese(text.replace(speaker or "", ""))
+    in_chinese = text.startswith(("我", "用户", "用戶")) or _is_mostly_chinese(text.replace(speaker or "", ""))
     me = speaker or ("用户" if in_chinese else "User")
     having = not frame.negated and frame.mode in ("state", "change", "event")
     found = (chinese if in_chinese else english).find(text, me, having=having)
@@ -88,7 +88,7 @@ def _add_values(found: Found, reading: "Reading", text: str, me: str) -> None:
             stated += [(predicate, entity.name)] if predicate else []
     known = {me, *(entity.name for entity in found.entities)}
     # A first word that no list knows is a name if it does what only people do: "Zed works at Acme".
-    if stated and (slot in _ONLY_OF_PEOPLE or " lives " in text):
+    if stated and found.subjects == [reading.subject] and (slot in _ONLY_OF_PEOPLE or " lives " in text):
         found.entities += [Entity(name=subject, type="person") for subject in found.subjects if subject != me]
         known.update(found.subjects)
     found.entities[:0] = typed

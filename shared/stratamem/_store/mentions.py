@@ -86,8 +86,10 @@ def sole_bearers(space: SpaceReader, names: Collection[str]) -> dict[str, str]:
 
 def aliases_of(space: SpaceReader, names: Collection[str], limit: int) -> dict[str, int]:
     """Aliases of these names, each with the key of a fact that gives it."""
-    query = select(aliases.c.alias, func.max(aliases.c.key)).where(space.owns(aliases)).group_by(aliases.c.alias)
-    return {row[0]: row[1] for row in _among(space, query.limit(limit), aliases.c.name, names)}
+    query = select(aliases.c.alias, func.max(aliases.c.key)).where(space.owns(aliases))
+    # Grouped by alias alone, SQLite would walk all of the space's aliases.
+    query = query.group_by(aliases.c.name, aliases.c.alias).limit(limit)
+    return {row[0]: row[1] for row in _among(space, query, aliases.c.name, names)}
 
 
 def _among(

@@ -5,6 +5,7 @@ import re
 import rjieba
 
 from stratamem._contract.results import Entity
+from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.graph import kinds
 from stratamem._language.graph.kinds import LISTS, UNTYPED, listed
 from stratamem._language.graph.roles import CHINESE_WORDS, Found, Role, role_of
@@ -22,12 +23,29 @@ _BESIDE = re.compile(rf"[小老阿][\u4e00-\u9fff]|[{LISTS['chinese']['surnames'
 _TITLE = re.compile("《([^《》]{1,30})》")
 _LATIN = re.compile(r"(?<![A-Za-z0-9])[A-Z][A-Za-z0-9+#/]{1,30}(?: [A-Z][A-Za-z0-9]{1,30}){0,5}")
 _GOING = tuple(listed("chinese", "going"))
+_SUMMONED = tuple(listed("chinese", "summoned"))
 _NOT_PLACES = listed("chinese", "not_places")
 _NOT_NAMES = listed("words", "not_names")
 
 
 def find(text: str, me: str, *, having: bool) -> Found:
     """`having` is false where 有一只猫 is denied, doubted or over."""
+    found = _find(simplified(text), simplified(me), having)
+    if simplified(text) == text:
+        return found
+
+    def written(name: str) -> str:
+        return as_written(name, text)
+
+    return Found(
+        [Entity(name=written(e.name), type=e.type, aliases=list(map(written, e.aliases))) for e in found.entities],
+        [(written(owner), predicate, written(member)) for owner, predicate, member in found.links],
+        list(map(written, found.subjects)),
+        list(map(written, found.family)),
+    )
+
+
+def _find(text: str, me: str, having: bool) -> Found:
     found = Found()
     for mention in re.finditer(f"{re.escape(me)}|我", text):
         owner: str | None = me
@@ -40,7 +58,7 @@ def find(text: str, me: str, *, having: bool) -> Found:
             several = bool(match["plural"] or match["more"]) or match["count"] not in (None, "", "一")
             owner = _link(found, owner, role, name, several or match["link"].startswith(("还", "又")))
             if mention.start() == 0 and not had:
-                found.subjects = [owner] if owner else []
+                found.subjects = [owner] if owner and text[at : at + 1] != "的" else []
     found.entities += [Entity(name=title, type="work") for title in _TITLE.findall(text)]
     found.entities += _names(_TITLE.sub("，", text))
     return found
@@ -53,7 +71,7 @@ def _is_part_of_a_word(text: str, match: re.Match[str]) -> bool:
 
 
 def _name_after(text: str, at: int) -> tuple[str | None, int]:
-    if called := _CALLED.match(text, at):
+    if (called := _CALLED.match(text, at)) and not called["name"].startswith(_SUMMONED):
         return called["name"], called.end()
     for word, tag in rjieba.tag(text[at : at + 8])[:1]:
         if tag.startswith(("nr", "eng")) and _BESIDE.fullmatch(word):

@@ -13,8 +13,9 @@ _ONE_MORE = listed("words", "one_more")
 _NO_LONGER = listed("words", "no_longer")
 _NOT_YET = listed("words", "not_yet")
 _GETTING = listed("words", "getting")
+_GIVING = listed("words", "giving")
 _NAMING = frozenset((",", "(", ":", "'s", "name", "names", "is", "are", "named", "called", "whose", "who"))
-_COUNTING = w.NUMBERS | _ONE_MORE | {"a", "an"}
+_COUNTING = w.NUMBERS | _ONE_MORE | {"a", "an", "this"}
 _MAX_MODIFIERS = 3
 
 
@@ -45,7 +46,8 @@ class _Finder:
         for index, word in enumerate(self._words):
             if word in ("User", "I") or self._words[index : index + len(mine)] == mine:
                 self._ending_at[index + (1 if word in ("User", "I") else len(mine))] = (me, index)
-        self._subject = next((name for name, start in self._ending_at.values() if start == 0), None)
+        opening = (name for end, (name, start) in self._ending_at.items() if start == 0 and self._low(end) != "'s")
+        self._subject = next(opening, None)
         self._found.subjects = [self._subject] if self._subject else []
         self._others_plural = False
 
@@ -80,6 +82,8 @@ class _Finder:
     def _relative(self, role: Role, index: int) -> None:
         owner = self._owner(index)
         names = self._names_after(role, index) or (self._name_before(owner.start) if owner else [])
+        if owner and names and self._is_an_object(names[0], owner, index):
+            names = []
         for name in names:
             name.type, name.doubtful = role.type, False
         who: str | None = names[0].text if names else None
@@ -87,9 +91,16 @@ class _Finder:
             who = self._link(role, owner.name, owner.modifiers, names)
         if owner:
             self._ending_at[index + 1] = (who, owner.start)
-            if owner.start == 0:
+            # "User's sister's firm is in Oslo" is not about the sister.
+            if owner.start == 0 and self._low(names[-1].end if names else index + 1) != "'s":
                 self._subject = who
                 self._found.subjects = [name.text for name in names] or ([who] if who else [])
+
+    def _is_an_object(self, name: Name, owner: _Owner, index: int) -> bool:
+        """ "User's sister called Tom" and "gave their sister Dune" do not name her."""
+        phoned = owner.start == 0 and self._lows[index + 1 : name.start] == ["called"]
+        given = self._low(owner.start - 1) in _GIVING and name.start == index + 1 and name.type != "person"
+        return phoned or given
 
     def _link(self, role: Role, owner: str, modifiers: list[str], names: list[Name]) -> str | None:
         if not _NO_LONGER.isdisjoint(modifiers):

@@ -2,6 +2,7 @@
 
 import re
 
+from stratamem._language.chinese.script import simplified
 from stratamem._language.lexicon import FOOD_GROUP, GROUP_WORDS, GROUPS, key, load
 
 LISTS = load("entities")
@@ -50,7 +51,7 @@ def of_noun(phrase: str) -> str | None:
     if phrase.isascii() or " " in phrase:
         endings = phrase.lower().split()[-1:]
     else:
-        endings = [phrase[-size:].lower() for size in range(len(phrase), 0, -1)]
+        endings = [simplified(phrase[-size:]).lower() for size in range(len(phrase), 0, -1)]
     kinds = (_head(word) or _NOUNS.get(key(word)) for word in endings)
     return next(filter(None, kinds), None)
 

@@ -98,7 +98,13 @@ def _is_ordinary(low: str, following: str) -> bool:
     if low in _TITLES or kinds.of_name(low):
         return False
     verb = key(low) in w.VERB_KEYS or w.is_past(low) or w.is_gerund(low)
-    return verb or w.is_adverb(low) or low in _NOT_NAMES or low in w.DOUBT or kinds.of_name(following) == "person"
+    return (
+        verb
+        or w.is_adverb(low)
+        or low in _NOT_NAMES
+        or low in w.DOUBT | w.NUMBERS
+        or kinds.of_name(following) == "person"
+    )
 
 
 def _is_no_name(word: str) -> bool:
@@ -114,7 +120,8 @@ def _end_of_name(words: list[str], start: int) -> int:
         elif words[step] in _JOINERS and not (words[step] == "of" and _is_whole(words[start:end])):
             step += 2 if words[step + 1 : step + 2] == ["the"] else 1
         following = words[step] if step < len(words) else "."
-        if not _has_capital(following) or _NEVER_INSIDE.fullmatch(following.lower()):
+        dated = step > end and following.lower() in _NOT_NAMES  # "the Festival of March 3"
+        if dated or not _has_capital(following) or _NEVER_INSIDE.fullmatch(following.lower()):
             break
         end = step + 1
     return end

@@ -56,7 +56,9 @@ def role_of(word: str) -> Role | None:
             predicate = "has_pet" if group == "pets" else f"has_{english.replace('-', '_')}"
             shown = _SAME_IN_CHINESE.get(form, form) if form in CHINESE_WORDS else english
             identifies = group != "acquaintances" or base in _ONLY_ONE
-            return Role(shown, predicate if predicate.isascii() else "has_family", group, form != core, identifies)
+            if not predicate.isascii():
+                predicate = "has_family" if group == "family" else "knows"
+            return Role(shown, predicate, group, form != core, identifies)
     return None
 
 

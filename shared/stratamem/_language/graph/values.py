@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import rjieba
 
 from stratamem._contract.results import Entity
+from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.english import words as w
 from stratamem._language.graph import kinds
 from stratamem._language.graph.kinds import UNTYPED, listed, singulars
@@ -15,7 +16,7 @@ _CLOSED = ("place", "organization", "occupation", "language", "diet", "condition
 _PADDING = listed("words", "padding")
 _LIGHT_VERBS = listed("words", "light_verbs")
 _ABSTRACT = listed("words", "abstract") | w.VAGUE
-_OWNING = listed("words", "owning")
+_OWNING = re.compile(r"\b(?:owns|I own|bought)\b")
 _ACTIVITIES = listed("heads", "activity")
 _VERSION_OR_AGE = re.compile(r"v?\d[\d.]*|\d+-year-old")
 _ADJECTIVE_ENDINGS = ("ical", "onic", "hier", "ous", "ful", "less", "able")
@@ -38,7 +39,10 @@ def entity_of(value: str, slot: str, slot_type: str, text: str, names: Sequence[
         # The slot knows better than a word list: Georgia may be an employer.
         return name.model_copy(update={"type": slot_type}) if settled else name
     strict = not closed and slot != "allergy"
-    phrase = _chinese(value, strict) if _HAN.search(value) else _english(value, text, strict)
+    if _HAN.search(value):
+        phrase = as_written(_chinese(simplified(value), strict) or "", value)
+    else:
+        phrase = _english(value, text, strict) or ""
     if not phrase:
         return None
     if closed:
@@ -57,7 +61,7 @@ def entity_of(value: str, slot: str, slot_type: str, text: str, names: Sequence[
 def _is_owned(value: str, name: Entity | None, text: str) -> bool:
     """Most of what people "have" is a time, a talk or a feeling."""
     a_product = name is not None and any(f" {article} {value}" in text for article in ("a", "an"))
-    return a_product or kinds.of_noun(value) in (UNTYPED, "technology", "animal") or bool(_OWNING & set(text.split()))
+    return a_product or kinds.of_noun(value) in (UNTYPED, "technology", "animal") or bool(_OWNING.search(text))
 
 
 def _name_meant(value: str, names: Sequence[Entity], text: str) -> Entity | None:
