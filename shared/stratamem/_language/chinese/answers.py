@@ -36,7 +36,7 @@ def _confirmed(reply: str, question: str) -> str | None:
         return None
     clause = parse(asked[1])
     # Chinese says yes by repeating the verb.
-    echo = _TRIM.sub("", parse(reply).rest)
+    echo = _TRIM.sub("", parse(reply).rest).rstrip("了")
     repeats = bool(echo) and clause.rest.startswith(echo)
     denied = parse(reply).is_denied
     if _YES.fullmatch(reply) or (repeats and not denied):
@@ -66,6 +66,7 @@ def _filled(reply: str, question: str) -> str | None:
         return f"我是{reply.removeprefix('是')}" if not reply.startswith("做") else f"我{reply}"
     if head.endswith("有") and re.search("爱好|兴趣|喜欢", tail):
         return f"我喜欢{reply}"
+    head = head.removesuffix("做") if head.endswith("喜欢做") else head
     overlap = next((size for size in (3, 2, 1) if head.endswith(reply[:size]) and len(reply) > size), 0)
     kept = tail.startswith(_KEPT_TAILS) or (word.startswith("几") and word != "几点")
     return f"我{head}{reply[overlap:]}{tail if kept and not reply.endswith(tail) else ''}"

@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from stratamem._contract.results import Entity
-from stratamem._language.chinese.changes import gist
+from stratamem._language.chinese.changes import gist, gist_of_matter, switch_in
 from stratamem._language.chinese.clauses import PLAN, Clause, parse
-from stratamem._language.chinese.predicates import Predicate, read_predicate
+from stratamem._language.chinese.matters import MENTIONS
+from stratamem._language.chinese.predicates import Predicate, is_district, read_predicate
 from stratamem._language.chinese.references import dangles
 from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.chinese.temporary import is_temporary, undated
-from stratamem._language.chinese.words import DATE, FAMILY, MEASURE, PETS, WORDS, any_of, keys, listed, tagged
+from stratamem._language.chinese.words import DATE, MEASURE, WORDS, any_of, keys, listed
 from stratamem._language.claims import Exclusive, Frame, Mode
 from stratamem._language.lexicon import GROUPS, SLOTS
 from stratamem._language.reading import Reading, unread
@@ -24,10 +24,8 @@ _DATE = re.compile(DATE)
 _DENIAL = re.compile("不(?!耐受)|没")
 _PARTIAL = re.compile(any_of(WORDS["partial"]))
 _REACTION = re.compile(f"[吃喝碰].{{1,12}}(?:{any_of(WORDS['symptoms'])})")
-_CALLED = re.compile("(?:^|，)(?:名字?)?叫做?([^，、]{1,12})")
 # A date beside one of these says when it was noticed, not how long it holds.
 _NOT_BY_THE_DAY = ("allergy", "name", "age", "origin", "marital", "condition", "language", "decision")
-_NAME_TYPES = {"ns": "place", "nt": "organization"}
 
 
 def read(text: str, speaker: str | None, at: datetime) -> Reading:
@@ -38,17 +36,25 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     head, _, tail = spoken.partition("，")
     clause = parse(undated(head))
     if not clause.has_subject:
-        return unread(text, name, keys(simplified(text)), _names(simplified(text), text))
+        return unread(text, name, keys(simplified(text)))
     period = next(iter(find_periods(spoken, at)), None)
-    if period and not period.year_known and "生日" in spoken:
+    if (period and not period.year_known and "生日" in spoken) or (
+        period and re.match("周|星期|礼拜", spoken[period.start :])
+    ):
         period = None
+    if head.startswith(f"我{MENTIONS}"):
+        return _matter(spoken[1 + len(MENTIONS) :], name, period, at)
     clause, predicate = _with_inner_adverbs(clause, read_predicate(clause))
     items = _items(predicate, tail)
     frame = _frame(clause, predicate, items, tail, name)
     mode = _mode(clause, predicate, frame.negated, period, at)
     by_the_day = predicate.slot not in _NOT_BY_THE_DAY and not clause.attribute
     occasion = mode in ("event", "plan") and not frame.negated and predicate.slot.startswith(("do:", "has"))
-    begins = predicate.sense in ("begins", "ends") or "了" in clause.rest or "开始" in clause.helpers
+    begins = (
+        predicate.sense in ("begins", "ends")
+        or "开始" in clause.helpers
+        or ("了" in clause.rest and not clause.is_denied)
+    )
     if mode != "unsure" and by_the_day and not occasion and is_temporary(head, at, begins=begins):
         mode = "temporary"
     implies = _implied(frame, predicate)
@@ -64,17 +70,37 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     bound = not {"不能", "不可以", "从不", "不能再"}.isdisjoint(clause.helpers) or clause.rest.startswith("必须")
     bound |= not frame.negated and bool(_REACTION.search(head))
     liked = clause.attribute.startswith("最")
-    reading = Reading(
+    objects = tuple(as_written(item, text) for item in items)
+    return Reading(
         frame,
         shown,
-        tuple(as_written(item, text) for item in items),
-        _names(spoken, text),
-        period,
-        "preference" if liked else "constraint" if bound else None,
+        objects,
+        period=period,
+        kind="preference" if liked else "constraint" if bound else None,
+        relations=tuple((shown, tie, as_written(thing, text)) for tie, thing in _ties(frame, clause, predicate, items)),
         passing=dangles(head) or _is_for_the_day(clause, predicate),
         routine=_is_routine(clause, predicate),
     )
-    return _with_ties(reading, clause, predicate, name, text, tail)
+
+
+def _matter(text: str, name: str, period: Period | None, at: datetime) -> Reading:
+    told = gist_of_matter(text)
+    mode: Mode = "change" if told.news or told.ended else "state"
+    if period and period.first == period.last == at.date() and not re.search("起|开始|卖|戒|退|辞|死|走|去世", text):
+        mode = "temporary"  # 地铁今天停了
+    frame = Frame(subject=name.casefold(), slot=f"do:{MENTIONS}", detail=keys(text), mode=mode, gist=told)
+    return Reading(frame, name, period=period)
+
+
+def _ties(frame: Frame, clause: Clause, predicate: Predicate, items: list[str]) -> list[tuple[str, str]]:
+    """The predicates and objects of the triples that the slot alone does not give."""
+    if frame.negated or frame.mode not in ("state", "change") or not items:
+        return []
+    if (also := predicate.also) and also.slot in SLOTS and (relation := SLOTS[also.slot].predicate):
+        return [(relation, _MEASURE.sub("", also.value))]
+    if is_district(predicate):
+        return [("lives_in", items[0])]
+    return [("likes", items[0])] if clause.attribute.startswith(("最喜", "最爱")) else []
 
 
 def _is_for_the_day(clause: Clause, predicate: Predicate) -> bool:
@@ -129,30 +155,20 @@ def _frame(clause: Clause, predicate: Predicate, items: list[str], tail: str, na
         values = tuple(re.sub("^[打踢弹看听玩] ", "", value) for value in values)
     times = [word for word in clause.helpers if word in WORDS["times"] or re.match("每?个?(?:周|星期|礼拜).", word)]
     is_list = predicate.slot in ("likes", "allergy") and not tail.startswith(tuple(WORDS["elaborations"]))
-    being = " ".join(keys(clause.being))
+    # 我妈把生活费涨到两千了 changes something of the speaker's.
+    for_speaker = (
+        clause.rest.startswith(("把", "给自己", "给我")) and switch_in(clause.rest) and "自己的" not in clause.rest
+    )
+    being = "" if for_speaker else " ".join(keys(clause.being))
     return Frame(
         subject=f"{name.casefold()}/{being}" if being else name.casefold(),
-        slot="dwelling" if _is_district(predicate) else predicate.slot,
+        slot="dwelling" if is_district(predicate) else predicate.slot,
         values=values,
         detail=keys(_DATE.sub("", f"{' '.join(times)} {predicate.after} {'' if is_list else tail}")),
         negated=clause.is_denied != (predicate.sense in ("ends", "against")),
         exclusive=_exclusive(clause, predicate),
         additive=clause.has("addition", "not_only") and not clause.is_denied,
         limited=bool(times),
-    )
-
-
-def _is_district(predicate: Predicate) -> bool:
-    """Part of a city that may be known already."""
-    ending = predicate.value.endswith(tuple(WORDS["districts"]))
-    return (
-        predicate.slot == "home"
-        and ending
-        and (
-            len(predicate.value) <= 3
-            or tagged(predicate.value[:2])[0][1] != "ns"
-            or predicate.value[:2] in WORDS["districts"]
-        )
     )
 
 
@@ -166,30 +182,6 @@ def _implied(frame: Frame, predicate: Predicate) -> Frame | None:
     if frame.slot == "home" and predicate.sense == "begins":
         return frame.model_copy(update={"slot": "dwelling", "exclusive": "on_change"})  # the old flat is left too
     return None
-
-
-def _with_ties(reading: Reading, clause: Clause, predicate: Predicate, name: str, text: str, tail: str) -> Reading:
-    """Adds the triples that the slot alone does not give."""
-    frame = reading.frame
-    if frame.negated or frame.mode not in ("state", "change") or not reading.objects:
-        return reading
-    first, ties = reading.objects[0], []
-    being = clause.being or (simplified(first) if predicate.slot == "has" else "")
-    called = _CALLED.search(f"{'叫' * (predicate.slot == 'has' and bool(predicate.after))}{predicate.after}，{tail}")
-    own_name = first if predicate.slot == "name" else as_written(called[1], text) if called else ""
-    if own_name and being.endswith((*PETS, *FAMILY)):
-        is_pet = being.endswith(tuple(PETS))
-        ties.append((name, "has_pet" if is_pet else "has_family", own_name, "animal" if is_pet else "person"))
-    if (also := predicate.also) and also.slot in SLOTS and (relation := SLOTS[also.slot].predicate):
-        ties.append(
-            (reading.subject, relation, as_written(_MEASURE.sub("", also.value), text), SLOTS[also.slot].entity)
-        )
-    if _is_district(predicate):
-        ties.append((reading.subject, "lives_in", first, "place"))
-    if clause.attribute.startswith(("最喜", "最爱")):
-        ties.append((reading.subject, "likes", first, "topic"))
-    named = [Entity(name=thing, type=kind) for _, _, thing, kind in ties if thing.strip() and len(thing) <= 30]
-    return replace(reading, names=(*named, *reading.names), relations=tuple(tie[:3] for tie in ties))
 
 
 def _is_qualified(head: str, slot: str) -> bool:
@@ -220,12 +212,13 @@ def _mode(clause: Clause, predicate: Predicate, negated: bool, period: Period | 
         return "plan"
     if not {"马上", "即将"}.isdisjoint(clause.helpers):
         return "plan"
-    finished = "了" in rest
-    if is_new or (finished and negated):
+    finished = bool(re.search("(?<!不)了", rest))
+    if is_new or (finished and (negated or switch_in(rest))):
         return "change"
     passing = slot.startswith("do:") or slot in ("eats", "uses")
     if passing and (period or finished or "过" in rest[:3]) and not clause.is_habit:
-        return "event"
+        keeps = re.match("[种养请开办报订租].{0,2}了.{2}", rest) and not period  # 办了年卡 leaves one with it
+        return "state" if keeps else "event"
     if slot in ("home", "employer", "workplace") and (predicate.after + rest[1:2]).startswith("过"):
         return "event"  # 在深圳住过
     return "change" if rest.endswith("了") and slot in ("marital", "diet", "job", "eats", "uses") else "state"
@@ -240,26 +233,8 @@ def _exclusive(clause: Clause, predicate: Predicate) -> Exclusive | None:
         ):
             return "on_change" if predicate.value else None
         single = clause.attribute.startswith("最") or clause.attribute.endswith(tuple(WORDS["attributes"]))
-        return "always" if single or predicate.slot.endswith("地址") else "on_change"
+        return "always" if single or predicate.slot.endswith(("地址", "年份")) else "on_change"
     exclusive = SLOTS[predicate.slot].exclusive if predicate.slot in SLOTS else None
     unnamed = predicate.slot == "employer" and predicate.value.startswith("一")
     several = clause.being and GROUPS["only_one"].isdisjoint(keys(clause.being))
-    return "on_change" if exclusive and (unnamed or several or _is_district(predicate)) else exclusive
-
-
-def _names(text: str, written: str) -> tuple[Entity, ...]:
-    """jieba's tags for people and for other proper nouns fire on too many common nouns to be used."""
-    titles = re.findall("《([^《》]{1,30})》", written)
-    found = [
-        (word, _NAME_TYPES[tag])
-        for word, tag in tagged(re.sub("《[^《》]{1,30}》", "，", text))
-        if tag in _NAME_TYPES and len(word) > 1
-    ]
-    tools = [
-        word for word in re.findall("[A-Za-z][A-Za-z0-9+#]{1,30}", text) if not GROUPS["tools"].isdisjoint(keys(word))
-    ]
-    return (
-        *(Entity(name=as_written(word, written), type=kind) for word, kind in found),
-        *(Entity(name=title, type="work") for title in titles),
-        *(Entity(name=word, type="technology") for word in tools),
-    )
+    return "on_change" if exclusive and (unnamed or several or is_district(predicate)) else exclusive

@@ -10,8 +10,9 @@ _STANDING = re.compile(
     f"{_POLITE}{{0,3}}(?P<mark>{any_of(WORDS['standing'])})[，, ]?{_POLITE}{{0,4}}(?=.{{0,10}}{_CONDUCT})"
 )
 _MANNER = re.compile(
-    f"{_POLITE}{{0,3}}(?=(?:{any_of(WORDS['replies'])}|跟我说话|和我说话)(?:我|问题)?(?:的时候|时|里|中)?(?:请|都|一律|尽量|要|不要|别|不用|统一)"
-    f"|(?:不要|别)(?:再|总是|老是|老|每次都?).{{0,4}}{_CONDUCT})"
+    f"{_POLITE}{{0,3}}(?=(?:给我的)?(?:{any_of(WORDS['replies'])}|跟我说话|和我说话)(?:我|问题)?(?:的时候|时|里|中)?(?:请|都|一律|尽量|要|不要|别|不用|统一)"
+    f"|.{{2,10}}(?:的时候|时)(?:请|记得|要|只|都|不要|别)(?!我).{{0,4}}{_CONDUCT}"
+    f"|(?:不要|别)[用加说带].{{0,4}}(?:{any_of(WORDS['styles'])})|(?:不要|别)(?:再|总是|老是|老|每次都?).{{0,4}}{_CONDUCT})"
 )
 _CALL_ME = re.compile(
     f"(?:{_POLITE}|以后|今后|大家|直接|改|朋友们?){{0,4}}(?:叫|称呼|喊)我为?(?P<name>[^了去来]{{1,12}}?)(?:就好|就行|就可以|好|即可)?了?"
@@ -41,16 +42,20 @@ def instruction(text: str) -> str | None:
     match = _STANDING.match(text) or _MANNER.match(text)
     if not match:
         return None
-    order, mark = text[match.end() :], match.groupdict().get("mark")
+    mark = match.groupdict().get("mark")
+    order = text[match.end() :]
     if order.startswith(("我", "有", "再", "会", "还", "多", "常", "的")) or re.search("你|我们", order):
         return None
     if mark in ("一直", "总是", "每次", "之后", "接下来", "记得", "默认", "统一") and not re.search(
         "回答|回复|请|你", text
     ):
         return None
+    if not mark and re.match(".{2,10}(?:的时候|时)", order) and not re.search("请|记得|给我|回答|回复|说话", text):
+        return None  # advice on how something is done
     if mark and not (_ADDRESSED.search(text) or re.search("[中英日法德韩][文语]|简[短洁]", order)):
         return None
+    order = re.sub("(?<=回答|回复)请|就行$|就好$|即可$", "", order)
     if called := _CALL_ME.fullmatch(order):
         return f"希望被称为{called['name']}"
-    order = re.sub("^别", "不要", order).removesuffix("我").replace("我", "自己")
+    order = re.sub("^别", "不要", order.removeprefix("给我的")).removesuffix("我").replace("我", "自己")
     return f"希望助手{'始终' if order.startswith(('用', '使用', '说', '保持')) else ''}{order}"

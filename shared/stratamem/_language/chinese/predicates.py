@@ -23,7 +23,7 @@ class Predicate:
 
 _TABLES = {slot: table for slot, table in load("chinese_slots").items() if slot in SLOTS}
 _NOUNS = {noun: slot for slot, table in _TABLES.items() for noun in table.get("nouns", "").split()}
-_PHRASES = sorted(
+_PHRASES: list[tuple[str, str, str, str, Sense]] = sorted(
     (
         (*phrase.partition("…"), slot, sense)
         for slot, table in _TABLES.items()
@@ -39,7 +39,7 @@ _COPULA = re.compile(f"(?:从(?P<old>.{{1,12}}?))?(?P<switch>{SWITCH})了?|用�
 _FROM = re.compile("[从由把](.{1,16}?)(?=搬|跳|转|换|改|调|切|迁|升)")
 _SUFFIX = f"(?:{any_of(WORDS['occupations'])}|[\u4e00-\u9fff]{{1,3}}(?:{any_of(WORDS['occupation_endings'])}))"
 _OCCUPATION = re.compile(f"{_SUFFIX}(?:工作|的工作|的)?了?$", re.I)
-_AT_AS = re.compile("(?:在|去了?|到了?|进了)(?P<place>.{1,16}?)(?:做|当|担任|任|干|搞|从事)(?P<job>.{1,16})")
+_AT_AS = re.compile("(?:在|去了?|到了?|进了)(?P<place>.{1,16}?)(?:做|当|担任|任|干|搞|从事)(?P<job>.{1,30})")
 _AS = re.compile(
     "(?P<verb>是做|是搞|是干|是|做|当|干|搞|成为|成|升)了?(?:一?[名位个])?(?:(?P<place>.{2,14}?)的(?=..)(?:一[名位个])?)?(?P<job>.+)"
 )
@@ -50,12 +50,17 @@ _ILLNESS = re.compile(
 _PARTNER = "(?:[和跟与](?:自己的?|我的?)?(?P<who>.{1,8}?)(?:已经|刚|终于)?)?"
 _MARITAL = re.compile(f"(?:是|恢复)?{_PARTNER}(?P<state>结了?婚|已婚|离了?婚|订了?婚|单身|领证|未婚)")
 _PARTING = re.compile(f"{_PARTNER}分手")
-_OUT_OF_WORK = re.compile("辞职|离职|裸辞|辞了职|退休|失业|下岗|被(?:公司)?(?:裁|辞退|开除|炒|优化)|待业")
+_OUT_OF_WORK = re.compile(
+    "办了?(?:退休|离职)|辞职|离职|裸辞|辞了职|退休|失业|下岗|被(?:公司)?(?:裁|辞退|开除|炒|优化)|待业"
+)
 _COMPANY = re.compile(
     "(?:[和跟与同陪带]|在|给)(.{1,14}?)(?:一起|一块儿?)|[和跟与陪带](?:自己的?|我的?)?" + f"(?:{any_of(BEINGS)})们?"
 )
 _LANGUAGE = re.compile(any_of(word for word in GROUP_WORDS["languages"] if not word.isascii()))
 _MEDICINE = re.compile("(?:在|要|需要|得)?(?:吃|服用|打)着?(.{0,8}(?:药|胰岛素|华法林|二甲双胍))")
+_WITH_SOMEONE = re.compile("[和跟].{1,6}?(?:一起)?(?=住在..|搬[到去]..)")
+_TITLED = re.compile("是([^名位个的大小中老副女男](?:教授|老师|医生|律师|经理|主任|总|工)|[老小][^师板学孩人偷])")
+_SOMEWHERE = re.compile("在.{2,10}?(?=[办买报看吃喝种做学打玩跑上]了?[^，]{1,12}$)")
 _GOING = re.compile("(?:会|要(?!求)|出?去|改成?|在(?=.{2}))(?![了过])(?=.)")
 
 
@@ -71,6 +76,10 @@ def read_predicate(clause: Clause) -> Predicate:
         and (learning := re.match("(?:学习|自学|学(?![会到了过校生]))了?(.+)", rest))
     ):
         return Predicate("project", "holds", learning[1], verb="学")
+    if (shared := _WITH_SOMEONE.match(rest)) and (found := _listed(rest[shared.end() :])) and found.slot == "home":
+        return _placed(found, rest)
+    if clause.being and (titled := _TITLED.fullmatch(rest)):
+        return Predicate("name", "holds", titled[1])
     origin = _FROM.match(rest)
     if origin and (found := _known(rest[origin.end() :], clause)):
         return replace(found, old=origin[1])
@@ -78,6 +87,8 @@ def read_predicate(clause: Clause) -> Predicate:
 
 
 def is_occupation(text: str) -> bool:
+    if text.isascii():
+        return not GROUPS["occupations"].isdisjoint(keys(text)[-1:]) or text.strip().lower() in WORDS["occupations"]
     match = _OCCUPATION.search(text)
     return bool(match) and len(text) <= 16 and not text.rstrip("了").endswith(tuple(WORDS["not_occupations"]))
 
@@ -92,10 +103,18 @@ def _attribute(clause: Clause) -> Predicate:
     copula = _COPULA.match(clause.rest)
     assert copula  # it may be empty
     value = clause.rest[copula.end() :]
+    if name in WORDS["body"] and (
+        clause.rest in ("高", "低", "差", "疼", "痛", "偏高", "偏低") or (clause.is_denied and clause.rest == "好")
+    ):
+        return Predicate(
+            "condition", "against" if clause.is_denied and clause.rest == "好" else "holds", name, clause.rest
+        )
     slot = _NOUNS.get(name, f"my:{' '.join(keys(name)) or name}")
     if slot == "job" and not is_occupation(value):
         slot = "my:工作"
     is_new = copula["switch"] or clause.attribute.startswith("新")
+    if clause.rest[:1] in "过到拿下批做办" and not copula[0]:
+        return Predicate(slot, "holds", value, verb="过" if clause.rest else "")
     return Predicate(slot, "begins" if is_new else "holds", value, verb=copula["switch"] or "", old=copula["old"] or "")
 
 
@@ -107,7 +126,11 @@ def _known(rest: str, clause: Clause) -> Predicate | None:
     found = _listed(rest)
     if found and found.slot not in ("has", "eats"):
         return _refined(found, rest)
-    if (diet := _DIET.match(rest)) and not rest.startswith(("菜", "材", "描"), diet.end()):
+    if (
+        (diet := _DIET.match(rest))
+        and len(rest) - diet.end() < 7
+        and not re.match("菜|材|描|.*[不放停]", rest[diet.end() :])
+    ):
         value = "纯素" if diet[1].startswith(("纯", "全")) else "素食" if "素" in diet[1] else diet[1]
         after = re.sub("^(?:饮食|者)", "", rest[diet.end() :])
         return Predicate("diet", "begins" if rest.startswith(("改", "成")) else "holds", value, after)
@@ -116,6 +139,8 @@ def _known(rest: str, clause: Clause) -> Predicate | None:
         return Predicate("condition", "holds", illness[1], illness[2])
     if found:
         return _refined(found, rest)
+    if born := re.fullmatch("是?([0-9一二三四五六七八九零〇]{2,4})年(?:的|生的?|出生的?)", rest):
+        return Predicate("my:出生 年份", "holds", f"{born[1]}年", verb="是")
     if rest.startswith("是") and 2 < len(rest) < 5 and tagged(rest[1:])[0][1] in ("nr", "nrfg") and "人" not in rest:
         return Predicate("name", "holds", rest[1:])
     if (native := re.fullmatch("(?:是个?)?(.{2,8})人", rest)) and is_place(native[1].removesuffix("本地")):
@@ -127,6 +152,8 @@ def _life(rest: str) -> Predicate | None:
     if (match := _MARITAL.match(rest)) and not rest.startswith(("的", "纪念"), match.end()):
         state = {"领证": "结婚", "未婚": "单身"}.get(match["state"], match["state"].replace("了", ""))
         return Predicate("marital", "holds", state, rest[match.end() :], verb=state)
+    if match := re.match("戒了?(烟|酒|糖|咖啡|奶茶)", rest):
+        return Predicate("dropped", "ends", match[1], rest[match.end() :], verb="戒")
     if match := _PARTING.match(rest):
         return Predicate("dropped", "ends", match["who"] or "对象", verb="分手")
     if match := _OUT_OF_WORK.match(rest):
@@ -135,14 +162,18 @@ def _life(rest: str) -> Predicate | None:
 
 
 def _job(rest: str) -> Predicate | None:
+    if teaching := re.fullmatch("在(.{2,14}?)教(?![室堂育])(.{1,8})", rest):
+        return Predicate(
+            "job", "holds", "老师", teaching[2], also=_placed(Predicate("employer", "holds", teaching[1]), rest)
+        )
     match = _AT_AS.fullmatch(rest) or _AS.fullmatch(rest)
     if not match or not is_occupation(match["job"]) or (match["place"] or "").startswith(tuple(WORDS["not_a_place"])):
         return None
     if rest[0] in "做搞干" and ("了" in rest[:2] or len(match["job"]) > 8):
         return None  # 做了一次测试
     sense: Sense = "begins" if rest[0] in "去到进成升" or rest.startswith("当了") else "holds"
-    job = re.sub("^了|的?(?:工作|的)?了?$", "", match["job"])
-    place = match["place"]
+    job = re.sub("^了|的?(?:工作|的)?了?$", "", match["job"]).strip()
+    place = (match["place"] or "").strip()
     if not place or (rest[0] == "是" and not _is_organisation(place)):
         return Predicate("job", sense, job)
     return Predicate("job", sense, job, place, also=_refined(Predicate("employer", sense, place), rest))
@@ -178,11 +209,13 @@ def _refined(found: Predicate, rest: str) -> Predicate:
     value = found.value.rstrip("了")
     if found.slot in ("employer", "home"):
         return _placed(found, rest)
+    if found.slot == "study" and rest[0] == "在" and is_place(value):
+        return Predicate(f"do:{found.verb}", "holds", value, found.after, found.verb)
     if found.slot == "has":
         being, _, called = value.partition("叫")
         return replace(found, value=being, after=called)
     if found.slot == "likes":
-        return replace(found, value=re.sub("^的是", "", found.value))
+        return replace(found, value=re.sub("^的是|(?<=...)的$", "", found.value))
     if found.slot == "dropped" and found.verb.startswith("辞"):
         return replace(found, value="工作")
     if found.slot == "instruction":
@@ -225,9 +258,25 @@ def _action(rest: str) -> Predicate:
         going = _GOING.match(action)
         if going and tagged(action[going.end() :])[0][1][0] == "v":
             action = action[going.end() :]
+    if (place := _SOMEWHERE.match(action)) and not company:
+        company, action = place, action[place.end() :]
     verb = (cut(action) or [""])[0]
     if verb[:1] in WORDS["light_verbs"] and re.match(f".一?{MEASURE}", verb):
         verb = verb[0]
     sense: Sense = "begins" if rest.startswith("改") else "holds"
     slot = f"do:{(keys(verb) or [verb])[0]}"
     return Predicate(slot, sense, action[len(verb) :], company[0] if company else "", verb=verb)
+
+
+def is_district(predicate: Predicate) -> bool:
+    """Part of a city that may be known already."""
+    ending = predicate.value.endswith(tuple(WORDS["districts"]))
+    return (
+        predicate.slot == "home"
+        and ending
+        and (
+            len(predicate.value) <= 3
+            or tagged(predicate.value[:2])[0][1] != "ns"
+            or predicate.value[:2] in WORDS["districts"]
+        )
+    )

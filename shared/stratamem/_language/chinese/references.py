@@ -5,15 +5,24 @@ import re
 from stratamem._language.chinese.words import BEINGS, MEASURE, PETS, WORDS, any_of, tagged
 
 _OWN_BEING = re.compile(
-    f"(?:[我你]们?(?:家的?|的)?|[我你][^，。！？\n]{{0,6}}?[有养]了?[一两]?{MEASURE}?[^，。！？\n]{{0,3}}?)({any_of(BEINGS)})"
+    f"(?:我们?(?:家的?|的)?|我[^，。！？\n]{{0,6}}?[有养]了?[一两]?{MEASURE}?[^，。！？\n]{{0,3}}?)({any_of(BEINGS)})"
 )
 _TITLE = re.compile("《[^《》]{1,30}》")
 _WORK = re.compile("[这那][本部首](?:书|小说|电影|剧|电视剧|片子|歌|动漫)?(?!分)")
-_THERE = re.compile("[那这](?:里|儿|边)")
+_THERE = re.compile("(?:^|(?<=[在去到欢爱是和对]))[那这](?:里|儿|边)")
 _PERSON = re.compile("(?<![其吉])[他她它](?!们)")
 _POINTER = re.compile(f"(?<![其吉])(?:{any_of(WORDS['pointers'])})|[这那]{MEASURE}")
+_BESIDE_A_NAME = re.compile("(?<=[^在去到欢爱是和对我，]{2})[那这]边|我这个(?=城市)")
+_VISITED = re.compile("(?:去了|去过|搬到了?|住在)([^，一个了]{2,5})(?:，|$)")
 _DESCRIBED = re.compile(r"(?<!这)[^的]{1,14}的.|.{0,4}[《A-Za-z]")
+_THEIRS = str.maketrans("我你您", "某我我")
 _SEPARATOR = re.compile("[。！？!?\n]+")
+
+
+def as_heard(before: str) -> str:
+    """The other party's 你 is the speaker's 我. Only the last line is surely the speaker's own."""
+    theirs, _, own = before.rpartition("\n")
+    return f"{theirs.translate(_THEIRS)}\n{own.replace('你', '某')}"
 
 
 def resolved(text: str, before: str) -> str:
@@ -37,7 +46,8 @@ def resolved(text: str, before: str) -> str:
 def dangles(text: str) -> bool:
     """Whether it points at something that it does not name."""
     text = _TITLE.sub("《》", text)
-    match = _POINTER.search(text)
+    match = _POINTER.search(_BESIDE_A_NAME.sub("", text))
+    text = match.string if match else text
     if not match or text.startswith("我们这边") or "那么" in match[0]:
         return False
     if match[0] in "他她它":
@@ -47,7 +57,7 @@ def dangles(text: str) -> bool:
 
 def is_about_another(sentence: str) -> bool:
     """Whether a sentence with no subject, said after this one, would be about someone else."""
-    return bool(re.match(f"[^，我]{{0,3}}[他她它]|[我你]们?(?:家的?|的)?(?:{any_of(BEINGS)})", sentence))
+    return bool(re.match(f"[^，我]{{0,3}}[他她它]|我们?(?:家的?|的)?(?:{any_of(BEINGS)})", sentence))
 
 
 def last_sentence(before: str) -> str:
@@ -55,7 +65,8 @@ def last_sentence(before: str) -> str:
 
 
 def _places(sentence: str) -> list[str]:
-    return [word for word, tag in tagged(sentence) if tag == "ns" and len(word) > 1]
+    named = [word for word, tag in tagged(sentence) if tag == "ns" and len(word) > 1]
+    return named or _VISITED.findall(sentence)
 
 
 def _only(candidates: list[list[str]]) -> str | None:

@@ -7,14 +7,16 @@ from datetime import datetime
 from stratamem._language.chinese.answers import completed
 from stratamem._language.chinese.clauses import Clause, parse
 from stratamem._language.chinese.instructions import decision, instruction
+from stratamem._language.chinese.matters import MENTIONS, is_own_matter
 from stratamem._language.chinese.predicates import Predicate, read_predicate
-from stratamem._language.chinese.references import dangles, is_about_another, last_sentence, resolved
+from stratamem._language.chinese.references import as_heard, dangles, is_about_another, last_sentence, resolved
 from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.chinese.temporary import with_dates
+from stratamem._language.chinese.unsaid_subjects import continues_an_event, needs_no_subject
 from stratamem._language.chinese.word_order import in_plain_order, with_owner
 from stratamem._language.chinese.wording import dated, later_mentions, third_person
 from stratamem._language.chinese.words import BEINGS, MEASURE, WORDS, any_of, has_substance, listed, tagged
-from stratamem._language.chinese.worth import continues_an_event, is_worth_keeping, needs_no_subject
+from stratamem._language.chinese.worth import is_worth_keeping
 from stratamem._language.reading import Draft
 
 # A space between two characters does the work of a comma in a quick message.
@@ -29,7 +31,9 @@ _CONDITIONAL = re.compile(f"我?(?:{any_of(WORDS['conditionals'])})|.*的话$")
 _ELABORATION = re.compile(f"{any_of(WORDS['elaborations'] - {'《'})}|如?《.*》等?$")
 _UNNAMED = re.compile(f"一{MEASURE}")
 _HOW_LONG = re.compile("(?:已经|快|都|有|[住做干学用养]了){0,3}[0-9一二两三四五六七八九十几半]{1,3}个?[年月周]多?了")
+_SOMEONE = re.compile(f"[他她它]|{any_of(BEINGS)}")
 _BEING = re.compile(f"(?:{any_of(BEINGS)})$")
+_ROLE_PLAY = re.compile("(?:现在(?:开始|起)?，?你|你现在)(?:就?是|当)(?:我的|一[个名位])|你(?:来|就)?(?:当|演)我的")
 _MAX_CHARS = 60
 _MAX_CLAUSE_CHARS = 120
 _CONTEXT_CHARS = 200
@@ -50,9 +54,11 @@ class _Thread:
 
 
 def statements(sentence: str, speaker: str | None, at: datetime, before: str = "") -> list[Draft]:
-    """`before` is what was said up to this sentence."""
-    name, plain, before = speaker or "用户", simplified(sentence), simplified(before[-_CONTEXT_CHARS:])
+    """`before` is the end of the previous turn, a line break, and this turn up to the sentence."""
+    name, plain, before = speaker or "用户", simplified(sentence), as_heard(simplified(before))
     thread = _Thread(subject=None if is_about_another(last_sentence(before)) else "")
+    if _ROLE_PLAY.search(before.rpartition("\n")[2].replace("某", "你") + plain[:_CONTEXT_CHARS]):
+        return []
     for match in _CLAUSE.finditer(plain):
         filler = _FILLERS.match(match[0])
         start = match.start() + (filler.end() if filler else 0)
@@ -72,7 +78,7 @@ def statements(sentence: str, speaker: str | None, at: datetime, before: str = "
         elif said.endswith("吧") and re.search("[不没]", said):
             thread.last = None  # a guess
         else:
-            context = f"{before}\n{plain[max(0, start - _CONTEXT_CHARS) : start]}"
+            context = before + plain[max(0, start - _CONTEXT_CHARS) : start]
             _read(
                 thread, in_plain_order(dated(resolved(text, context), at)), plain[match.start() : start], start, end, at
             )
@@ -100,10 +106,16 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
         thread.opener = (start, text)
         return
     if thread.last and not clause.has_subject and _adds_to(thread.last, clause, joint + text):
+        was_unnamed = thread.last.slot.startswith("do:") and "的" in text
         _extend(thread, joint + text, end)
+        thread.last = None if was_unnamed else thread.last
         return
     whole = _with_subject(thread, text, clause)
     if whole is None:
+        if is_own_matter(text) and not dangles(text):
+            thread.drafts.append(Draft(f"我{MENTIONS}{text}", start, end))
+            thread.last = None
+            return
         if thread.last and _continues(thread.last, clause):
             _extend(thread, joint + text, end)
             return
@@ -118,7 +130,7 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
     if thread.last:
         thread.topic = (predicate.value or predicate.verb).strip("了过")
         thread.drafts.append(Draft(with_dates(whole, at), start, end))
-    elif re.search("[他她它]", whole) or _BEING.search(whole):
+    elif _SOMEONE.search(whole):
         thread.subject = None
 
 
@@ -133,8 +145,7 @@ def _with_subject(thread: _Thread, text: str, clause: Clause) -> str | None:
         return None
     if owned := with_owner(text):
         return owned.replace("我的", f"{thread.subject}的", 1) if thread.subject else owned
-    commutes = bool(thread.subject) and clause.rest.endswith(("上班", "上下班", "通勤"))
-    if commutes or needs_no_subject(clause, read_predicate(clause), follows=bool(thread.subject)):
+    if needs_no_subject(clause, read_predicate(clause), follows=bool(thread.subject)):
         return f"{thread.subject or '我'}{text}"
     return None
 
@@ -143,6 +154,8 @@ def _adds_to(last: Predicate, clause: Clause, text: str) -> bool:
     """Whether the clause only says more of the statement before it."""
     if _ELABORATION.match(text.strip()) or _HOW_LONG.fullmatch(text):
         return not text.startswith("因为") or (len(text) <= 16 and last.slot != "likes")
+    if "现在" in clause.helpers and re.fullmatch("[0-9一二两三四五六七八九十百千万点]{2,8}[块元斤多]?了?", clause.rest):
+        return True  # 涨薪了，现在一万五
     if _UNNAMED.search(last.value) and _is_name_of(last.value, text):
         return True
     # After 我有一个女儿, a clause with no subject is about the daughter.

@@ -13,7 +13,9 @@ _DURATION = re.compile(
     f"(?<![每第0-9]){DURATION}(?![前后份]|[一二两三四五六七八九十0-9]{{1,3}}[次日号]|以[前后]|之[前后])"
 )
 _NO_SET_END = re.compile(any_of(WORDS["for_a_while"]))
-_LOOKS_BACK = re.compile("了|过(?!敏)|已经|以前|之前|曾经|每|怀孕|大$")
+_LOOKS_BACK = re.compile(
+    "了|过(?!敏)|已经|以前|之前|曾经|每|怀孕|大$|一(?:天|周|个月|星期).{1,8}[0-9一两三四五六七八九十]"
+)
 _STARTS = re.compile("开始|起|以后|以来")
 _DATED = re.compile("（(?:截至)?[0-9]{4}-")
 

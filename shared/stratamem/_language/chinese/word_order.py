@@ -4,7 +4,7 @@ import re
 
 from stratamem._language.chinese.clauses import names_attribute, parse
 from stratamem._language.chinese.predicates import is_occupation, read_predicate
-from stratamem._language.chinese.words import FAMILY, MEASURE, PETS, WORDS, any_of, has_substance
+from stratamem._language.chinese.words import BEINGS, FAMILY, MEASURE, PETS, WORDS, any_of, has_substance
 from stratamem._language.lexicon import SLOTS
 
 _ADVERBS = f"(?:{any_of(WORDS['openers'], WORDS['adverbs'], WORDS['negations'])}|于[-0-9至年]{{5,21}}){{0,4}}"
@@ -20,24 +20,35 @@ _CAUSES = re.compile(f"吃?([^我这那它]{{1,8}}?)会?(?:让|使|害)我((?:{a
 _THEN_A_QUESTION = re.compile(
     "我(?:对[^不是]{1,8}过敏|有.{1,5}[病压]|是.{1,6}者|怀孕了)(?=能|可以|该|应该|有什么|有啥|怎么)"
 )
-_PRESUMED = re.compile("(?:你还?记得|别忘了|我跟你说过|我说过|我(?:才|最近|刚)?发现|我查出来)(?:我|自己)")
+_PRESUMED = re.compile("(?:你还?记得|别忘了|我跟你说过|我说过|我(?:才|最近|刚)?发现|我?查出来)(?:我|自己)")
 _SUSPECTED = re.compile("我?(?:觉得|感觉|怀疑|想|猜)(?:我|自己)")
 _FELT = re.compile(
     f"(?P<head>.{{0,12}}?)(?:感觉到?|觉得|发现)(?:我的?|自己的?)?(?=.{{0,8}}(?:{any_of(WORDS['troubles'])}))"
 )
 _KIN = re.compile(
-    f"(?:家里的?)?(?:{any_of(FAMILY - {'对象', '先生', '宝宝', '孩子'}, PETS & {'猫咪', '狗狗'})})(?![们节])"
+    f"(?:家里的?|[大小二])?(?:{any_of(FAMILY - {'对象', '先生', '家人'}, PETS & {'猫咪', '狗狗'})})(?![们节])"
 )
 _SUSPECTABLE = ("allergy", "condition", "likes")
 _BIRTHDAY = re.compile("[0-9]{4}-0?([0-9]{1,2})-0?([0-9]{1,2})是(我.{0,5}?)的?生日")
+_AFTER = re.compile("(?:自从|自打)?(?P<when>[^我你]{2,14}?(?:[之以]?后|以来))(?P<speaker>我们?)(?!的)")
+_SINCE = re.compile("(?:自从|自打)?我?([^我你]{2,14}?)(?:之后|以后|以来)(?![^我]*[要会想该吗？?])")
+_NOT_AT_ALL = re.compile("一点儿?(?P<thing>[^都也]{1,6})[都也](?P<verb>不能?[吃喝碰沾]|[吃喝]不了)")
+_THIS_AFFAIR = re.compile(f"^(我们|)这[个次栋](?={any_of(WORDS['affairs'])}|楼|小区)")
 _OUR = re.compile("咱们?|俺们?|本人")
 
 
 def in_plain_order(text: str) -> str:
+    text = re.sub("^(?:本人|我)([男女])生?$", r"我是\1性", re.sub("^[我敝]司(?![机法])", "我们公司", text))
     if match := _OUR.match(text):
         text = f"{'我们' if '们' in match[0] else '我'}{text[match.end() :]}"
     if match := _PRESUMED.match(text):
         text = f"我{text[match.end() :]}"
+    if (match := _AFTER.match(text)) and parse(match["when"]).rest:
+        return f"{match['speaker']}在{match['when']}{text[match.end() :]}"
+    if (match := _SINCE.match(text)) and read_predicate(parse(f"我{match[1]}")).sense in ("begins", "ends"):
+        return f"我{match[1].rstrip('了')}了"
+    text = _THIS_AFFAIR.sub(r"\1", text)
+    text = _NOT_AT_ALL.sub(r"完全\g<verb>\g<thing>", text)
     if match := _BIRTHDAY.fullmatch(text):
         return f"{match[3]}的生日是{match[1]}月{match[2]}日"
     if match := _AS_ONE.fullmatch(text):
@@ -59,9 +70,19 @@ def in_plain_order(text: str) -> str:
 def with_owner(text: str) -> str | None:
     """老公是医生 and 预算是五万 are about the speaker's own."""
     clause = parse(text)
-    if clause.has_subject or not (_KIN.match(clause.rest) or names_attribute(clause.rest)):
+    if not clause.has_subject and clause.helpers[-1:] == ("最",) and names_attribute(f"最{clause.rest}"):
+        return f"我{text}"
+    if not clause.has_subject and re.match("家里.{0,2}[有养请用装种吃没]", clause.rest):
+        return f"{''.join(clause.helpers)}我{clause.rest}"
+    if clause.has_subject or not (
+        _KIN.match(clause.rest) or _is_news_of_someone(clause.rest) or names_attribute(clause.rest)
+    ):
         return None
     return f"{''.join(clause.helpers)}我的{clause.rest.removeprefix('家里').removeprefix('的')}"
+
+
+def _is_news_of_someone(text: str) -> bool:
+    return text.startswith(tuple(BEINGS)) and text.endswith("了")
 
 
 def _topic_last(text: str) -> str | None:
@@ -76,10 +97,18 @@ def _topic_last(text: str) -> str | None:
         return None
     if topic.startswith((*"把对和跟从在被去他她它", *WORDS["discourse"] - {"得", "等"})) or _KIN.match(topic):
         return None
+    if (
+        match["first"]
+        and (owner := parse(text)).has_subject
+        and (owner.being or owner.team or topic.startswith(("们", "家")))
+    ):
+        return None
     if match["first"] == "我" and read_predicate(parse(f"我{topic}")).slot in SLOTS:
         return None
     speaker, done = match["speaker"] or "我", match["done"] or ""
     if match["ended"]:
+        if not (match["speaker"] or match["first"]):
+            return None  # nothing says who stopped it: 地铁停了
         return f"{speaker}{adverbs}把{topic}{match['ended']}{done}" if done and "不" not in adverbs else None
     if match["verb"] == "过敏":
         return f"{speaker}对{topic}{adverbs}过敏{done}"

@@ -14,6 +14,10 @@ _WISH_AFTER_DATE = re.compile(f"(于(?:{DATE}))(想要?|打算|计划|准备)")
 _OWNER = re.compile(f"的?(?:{any_of(BEINGS)})|的.{{1,12}}?(?=[是在改换涨降])")
 # The 了 of 改到周五了 does not put that Friday in the past.
 _PUT_OFF = re.compile("((?:改|推迟|提前|延期?|挪|调|定)[到在成].{2,12})了$")
+_WEEKDAY = re.compile("(?:周|星期|礼拜).")
+_WEEKLY = re.compile("[周例组晨站]会|固定|以后|课|班|休")
+_ONE_OFF = re.compile("了|要|打算|计划|准备|去|截止|交|面试|考试|会议")
+_WITH_MY = re.compile(f"(?<=[和跟陪带])我的?(?=(?:{any_of(being for being in BEINGS if len(being) > 1)}))")
 _TITLE = re.compile("(《[^《》]{1,30}》)")
 
 
@@ -22,6 +26,10 @@ def dated(text: str, at: datetime) -> str:
         before, after = text[: period.start], text[period.end :]
         if re.match(".{0,3}岁", after):
             text = f"{before}{after}" if text[period.start : period.end] == "今年" else text
+        elif text[period.start : period.end] == "今年" and re.match("读?上?[大研高初][一二三四]", after):
+            text = f"{before}{'读' * (after[0] not in '读上')}{after}"
+        elif _WEEKDAY.fullmatch(text, period.start, period.end) and (_WEEKLY.search(text) or not _ONE_OFF.search(text)):
+            continue
         elif period.relative and period.year_known and before.count("《") == before.count("》"):
             governed = before.endswith(tuple("是在到从于自成")) or after.startswith(tuple("的是"))
             evening = "晚上" if text[period.end - 1] == "晚" else ""
@@ -36,14 +44,21 @@ def third_person(text: str) -> str:
         tail = tail[2:]
     elif mark == "我们" and (team := _TEAM.match(tail)):
         return f"的{team[1]}{head}{later_mentions(tail[team.end() :])}"
-    if mark == "我" and (clause := parse(f"我{tail}")) and (owned := clause.being or clause.attribute):
+    if (clause := parse(f"我{tail}")) and (owned := clause.being or clause.attribute):
         tail = (
             f"的{tail}"
             if tail.startswith(owned) and owned[0] != "最" and owned not in WORDS["aspects"] - {"预算", "工作"}
             else tail
         )
         tail = re.sub("^的([妈爸姐妹哥弟])(?![妈爸姐妹哥弟夫媳])", r"的\1\1", tail)
-    group = "等人" if mark == "我们" and _TOGETHER.search(tail, 0, 4) and tail[0] not in "的家" else ""
+    group = (
+        "等人"
+        if mark == "我们"
+        and _TOGETHER.search(tail, 0, 4)
+        and tail[0] not in "的家"
+        and not parse(f"我{tail}").attribute
+        else ""
+    )
     if head and (owner := _OWNER.match(tail)):
         head, tail = owner[0] + head, tail[owner.end() :]
     return _WISH_AFTER_DATE.sub(r"\2\1", f"{group}{head}{later_mentions(tail)}")
@@ -51,5 +66,7 @@ def third_person(text: str) -> str:
 
 def later_mentions(text: str) -> str:
     pieces = _TITLE.split(text)
-    pieces[::2] = [re.sub("(?<!自)我(?:自己)?", "自己", piece.replace("我们", "他们")) for piece in pieces[::2]]
+    pieces[::2] = [
+        re.sub("(?<!自)我(?:自己)?", "自己", _WITH_MY.sub("", piece).replace("我们", "他们")) for piece in pieces[::2]
+    ]
     return "".join(pieces)

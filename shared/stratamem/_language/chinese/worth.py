@@ -2,6 +2,7 @@
 
 import re
 
+from stratamem._language.chinese.changes import ending_in, switch_in
 from stratamem._language.chinese.clauses import PLAN, SWITCH, Clause
 from stratamem._language.chinese.predicates import Predicate
 from stratamem._language.chinese.words import WORDS, any_of, has_substance, tagged
@@ -12,30 +13,31 @@ _NOT_DISCOURSE = re.compile(
     "请了|问题|说[英日法德粤]|讲[课英日粤]|来自|来了?.{2,4}[0-9一二两三四五六七八九十]年|得了|试用期|谈了?恋爱|被.{0,10}(?:录取|录用)"
 )
 _TASK = re.compile(any_of(WORDS["task"]))
-_TROUBLE = re.compile(any_of(WORDS["troubles"]))
+TROUBLE = re.compile(any_of(WORDS["troubles"]))
 _SKILL = re.compile("会(?:[弹拉吹打踢跳唱画开骑]|游泳|滑|一点|一些)")
 _ASIDE = re.compile("(?:的时候|时|的过程中|之后|以后|之前|的同时|来说|而言|看来)$|^在.*[下中里]$|的时候可以|想因为")
-# 住在北京很贵 is about living there, not about who does.
-_COMMENT = re.compile("^就|(?<=.)(?:很|非常|挺|真的?|太|比较|确实|是|可以|能|会|让|有助|就|才|要|对身体)[^的]*$")
 _SAYS_WHAT = re.compile(
     f"[是叫在为有用:： 0-9A-Za-z]|定在|用的是|只有|每个?月|{SWITCH}|从|[一二两三四五六七八九十]{{1,3}}[万千百米个]"
 )
-_HAPPENED = re.compile("了|过(?![敏去程来])")
 
 
 def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
     rest = clause.rest
     if not rest or (_ASIDE.search(rest) and not re.search("[小准]时$", rest)):
         return False
+    if _tells_of_a_change(clause):
+        return True
     if clause.attribute:
         return _tells_of_attribute(clause)
+    if predicate.slot.startswith("my:"):
+        return True
     if predicate.slot in SLOTS:
         return _fills_slot(clause, predicate)
     if clause.being:
-        return has_substance(rest) and not re.match("说|觉得|认为|问|让|告诉|建议", rest)
-    if _TROUBLE.search(rest) and len(rest) < 14 and (clause.has("lately") or clause.is_habit or rest.endswith("向")):
+        return has_substance(rest) and not re.match("说|觉得|认为|问|让|告诉|建议|需要|应该|可以|们", rest)
+    if TROUBLE.search(rest) and len(rest) < 14 and (clause.has("lately") or clause.is_habit or rest.endswith("向")):
         return True
-    if _is_discourse(rest) or (_TASK.search(rest, 0, 12) and not clause.is_habit):
+    if is_discourse(rest) or (_TASK.search(rest, 0, 12) and not clause.is_habit):
         return False
     if plan := PLAN.match(rest):
         return _is_a_plan(clause, plan[0], rest[plan.end() :])
@@ -43,72 +45,34 @@ def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
         return False  # an example
     if _is_a_mood(rest) and not (clause.is_denied and rest.endswith("了")):
         return False
-    return has_substance(predicate.value) or has_substance(predicate.verb)
-
-
-def needs_no_subject(clause: Clause, predicate: Predicate, *, follows: bool) -> bool:
-    """Whether a clause with no subject is a statement of its own, about the speaker or the subject that it follows."""
-    rest, slot = clause.rest, predicate.slot
-    if not rest or (_COMMENT.search(predicate.value + predicate.after) and slot != "decision" and not follows):
-        return False
-    is_news = rest.endswith("了") or predicate.sense in ("begins", "ends")
-    timed = clause.is_dated or clause.is_habit or clause.has("lately", "change", "former")
-    timed &= {"最后", "最终", "其实"}.isdisjoint(clause.helpers) or slot in SLOTS
-    if slot in ("name", "age"):
-        return slot == "age" and (follows or bool(clause.helpers) or rest.startswith("今年"))
-    if slot in ("eats", "uses", "has"):
-        about_life = (clause.is_denied and slot == "eats") or rest.startswith(("养", "领养", "收养"))
-        kin = slot == "has" and follows and bool(re.search("孩|儿|娃|猫|狗|[哥姐弟妹]", rest))
-        return about_life or kin or (timed and slot != "has") or (predicate.sense != "holds" and "了" in rest)
-    if slot in SLOTS:
-        if rest.startswith(
-            ("爱", "享受", "选择", "避免", "拒绝", "怕", "害怕", "烦", "放弃", "离开", "停止", "加入", "退出")
-        ):
-            return "了" in rest or (rest[0] == "爱" and (follows or bool(clause.helpers)))
-        return follows or timed or slot != "project"
-    if rest.startswith("是") or len(rest) < 2:
-        return False
-    if not _opens_with_a_verb(rest):
-        return clause.has("lately") and bool(_TROUBLE.search(rest))
-    if plan := PLAN.match(rest):
-        return plan[0].startswith(("打算", "计划", "准备")) or (timed and not follows) or clause.is_habit
-    if clause.is_denied:
-        return (is_news and (timed or follows or len(rest) > 3)) or (follows and "不能" in clause.helpers)
-    return timed or (
-        not follows and bool(re.match("(?:买|报|考|拿到|养|生|搬|毕业|升|换|通过|参加)[了过]?", rest)) and "了" in rest
-    )
-
-
-def continues_an_event(clause: Clause) -> bool:
-    """买了一本书 after 我去了书店."""
-    happened = _HAPPENED.search(clause.rest, 1, 4)
     return (
-        bool(happened)
-        and _opens_with_a_verb(clause.rest)
-        and not _is_discourse(clause.rest)
-        and has_substance(clause.rest[2:])
+        has_substance(predicate.value)
+        or has_substance(predicate.verb)
+        or bool(re.match("睡|起|醒", rest) and re.search("..点", "".join(clause.helpers) + rest))
     )
 
 
-def _is_discourse(rest: str) -> bool:
+def _tells_of_a_change(clause: Clause) -> bool:
+    said = f"{clause.attribute}{'不' * clause.is_denied}{clause.rest}"
+    if (
+        _TASK.search(said)
+        or is_discourse(clause.rest)
+        or PLAN.match(clause.rest)
+        or clause.attribute in WORDS["hollow"]
+    ):
+        return False
+    switch = switch_in(said)
+    return has_substance(ending_in(said) or "") or bool(switch and has_substance(switch[1]))
+
+
+def is_discourse(rest: str) -> bool:
     return bool(_DISCOURSE.match(rest)) and not _NOT_DISCOURSE.match(rest)
-
-
-def _opens_with_a_verb(rest: str) -> bool:
-    word, tag = tagged(rest)[0]
-    return (
-        tag == "v"
-        or word[0] in WORDS["light_verbs"]
-        or word[0] in "在和跟去改从把"
-        or word in WORDS["transport"]
-        or word in WORDS["activities"]
-    )
 
 
 def _is_a_mood(rest: str) -> bool:
     word, tag = tagged(rest)[0]
     return word in WORDS["moods"] or (
-        tag in ("a", "ad", "z", "i") and len(rest) <= 5 and word not in WORDS["activities"]
+        tag in ("a", "ad", "z") and len(rest) <= 5 and rest[0] not in WORDS["deeds"] and word not in WORDS["activities"]
     )
 
 
@@ -116,7 +80,11 @@ def _tells_of_attribute(clause: Clause) -> bool:
     name = clause.attribute
     if name in WORDS["aspects"]:
         return True
-    if name in WORDS["attributes"] or name.startswith("最"):
+    if name.endswith(tuple(WORDS["affairs"] - {"快递", "订单"})) and (
+        clause.is_denied or re.search("[0-9万千百]", clause.rest)
+    ):
+        return True
+    if name.endswith(tuple(WORDS["attributes"])) or name.startswith("最"):
         return bool(_SAYS_WHAT.match(clause.rest)) and (
             has_substance(clause.rest) or bool(re.search("[0-9万千周]", clause.rest))
         )
@@ -128,7 +96,7 @@ def _fills_slot(clause: Clause, predicate: Predicate) -> bool:
     if predicate.slot in ("age", "name", "marital", "dropped", "condition", "allergy", "diet"):
         return bool(predicate.value)
     if predicate.slot == "has" and (
-        _is_discourse(clause.rest) or re.search("问|想|建议|需求|报错|bug|任务|疑", predicate.value)
+        is_discourse(clause.rest) or re.search("问|想|建议|需求|报错|bug|任务|疑", predicate.value)
     ):
         return False
     if (
@@ -139,7 +107,7 @@ def _fills_slot(clause: Clause, predicate: Predicate) -> bool:
         return False  # a worry of the moment
     if predicate.slot in ("uses", "has") and _TASK.search(predicate.value) and not clause.is_habit:
         return bool(re.search("[A-Za-z].*写", predicate.value))
-    return has_substance(predicate.value)
+    return has_substance(predicate.value) or predicate.slot == "household" or predicate.value.endswith("个人")
 
 
 def _is_a_plan(clause: Clause, verb: str, action: str) -> bool:
@@ -151,7 +119,7 @@ def _is_a_plan(clause: Clause, verb: str, action: str) -> bool:
         return False
     return (
         bool(action)
-        and not _is_discourse(action)
+        and not is_discourse(action)
         and not re.match("找(?:一[些下个]|些)|要|放松|去?尝试", action)
         and not _TASK.search(action)
         and has_substance(action)
