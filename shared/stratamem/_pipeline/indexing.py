@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from stratamem._embedding.embedder import EmbeddingError, embed_documents
+import numpy as np
+
+from stratamem._embedding.embedder import EmbeddingError, embed_documents, unit
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
@@ -27,10 +29,16 @@ def embed(workshop: Workshop, records: Sequence[Record]) -> Embedded:
     embedder = workshop.embeddings.embedder
     if embedder is None:
         return Embedded(problem=workshop.embeddings.problem)
+    scenes = {record.key: record for record in records if record.layer == "scene" and record.lines}
     try:
-        return Embedded(embedder.name, embed_documents(embedder.embed, {r.key: r.searchable_text for r in records}))
+        by_key = embed_documents(embedder.embed, {r.key: r.searchable_text for r in records if r.key not in scenes})
+        for key, scene in scenes.items():
+            # The mean of its facts, as when a scene is written: new facts are grouped by comparing them with that.
+            facts = embedder.embed([line["text"] for line in scene.lines])
+            by_key[key] = unit(facts.sum(axis=0, keepdims=True)).astype(np.float16)
     except EmbeddingError as error:
         return Embedded(problem=str(error))
+    return Embedded(embedder.name, by_key)
 
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
