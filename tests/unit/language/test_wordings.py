@@ -66,6 +66,7 @@ def test_an_order_stands_if_it_covers_a_kind_of_occasion_or_takes_one_back(said,
     Ines plays the oboe. | Ines plays the oboe.
     We host on Hetzner. | User hosts on Hetzner.
     Saving up for a canoe | User is saving up for a canoe.
+    I can ski. | User can ski.
     I see a therapist. | User sees a therapist.
     Paris is the capital of France.
     Napoleon died in 1821.
@@ -110,6 +111,10 @@ def test_what_makes_no_sense_alone_is_trimmed_or_dropped(said, expected):
 @each("""
     Rowing helps me unwind and sleep well. | Rowing helps User unwind and sleep well.
     I found solace in knowing that I had tried. | User found solace in knowing that they had tried.
+    I want to rest well and avoid burnout. | User wants to rest well and avoid burnout.
+    I find that long walks and cat naps help me. | User finds that long walks and cat naps help them.
+    Did you climb the tower? >> Yes | User climbed the tower.
+    I distrust banks in today's economy. | User distrusts banks in today's economy.
     I set up a book stall. | User set up a book stall.
     I retook the driving test. | User retook the driving test.
     Sadly, my cousins and I lost the final. | User and their cousins lost the final.

@@ -14,7 +14,16 @@ from stratamem._text.sentences import sentence_spans
 _YES = frozenset(("yes", "yeah", "yep", "yup"))
 _NO = frozenset(("no", "nope", "nah", "never"))
 _REMARKS = frozenset(("thanks", "thank", "sorry", "nice", "cool", "great", "awesome", "wow", "congrats"))
-_SWAPPED = {"you": "i", "your": "my", "yours": "mine", "yourself": "myself", "any": "", "ever": ""}
+_SWAPPED = {
+    "you": "i",
+    "your": "my",
+    "yours": "mine",
+    "yourself": "myself",
+    "any": "",
+    "ever": "",
+    "anything": "something",
+    "anyone": "someone",
+}
 _MAX_QUESTION_CHARS = 200
 
 
@@ -63,6 +72,8 @@ def _uninverted(question: list[Token], helper: int, *, negated: bool = False) ->
     rest = [token for token in rest if token.low]
     verb = {"are": "am", "were": "was"}.get(auxiliary, auxiliary) if rest[0].low == "i" else auxiliary
     helpers = supplied(f"{verb} not" if negated else "" if verb == "do" else verb, anchor)
+    if verb == "did" and not negated and rest[0].low == "i" and len(rest) > 1 and not w.is_adverb(rest[1].low):
+        return [rest[0], *supplied(w.past(rest[1].low), anchor), *rest[2:]]
     if rest[0].low == "i":
         return [rest[0], *helpers, *rest[1:]]
     split = len(rest) - ((len(rest) > 2 and rest[-1].low in ("called", "named", "from")) or auxiliary not in w.BE)

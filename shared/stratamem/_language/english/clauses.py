@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stratamem._language.english import words as w
-from stratamem._language.english.tokens import Token
+from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import key
 
 _MAX_SUBJECT = 10
@@ -88,6 +88,30 @@ def parse(tokens: list[Token]) -> Clause | None:
     return Clause(tokens[:start], tokens[start:end], helpers, tokens[verb], tokens[index:])
 
 
+def is_a_fragment(clause: Clause) -> bool:
+    """ "Old friends and the ones we choose" has a verb, but only in its relative clause."""
+    subject = lows(clause.subject)
+    if len(subject) > 4 and subject[-3:] == [",", "and", "i"]:
+        return True
+    if clause.by_speaker and clause.verb.low == "last":
+        return True  # "since I last wrote"
+    if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:
+        return True
+    if subject[-1] in ("i", "we") and len(subject) > 1 and subject[-2] != "and":
+        return True
+    if subject[0] in ("feels", "sounds", "looks", "seems") or subject[1:2] in (["me"], ["us"]):
+        return not w.is_gerund(subject[0])
+    if len(subject) == 1 and w.is_gerund(subject[0]) and clause.verb.low.removesuffix("s") in w.ALSO_NOUNS:
+        return w.FIRST_PERSON.isdisjoint(lows(clause.rest[:1]))  # "making plans for my trip"
+    lead = [token for token in clause.lead if not w.is_adverb(token.low)]
+    if lead and (lead[0].is_content or lead[0].low in w.DETERMINERS | w.POINTERS):
+        opens_with_noun = w.is_adverb(clause.lead[0].low) and clause.lead[0].low != "most"
+        if opens_with_noun and lead[-1].is_word and lead[0].low not in ("every", "each", "last", "back"):
+            return True
+    plain_noun = clause.verb.low in w.ALSO_NOUNS and not clause.helpers and lows(clause.rest[:1]) != ["me"]
+    return plain_noun and not clause.by_speaker and subject[0] not in ("my", "our")
+
+
 def _low(tokens: list[Token], index: int) -> str:
     return tokens[index].low if index < len(tokens) else ""
 
@@ -152,6 +176,8 @@ def _is_finite(tokens: list[Token], index: int) -> bool:
         following = _low(tokens, index + 1)
         inflected = tokens[index].is_content and (w.is_past(low) or low.endswith("s"))
         return inflected and (following in ("me", "us") or (w.is_past(low) and _takes_more(tokens, index + 1)))
+    if low not in w.VERBS and not w.is_participle(low) and not low.endswith("s"):
+        return False  # "development" only shares a stem with a verb
     if _low(tokens, index + 1) in w.AUXILIARIES or low in ("named", "called"):
         return False  # "my travel plans are"
     if low.removesuffix("s") in w.ALSO_NOUNS and w.is_past(_low(tokens, index + 1)):

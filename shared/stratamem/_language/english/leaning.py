@@ -144,7 +144,11 @@ def trimmed_to_sense(tokens: list[Token]) -> list[Token]:
     words = lows(tokens)
     if _JOINTS.isdisjoint(words):
         return tokens
-    if words[0] in w.PREPOSITIONS and "," in words[:6] and not _DEMONSTRATIVES.isdisjoint(words[1:3]):
+    if (
+        words[0] in w.PREPOSITIONS
+        and "," in words[:6]
+        and (words[1] == "," or not _DEMONSTRATIVES.isdisjoint(words[1:3]))
+    ):
         comma = words.index(",")
         if words[comma + 1 : comma + 2] in (["i"], ["we"]):
             tokens, words = tokens[comma + 1 :], words[comma + 1 :]

@@ -129,7 +129,7 @@ def _uninverted(question: list[Token], helper: int) -> list[Token]:
         verbs = (i for i in range(opening, min(len(words), 7)) if _is_main_verb(words, i, bare=doing))
         end = next(verbs, 0) or (len(words) if helper and len(words) < 5 else 0)
         if not end:
-            return [auxiliary, *rest] if helper else []
+            return [auxiliary, *rest] if helper and not doing else []
     subject, rest = rest[:end], rest[end:]
     if auxiliary.low not in ("do", "does", "did"):
         form = {"are": "am", "were": "was"}.get(auxiliary.low, auxiliary.low) if words[0] == "i" else auxiliary.low

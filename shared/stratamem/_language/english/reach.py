@@ -6,7 +6,9 @@ from stratamem._language.english import words as w
 from stratamem._language.english.clauses import parse
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part
 from stratamem._language.english.tokens import Token
+from stratamem._language.lexicon import key
 
+_SAID_OF_ONESELF = w.TASTE | {"have", "do", "love", "like", "own", "refuse"}
 _OTHER_SUBJECTS = frozenset(("that", "which", "who", "they"))
 
 
@@ -23,8 +25,12 @@ def with_shared_verbs(words: list[str], parts: list[Part], first: int, last: int
 
 
 def _goes_on(said: list[str], joint: list[str], verb: str) -> bool:
+    if said[0] == "new" and joint == [":"] and ":" not in said:
+        return True  # "new number: 555 0100"
     if said[-1] in w.PREPOSITIONS and joint[:1] and w.is_gerund(joint[0]):
         return True  # "I take comfort in knowing that ..."
+    if not joint and verb in w.CAUSING and "that" in said:
+        return True  # "I find that walks and naps help me"
     if joint not in (["and"], [",", "and"], [","]):
         return False
     if w.is_past(verb):
@@ -35,12 +41,32 @@ def _goes_on(said: list[str], joint: list[str], verb: str) -> bool:
         return False
     causes = any(a in w.CAUSING and b in ("me", "us") for a, b in pairwise(said))
     others = said[0] not in ("i", "we") and joint != [","] and ("to" in said or "they" in said)
-    return (causes and (joint != [","] or verb not in w.IMPERATIVES)) or others
+    return ((causes or _hangs_on(said, verb)) and (joint != [","] or verb not in w.IMPERATIVES)) or others
 
 
-def is_cut_off(tokens: list[Token], words: list[str], parts: list[Part], index: int) -> bool:
-    """Whether a part holds only the end of its subject: "[their love and] patience helped me"."""
+def is_no_statement(tokens: list[Token], words: list[str], parts: list[Part], index: int) -> bool:
+    """Whether a part is only the end of something that began before it."""
     part, before = parts[index], parts[index - 1]
-    if not index or part.joint != ["and"] or words[part.start] in SUBJECTS or before.end - before.start > 3:
+    if words[part.start] == "for" and not {"thanks", "thank", "sorry"}.isdisjoint(part.joint):
+        return True
+    if not index or part.joint[-1:] not in (["and"], [","]) or words[part.start] in SUBJECTS:
         return False
-    return words[before.start] in w.DETERMINERS and parse(tokens[before.start : before.end]) is None
+    verb = next((word for word in words[part.start : part.end] if not w.is_adverb(word)), "")
+    if _hangs_on(words[max(0, part.start - MAX_WORDS) : part.start], verb):
+        return True
+    # "[Their love and] patience helped me"
+    short = part.joint == ["and"] and before.end - before.start < 4 and words[before.start] in w.DETERMINERS
+    return short and parse(tokens[before.start : before.end]) is None
+
+
+def _hangs_on(earlier: list[str], verb: str) -> bool:
+    """In "how can I rest and avoid burnout", the speaker does not say that they avoid it."""
+    if verb not in w.VERBS or verb in _SAID_OF_ONESELF or w.is_past(verb):
+        return False
+    return any(
+        (a in w.MODALS and b != "not")
+        or (a == "to" and b in w.VERBS)
+        or (b == "to" and key(a) in w.PLANS)
+        or (a in w.CAUSING and b in ("me", "us"))
+        for a, b in pairwise(earlier)
+    )

@@ -34,7 +34,7 @@ def reply(text: str, spans: list[tuple[int, int]], previous: str, speaker: str |
         whole = parse(said) is not None and said[0].low not in w.NUMBERS
         link = [comma, *supplied("that", anchor)] if whole else [comma._replace(text=":", low=":")]
         opening = [*supplied("I said", anchor), comma, *supplied("when asked", anchor), *asked, *link]
-        return [Draft(third_person([*opening, *_lowered(said, text)], speaker or "User"), start, end)]
+        return [Draft(third_person([*opening, *_lowered(said, f"{text} {previous}")], speaker or "User"), start, end)]
     return []
 
 
@@ -80,6 +80,13 @@ def _answering(tokens: list[Token], *, among_people: bool) -> list[Token]:
         and tokens[parts[0].start].is_capitalised
     ):
         parts = parts[1:]  # "Thanks, Bo, it went well"
+    if (
+        len(parts) == 2
+        and parts[-1].end - parts[-1].start == 1
+        and tokens[parts[-1].start].is_capitalised
+        and parts[-1].joint == [","]
+    ):
+        parts = parts[:-1]  # "Fine, Bo"
     addressed = [i for i, part in enumerate(parts) if not w.SECOND_PERSON.isdisjoint(words[part.start : part.end])]
     parts = parts[: addressed[0]] if addressed else parts
     if not parts:
@@ -106,6 +113,6 @@ def _lowered(said: list[Token], text: str) -> list[Token]:
     """A first word keeps its capital unless it is known to be no name."""
     first = said[0]
     name = first.is_capitalised and (not first.text[1:].islower() or any(t.is_capitalised for t in said[1:2]))
-    common = first.low in w.FUNCTION_WORDS or w.is_adverb(first.low) or first.low in text
+    common = first.low in w.FUNCTION_WORDS or w.is_adverb(first.low) or first.low.removesuffix("s") in text
     common |= key(first.low) in w.VERB_KEYS or first.low in w.VAGUE | w.NUMBERS
     return [first._replace(text=first.low if common and not name else first.text, gap=True), *said[1:]]

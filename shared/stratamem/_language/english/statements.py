@@ -5,21 +5,21 @@ from datetime import datetime
 
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
-from stratamem._language.english.clauses import Clause, parse
+from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, with_subject
 from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.leaning import first_dangling, leans, trimmed_to_sense
 from stratamem._language.english.modality import kind_of
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
-from stratamem._language.english.reach import is_cut_off, with_shared_verbs
+from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
 from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.topics import Topic, among, noun_phrases
 from stratamem._language.english.wording import speaker_first, third_person
-from stratamem._language.english.worth import is_a_fragment, is_worth_keeping, substance
+from stratamem._language.english.worth import is_worth_keeping, substance
 from stratamem._language.lexicon import key
 from stratamem._language.reading import Draft
 
@@ -58,23 +58,18 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
             last = len(parts)
         elif words[part.start] in w.CONDITIONALS or _opens_a_fiction(words[part.start : part.end + 1]):
             break
-        elif is_cut_off(tokens, words, parts, index) or (
-            words[part.start] == "for" and not {"thanks", "thank", "sorry"}.isdisjoint(part.joint)
-        ):
+        elif is_no_statement(tokens, words, parts, index):
             last = index
         else:
             opening = parse(with_subject(tokens[part.start : part.end], before))
             last = with_shared_verbs(words, parts, index, extent(tokens, words, parts, index, opening))
-            if words[part.start] == "new" and words[part.end : part.end + 1] == [":"] and index + 1 < len(parts):
-                last = max(last, index + 1)  # "new number: 555 0100"
             said = _trimmed(tokens[part.start : parts[last].end])
             if said and (part.given or "?" not in words[part.start : parts[last].end + 1]):
                 kept = _statement(said, before, part, talk)
                 vague = bool(kept) and not part.remember and leans(kept) and not _is_exact(kept)
             else:
-                talk.topic = Topic(
-                    place=among(noun_phrases(said)).place
-                )  # "Have you been to Peru? I was there in May."
+                # "Have you been to Peru? I was there in May."
+                talk.topic = Topic(place=among(noun_phrases(said)).place)
             if kept and _is_taken_back(lows(kept), words[parts[last].end : parts[last].end + 6]):
                 kept = []
             before = opening or (parse(kept) if kept else before)

@@ -20,6 +20,7 @@ _RESCHEDULED = re.compile(
     r"\b(?:moved|pushed|postponed|rescheduled|extended|delayed|changed|bumped|slid|shifted) (?:[\w'’-]{1,20} ){0,4}"
     r"(?:to|until|till) \Z"
 )
+_NOWADAYS = re.compile(r"today['’]s (?:[\w-]{1,15} )?(?:world|society|age|economy|market|standards|landscape)\b", re.I)
 _CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _TAKES_IS = frozenset(("it", "that", "he", "she", "there", "here", "what", "who", "how", "where", "name", "birthday"))
 _AFTER_IS = re.compile(
@@ -68,6 +69,8 @@ def tokenize(text: str, now: datetime) -> list[Token]:
     position = 0
     for found in find_periods(text, now):
         period = found
+        if _NOWADAYS.match(text, period.start):
+            continue
         if text.count('"', 0, period.start) % 2 or text.count("“", 0, period.start) > text.count("”", 0, period.start):
             continue  # part of a title
         _add_words(tokens, text, position, period.start)

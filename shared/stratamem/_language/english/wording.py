@@ -113,7 +113,9 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
         low = tokens[position].low
         if low in ("i", "we", "they", "that", "which", "who"):
             return
-        open_infinitive |= low == "to" and tokens[position + 1].low in w.VERBS
+        open_infinitive |= low == "to" and (
+            tokens[position + 1].low in w.VERBS or key(tokens[position - 1].low) in w.PLANS
+        )
         following = _skip_adverbs(tokens, position + 1)
         if low in ("and", "but", "or", "so") and following < len(tokens) - 1:
             other = tokens[following].low

@@ -4,7 +4,7 @@ import re
 
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
-from stratamem._language.english.clauses import Clause, parse
+from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.leaning import is_anticipating
 from stratamem._language.english.modality import is_reaction
 from stratamem._language.english.predicates import find_predicate
@@ -41,28 +41,6 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
 def substance(tokens: list[Token]) -> int:
     """How many words could tell this statement from any other."""
     return sum(token.is_content and token.low not in w.VAGUE for token in tokens)
-
-
-def is_a_fragment(clause: Clause) -> bool:
-    """ "Old friends and the ones we choose" has a verb, but only in its relative clause."""
-    subject = lows(clause.subject)
-    if clause.by_speaker and clause.verb.low == "last":
-        return True  # "since I last wrote"
-    if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:
-        return True
-    if subject[-1] in ("i", "we") and len(subject) > 1 and subject[-2] != "and":
-        return True
-    if subject[0] in ("feels", "sounds", "looks", "seems") or subject[1:2] in (["me"], ["us"]):
-        return not w.is_gerund(subject[0])
-    if len(subject) == 1 and w.is_gerund(subject[0]) and clause.verb.low.removesuffix("s") in w.ALSO_NOUNS:
-        return w.FIRST_PERSON.isdisjoint(lows(clause.rest[:1]))  # "making plans for my trip"
-    lead = [token for token in clause.lead if not w.is_adverb(token.low)]
-    if lead and (lead[0].is_content or lead[0].low in w.DETERMINERS | w.POINTERS):
-        opens_with_noun = w.is_adverb(clause.lead[0].low) and clause.lead[0].low != "most"
-        if opens_with_noun and lead[-1].is_word and lead[0].low not in ("every", "each", "last", "back"):
-            return True
-    plain_noun = clause.verb.low in w.ALSO_NOUNS and not clause.helpers and lows(clause.rest[:1]) != ["me"]
-    return plain_noun and not clause.by_speaker and subject[0] not in ("my", "our")
 
 
 def _is_hypothetical(clause: Clause, words: list[str]) -> bool:
@@ -163,6 +141,8 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
         return weight + dated > 2
     if clause.subject[0].low == "we" and not w.MODALS.isdisjoint(clause.helpers) and not dated:
         return False  # "we can do it" proposes or cheers
+    if clause.helpers[:1] == ["can"] and clause.verb.low in w.SKILLS and w.POINTERS.isdisjoint(rest) and opens_chat:
+        return True
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
         return weight + dated + clause.negated > (1 if clause.negated or dated else 2)
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or dated) and "all" in clause.helpers:
