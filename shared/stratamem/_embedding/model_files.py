@@ -67,41 +67,44 @@ def _in_folder(folder: Path, names: Sequence[str]) -> ModelFiles:
 
 
 def _on_hub(model: str, names: Sequence[str]) -> ModelFiles:
-    from huggingface_hub import hf_hub_download, is_offline_mode, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    advice = "set embedding.model to a folder that holds its files"
-    # The default model's other files say nothing that is not assumed without them.
-    bare = model == EmbeddingSettings().model
-    announced = False
+    from huggingface_hub import is_offline_mode, try_to_load_from_cache
 
     def cached(name: str) -> Path | None:
         path = try_to_load_from_cache(model, name)
         return Path(path) if isinstance(path, str) else None
 
-    def fetched(name: str) -> Path | None:
-        nonlocal announced
-        # The cache also remembers which files the hub does not have.
-        if try_to_load_from_cache(model, name) is not None:
-            return cached(name)
-        if not announced:
-            # The hub draws the progress bar, on stderr, and only on a terminal.
-            sys.stderr.write(f"Downloading the embedding model {model}. This happens once.\n")
-            announced = True
-        try:
-            return Path(str(hf_hub_download(model, name)))
-        except RemoteEntryNotFoundError:
-            return None
-        except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
-            raise EmbeddingError(f"cannot download the model {model} ({one_line(error)}); {advice}") from error
-
-    if is_offline_mode():
-        if files := _collect(cached, names, bare=bare):
-            return files
-        raise EmbeddingError(f"the model {model} is not in the cache and HF_HUB_OFFLINE is set; {advice}")
-    if files := _collect(fetched, [name for name in names if cached(name)] or names, bare=bare):
+    # The default model's other files say nothing that is not assumed without them.
+    bare = model == EmbeddingSettings().model
+    files = _collect(cached, names, bare=bare)
+    # Weights with no configuration at all may have been fetched by themselves, and the rest may be on the hub.
+    if files and (bare or files.configs or is_offline_mode()):
         return files
-    raise EmbeddingError(
-        f"the model {model} has no ONNX weights: it must hold {_needed(names)}. "
-        "Set embedding.onnx_file, or set embedding.provider to sentence-transformers"
-    )
+    advice = "set embedding.model to a folder that holds its files"
+    if is_offline_mode():
+        raise EmbeddingError(f"the model {model} is not in the cache and HF_HUB_OFFLINE is set; {advice}")
+    try:
+        files = _collect(_download(model, names, bare=bare).get, names, bare=bare)
+    except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
+        if not files:
+            raise EmbeddingError(f"cannot download the model {model} ({one_line(error)}); {advice}") from error
+    if not files:
+        raise EmbeddingError(
+            f"the model {model} has no ONNX weights: it must hold {_needed(names)}. "
+            "Set embedding.onnx_file, or set embedding.provider to sentence-transformers"
+        )
+    return files
+
+
+def _download(model: str, names: Sequence[str], *, bare: bool) -> dict[str, Path]:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    # From the listing, since not every mirror of the hub tells a missing file from a failure.
+    listed = {_TOKENIZER, *names} if bare else set(list_repo_files(model))
+    weights = next((name for name in names if name in listed), None)
+    if weights is None:
+        return {}
+    # The hub draws the progress bar, on stderr, and only on a terminal.
+    sys.stderr.write(f"Downloading the embedding model {model}. This happens once.\n")
+    # The weights come last, so that a cache that has them has everything.
+    wanted = [*CONFIG_FILES, _TOKENIZER, *(weights + ending for ending in _DATA_ENDINGS), weights]
+    return {name: Path(str(hf_hub_download(model, name))) for name in wanted if name in listed}

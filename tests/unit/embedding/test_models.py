@@ -5,7 +5,6 @@ from pathlib import Path
 import huggingface_hub
 import numpy as np
 import pytest
-from huggingface_hub.errors import RemoteEntryNotFoundError
 from pydantic import ValidationError
 
 from stratamem._contract.settings import EmbeddingSettings
@@ -101,18 +100,11 @@ def test_a_pooling_file_that_cannot_be_followed_is_an_error(folder, text, proble
 
 
 def test_a_model_on_the_hub_comes_with_its_own_files(folder, monkeypatch):
-    class AbsentError(RemoteEntryNotFoundError):
-        def __init__(self):
-            pass
-
-    def download(_model, name):
-        if not (folder / name).exists():
-            raise AbsentError
-        return folder / name
-
     by_setting = load(folder, pooling="cls")
     (folder / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda _, name: folder / name)
+    listing = [str(path.relative_to(folder)) for path in folder.rglob("*.*")]
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda _: listing)
     assert load("somebody/something").name == by_setting.name
     with pytest.raises(EmbeddingError, match="no ONNX weights"):
         load("somebody/something", onnx_file="other.onnx")

@@ -57,6 +57,7 @@ def test_a_cached_model_needs_no_network(embedder, monkeypatch):
 
 def test_a_failed_download_says_what_to_do_in_one_line(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", refuse)
     with pytest.raises(EmbeddingError, match=r"^[^\n]*set embedding\.model to a folder[^\n]*$"):
         load_embedder(EmbeddingSettings(model="nobody/nothing"))
 
