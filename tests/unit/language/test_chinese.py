@@ -58,6 +58,8 @@ WORDINGS = """
     我最近在学 Rust，感觉 borrow checker 好难 | 用户最近在学 Rust。
     我有个妹妹。她在上海读大学。 | 用户有个妹妹。 | 用户的妹妹在上海读大学。
     我去年去了大理。我很喜欢那里。 | 用户于2024年去了大理。 | 用户很喜欢大理。
+    我也很喜欢话剧 | 用户很喜欢话剧。
+    刚看完沙丘2 太震撼了 | 用户刚看完沙丘2。
     我哥在北京。喜欢打篮球。 | 用户的哥哥在北京。
 """
 
@@ -68,6 +70,7 @@ def test_a_turn_gives_short_facts_that_stand_alone(row):
 
 
 NOTHING = """
+    我住的地方离公司很远 我喜欢的人不喜欢我 我裂开了 我换了个浏览器也不行。
     好的好的，收到了，谢谢！ 我会试试看的。 我有个问题 我先去吃饭了 我同意你的看法。 我想退货。
     我已经重启过路由器了，还是不行。 算了，不改了 下雨了，天黑了。 今天下暴雨 把标题改成红色
     服务挂了，接口返回500。 我的代码报错了，帮我看看。 那就用方案B吧 住在北京很贵。 喜欢就买吧。
@@ -118,6 +121,8 @@ READINGS = """
     我在吃降压药 | constraint | constraints
     我血糖高 | constraint | constraints
     我最喜欢的颜色是蓝色 | preference | preferences | likes 蓝色
+    超喜欢五月天 | preference | preferences
+    我们最终选了gRPC | decision | work
     我最近开始学日语 | statement | work
     我们决定用Kafka | decision | work
 """
@@ -147,6 +152,7 @@ CHANGES = """
 COMPATIBLE = """
     我在网易工作 | 我在杭州工作
     我在网易工作 | 小王从网易离职了
+    我在杭州上班 | 我十年前在广州上班
     我在读研二 | 我师兄退学了
     我是程序员 | 我是后端工程师
     我住在北京 | 我搬到海淀区了

@@ -10,12 +10,12 @@ from stratamem._language.chinese.matters import MENTIONS
 from stratamem._language.chinese.predicates import Predicate, is_district, read_predicate
 from stratamem._language.chinese.references import dangles
 from stratamem._language.chinese.script import as_written, simplified
-from stratamem._language.chinese.temporary import is_temporary, undated
+from stratamem._language.chinese.temporary import is_temporary, periods_in, undated
 from stratamem._language.chinese.words import DATE, MEASURE, WORDS, any_of, keys, listed
 from stratamem._language.claims import Exclusive, Frame, Mode
 from stratamem._language.lexicon import GROUPS, SLOTS
 from stratamem._language.reading import Reading, unread
-from stratamem._text.dates import Period, find_periods
+from stratamem._text.dates import Period
 
 _ONE_THING = ("name", "home", "employer", "workplace", "job", "study", "origin")
 _MEASURE = re.compile(f"^[了过着]?(?:[那这]?[一两三四五]{MEASURE}|[个只]|一[些点]点?)?")
@@ -37,10 +37,8 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     clause = parse(undated(head))
     if not clause.has_subject:
         return unread(text, name, keys(simplified(text)))
-    period = next(iter(find_periods(spoken, at)), None)
-    if (period and not period.year_known and "生日" in spoken) or (
-        period and re.match("周|星期|礼拜", spoken[period.start :])
-    ):
+    period = next(iter(periods_in(spoken, at)), None)
+    if period and not period.year_known and "生日" in spoken:
         period = None
     if head.startswith(f"我{MENTIONS}"):
         return _matter(spoken[1 + len(MENTIONS) :], name, period, at)
@@ -219,6 +217,13 @@ def _mode(clause: Clause, predicate: Predicate, negated: bool, period: Period | 
     if passing and (period or finished or "过" in rest[:3]) and not clause.is_habit:
         keeps = re.match("[种养请开办报订租].{0,2}了.{2}", rest) and not period  # 办了年卡 leaves one with it
         return "state" if keeps else "event"
+    since = (
+        finished
+        or "就" in clause.helpers
+        or any(word.startswith("从") or word.endswith("起") for word in clause.helpers)
+    )
+    if slot in ("home", "employer", "workplace", "job") and period and period.last < at.date() and not since:
+        return "event"  # 2015年在广州上班
     if slot in ("home", "employer", "workplace") and (predicate.after + rest[1:2]).startswith("过"):
         return "event"  # 在深圳住过
     return "change" if rest.endswith("了") and slot in ("marital", "diet", "job", "eats", "uses") else "state"

@@ -54,7 +54,7 @@ def instruction(text: str) -> str | None:
         return None  # advice on how something is done
     if mark and not (_ADDRESSED.search(text) or re.search("[中英日法德韩][文语]|简[短洁]", order)):
         return None
-    order = re.sub("(?<=回答|回复)请|就行$|就好$|即可$", "", order)
+    order = re.sub("(?<=回答|回复|示例|注释|解释)请|就行$|就好$|即可$", "", order)
     if called := _CALL_ME.fullmatch(order):
         return f"希望被称为{called['name']}"
     order = re.sub("^别", "不要", order.removeprefix("给我的")).removesuffix("我").replace("我", "自己")

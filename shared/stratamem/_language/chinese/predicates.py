@@ -23,14 +23,14 @@ class Predicate:
 
 _TABLES = {slot: table for slot, table in load("chinese_slots").items() if slot in SLOTS}
 _NOUNS = {noun: slot for slot, table in _TABLES.items() for noun in table.get("nouns", "").split()}
-_PHRASES: list[tuple[str, str, str, str, Sense]] = sorted(
+_PHRASES = sorted(
     (
-        (*phrase.partition("…"), slot, sense)
+        (phrase.partition("…"), slot, sense)
         for slot, table in _TABLES.items()
         for sense in SENSES
         for phrase in table.get(sense, "").split()
     ),
-    key=lambda entry: (-len(entry[0] + entry[2]), -len(entry[0])),
+    key=lambda entry: (-len(entry[0][0] + entry[0][2]), -len(entry[0][0])),
 )
 _NOT_THE_VERB = re.compile(
     "有[点些时空]|住院|用心|用功|爱人|叫[了醒我外]|养[成生]|喝醉|吃[力惊亏]|怕是|烦[恼躁死]|碰[到见上巧]|换[了个]?工作(?![到去])"
@@ -80,6 +80,8 @@ def read_predicate(clause: Clause) -> Predicate:
         return _placed(found, rest)
     if clause.being and (titled := _TITLED.fullmatch(rest)):
         return Predicate("name", "holds", titled[1])
+    if not {"最终", "最后"}.isdisjoint(clause.helpers) and (chosen := re.match("[选定](?:了|的是)(.+)", rest)):
+        return Predicate("decision", "holds", chosen[1], verb="选")
     origin = _FROM.match(rest)
     if origin and (found := _known(rest[origin.end() :], clause)):
         return replace(found, old=origin[1])
@@ -141,7 +143,12 @@ def _known(rest: str, clause: Clause) -> Predicate | None:
         return _refined(found, rest)
     if born := re.fullmatch("是?([0-9一二三四五六七八九零〇]{2,4})年(?:的|生的?|出生的?)", rest):
         return Predicate("my:出生 年份", "holds", f"{born[1]}年", verb="是")
-    if rest.startswith("是") and 2 < len(rest) < 5 and tagged(rest[1:])[0][1] in ("nr", "nrfg") and "人" not in rest:
+    if (
+        rest.startswith("是")
+        and 2 < len(rest) < 5
+        and tagged(rest[1:])[0][1] in ("nr", "nrfg")
+        and not re.search("人|小姐|先生|女士", rest)
+    ):
         return Predicate("name", "holds", rest[1:])
     if (native := re.fullmatch("(?:是个?)?(.{2,8})人", rest)) and is_place(native[1].removesuffix("本地")):
         return Predicate("origin", "holds", native[1])
@@ -193,7 +200,7 @@ def _is_organisation(text: str) -> bool:
 def _listed(rest: str) -> Predicate | None:
     if _NOT_THE_VERB.match(rest):
         return None
-    for opening, gap, closing, slot, sense in _PHRASES:
+    for (opening, gap, closing), slot, sense in _PHRASES:
         if not rest.startswith(opening):
             continue
         if not gap:
@@ -207,6 +214,10 @@ def _listed(rest: str) -> Predicate | None:
 def _refined(found: Predicate, rest: str) -> Predicate:
     """The phrase alone does not always settle the slot."""
     value = found.value.rstrip("了")
+    if found.slot == "likes" and (favoured := re.fullmatch("(?:[吃喝看听玩]?的.{1,4})是(.+)", value)):
+        return replace(found, value=favoured[1])
+    if re.match("[吃喝看听玩]?的(?!是)", value):
+        return Predicate("do:", "holds", "")  # 我住的地方很吵 is about the place
     if found.slot in ("employer", "home"):
         return _placed(found, rest)
     if found.slot == "study" and rest[0] == "在" and is_place(value):

@@ -20,7 +20,7 @@ from stratamem._language.chinese.worth import is_worth_keeping
 from stratamem._language.reading import Draft
 
 # A space between two characters does the work of a comma in a quick message.
-_BREAK = r"[，；;。！!？?\n～~…]|,(?![0-9]{3})|(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])"
+_BREAK = r"[，；;。！!？?\n～~…]|,(?![0-9]{3})|(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])| (?=[太好真我])"
 _CLAUSE = re.compile(rf"(?!{_BREAK}).(?:(?!{_BREAK}|而且|并且|但是|所以|但我|不过我).)*[？?]?")
 _FILLERS = re.compile(rf"\s*(?:(?:{any_of(WORDS['fillers'])})[:： ]?)*")
 _ENDING = re.compile(f'(?:{any_of(WORDS["particles"] - {"了", "的"})}|[^\\w》）)”"？?+#%])+$')
@@ -34,6 +34,7 @@ _HOW_LONG = re.compile("(?:已经|快|都|有|[住做干学用养]了){0,3}[0-9�
 _SOMEONE = re.compile(f"[他她它]|{any_of(BEINGS)}")
 _BEING = re.compile(f"(?:{any_of(BEINGS)})$")
 _ROLE_PLAY = re.compile("(?:现在(?:开始|起)?，?你|你现在)(?:就?是|当)(?:我的|一[个名位])|你(?:来|就)?(?:当|演)我的")
+_STILL_FAILING = re.compile(any_of(WORDS["still_failing"]))
 _MAX_CHARS = 60
 _MAX_CLAUSE_CHARS = 120
 _CONTEXT_CHARS = 200
@@ -82,6 +83,8 @@ def statements(sentence: str, speaker: str | None, at: datetime, before: str = "
             _read(
                 thread, in_plain_order(dated(resolved(text, context), at)), plain[match.start() : start], start, end, at
             )
+    if _STILL_FAILING.search(plain):
+        thread.drafts = [draft for draft in thread.drafts if not _is_a_step(draft.text)]
     found = [Draft(f"{name}{as_written(third_person(d.text), sentence)}。", d.start, d.end) for d in thread.drafts]
     if found and sentence[found[-1].end :] in ("。", "！"):
         found[-1] = Draft(found[-1].text, found[-1].start, len(sentence))
@@ -132,6 +135,11 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
         thread.drafts.append(Draft(with_dates(whole, at), start, end))
     elif _SOMEONE.search(whole):
         thread.subject = None
+
+
+def _is_a_step(text: str) -> bool:
+    clause = parse(text)
+    return read_predicate(clause).slot.startswith(("do:", "uses")) and (not clause.is_habit and "的是" not in text)
 
 
 def _with_subject(thread: _Thread, text: str, clause: Clause) -> str | None:

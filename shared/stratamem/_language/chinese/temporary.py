@@ -6,7 +6,7 @@ from datetime import date, datetime
 from stratamem._language.chinese.clauses import DURATION, parse
 from stratamem._language.chinese.words import WORDS, any_of
 from stratamem._text import day_spans as spans
-from stratamem._text.dates import find_periods
+from stratamem._text.dates import Period, find_periods
 from stratamem._text.dates_zh import UNITS, number_of
 
 _DURATION = re.compile(
@@ -17,7 +17,13 @@ _LOOKS_BACK = re.compile(
     "了|过(?!敏)|已经|以前|之前|曾经|每|怀孕|大$|一(?:天|周|个月|星期).{1,8}[0-9一两三四五六七八九十]"
 )
 _STARTS = re.compile("开始|起|以后|以来")
+_NO_DATE = re.compile("周|星期|礼拜|[一二三四五六七八九十]月天")
 _DATED = re.compile("（(?:截至)?[0-9]{4}-")
+
+
+def periods_in(text: str, at: datetime) -> list[Period]:
+    """Without the band 五月天, and without a weekday that was left as said because it comes every week."""
+    return [period for period in find_periods(text, at) if not _NO_DATE.match(text, period.start)]
 
 
 def with_dates(text: str, at: datetime) -> str:
@@ -43,7 +49,7 @@ def is_temporary(head: str, at: datetime, *, begins: bool) -> bool:
         return True
     if begins or _STARTS.search(head):
         return False
-    return any(period.last >= at.date() for period in find_periods(head, at))
+    return any(period.last >= at.date() for period in periods_in(head, at))
 
 
 def undated(text: str) -> str:

@@ -58,6 +58,8 @@ def _is_own_doing(clause: Clause, *, timed: bool, follows: bool) -> bool:
     is_now = not {"现在", "如今", "以后"}.isdisjoint(clause.helpers)
     if _NEWS.match(rest) or ((is_now or follows) and _TO_WORK.search(rest)):
         return True
+    if (clause.has("times") and clause.has("habit") and len(clause.helpers) > 1) or re.match("在找(?:工作|房)", rest):
+        return True
     if is_now and _FIGURE.search("".join(clause.helpers) + rest):
         return True
     deed = _DEED.match(rest)

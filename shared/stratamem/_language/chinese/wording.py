@@ -18,6 +18,9 @@ _WEEKDAY = re.compile("(?:周|星期|礼拜).")
 _WEEKLY = re.compile("[周例组晨站]会|固定|以后|课|班|休")
 _ONE_OFF = re.compile("了|要|打算|计划|准备|去|截止|交|面试|考试|会议")
 _WITH_MY = re.compile(f"(?<=[和跟陪带])我的?(?=(?:{any_of(being for being in BEINGS if len(being) > 1)}))")
+_AT_HOME = re.compile(f"^家的?(?=(?:{any_of(BEINGS)}))")
+# It leans on the sentence before, and one liking never replaces another.
+_ALSO = re.compile("^[也还](?=(?:很|非常|特别|比较|挺)?喜欢)")
 _TITLE = re.compile("(《[^《》]{1,30}》)")
 
 
@@ -61,6 +64,7 @@ def third_person(text: str) -> str:
     )
     if head and (owner := _OWNER.match(tail)):
         head, tail = owner[0] + head, tail[owner.end() :]
+    tail = _ALSO.sub("", _AT_HOME.sub("的", tail))
     return _WISH_AFTER_DATE.sub(r"\2\1", f"{group}{head}{later_mentions(tail)}")
 
 

@@ -45,6 +45,8 @@ def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
         return False  # an example
     if _is_a_mood(rest) and not (clause.is_denied and rest.endswith("了")):
         return False
+    if rest == f"{predicate.verb}了" and not clause.helpers:  # 我毕业了, but not 我裂开了
+        return any(predicate.verb in WORDS[name] for name in ("activities", "life_events", "troubles", "ailments"))
     return (
         has_substance(predicate.value)
         or has_substance(predicate.verb)
