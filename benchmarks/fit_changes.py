@@ -51,7 +51,8 @@ def examples(pairs: Sequence[Pair]) -> list[Example]:
         for other in sorted({number, *chance.sample(range(len(pairs)), min(_STRANGERS, len(pairs)))}):
             each = [features(later, claim) for claim in earlier[other] if may_be_outweighed(claim, later)]
             best = max(each, key=lambda one: one.get("share of the fact's words", 0), default={})
-            if best:
+            # Someone else's iPhone and this turn's Pixel would be a change, which no label says.
+            if best and (other == number or "another of its class" not in best):
                 found.append(Example(number, best, other == number and pair.label == "change", other != number))
     return found
 

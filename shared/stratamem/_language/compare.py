@@ -6,8 +6,8 @@ from typing import Literal
 from stratamem._language.claims import Claim, Frame
 from stratamem._language.cues import JOB
 from stratamem._language.endings import calls_off, outgrows, takes_up
-from stratamem._language.lexicon import FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS
-from stratamem._language.outline import outline
+from stratamem._language.lexicon import CHANGE_WORDS, FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS
+from stratamem._language.outline import is_plain, outline
 from stratamem._language.replacing import displaces
 from stratamem._language.weighing import outweighs
 
@@ -55,7 +55,10 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
 def ends(later: Claim, earlier: Claim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
     reasons = (_ends(a, b) for a in _frames(later) for b in _frames(earlier))
-    reason = next(filter(None, reasons), None) or _ends_by_gist(later, earlier)
+    reason = next(filter(None, reasons), None)
+    if reason or not is_plain(earlier.text):
+        return reason
+    reason = _ends_by_gist(later, earlier)
     return reason or ("outdated by later news" if outweighs(later, earlier) and not overlap(later, earlier) else None)
 
 
@@ -70,7 +73,7 @@ def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:
         return "ended by a later event"
     if takes_up(new, old):
         return "contradicted"
-    return "replaced by a newer value" if displaces(new, old) else None
+    return "replaced by a newer value" if is_plain(later.text) and displaces(new, old) else None
 
 
 def _frames(claim: Claim) -> list[Frame]:
@@ -132,6 +135,8 @@ def _retracts(no: Frame, yes: Frame) -> bool:
     if no.slot == "dropped":
         if JOB in no.values and yes.slot in JOB_SLOTS:
             return not no.limited or not set(no.detail).isdisjoint(_words(yes))
+        if yes.slot in JOB_SLOTS and no.gist and no.gist.verb in CHANGE_WORDS["as_a_customer"]:
+            return False  # "cancelled Google One"
         if yes.slot.removeprefix("do:") in no.values:
             return True
         if "name" in no.detail and "name" in yes.detail and no.detail[-1] not in yes.detail:
@@ -191,7 +196,9 @@ def _replaces(new: Frame, old: Frame) -> bool:
         return new.mode == "change" and new.values[0].split()[-1] == old.values[0].split()[-1]
     if new.slot in ("uses", "decision"):
         # Many things are in use at once, so the change must name the old one or its purpose.
-        named = theirs <= set(new.detail) or (bool(new.detail) and new.detail == old.detail)
+        named = (theirs <= set(new.detail) and set(old.detail) <= set(_words(new))) or (
+            bool(new.detail) and new.detail == old.detail
+        )
         return new.mode == "change" and named
     if "not" in new.detail and theirs <= set(new.detail):
         return True  # "Lisbon, not Porto"

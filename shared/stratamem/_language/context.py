@@ -6,15 +6,13 @@ from stratamem._language.marking import terms
 from stratamem._language.voice import own_sentences
 
 # In a longer turn, one sentence's news says little about another's words.
-_MAX_BYTES = 240
+_MAX_BYTES = 150
 
 
 def in_context(claims: list[Claim], utterance: Utterance) -> list[Claim]:
-    if not claims:
+    if not claims or len(utterance.text.encode(errors="replace")) > _MAX_BYTES:
         return claims
     sentences = [utterance.text[start:end] for start, end in own_sentences(utterance.text)]
-    if len(utterance.text.encode(errors="replace")) > _MAX_BYTES:
-        return claims
     context = tuple(term for sentence in sentences for term in terms(sentence))
     carrier = min(claims, key=_rank)
     return [_carrying(claim, context) if claim is carrier else claim for claim in claims]

@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from hashlib import blake2s
 
 from stratamem._language.claims import Frame, Term
-from stratamem._language.evidence import MAX_FACT_TERMS, fact_terms
+from stratamem._language.evidence import fact_terms
 from stratamem._language.knowledge import CLASS_WORDS
 from stratamem._language.lexicon import FOOD_GROUP, JOB_SLOTS, RULES_OUT, key
 from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
-from stratamem._language.outline import WORDS, outline
+from stratamem._language.outline import WORDS, Outline, is_plain, may_lapse, outline
 
 _MAX_SLOT_CUES = 7
 _MAX_WORDS = 10
 _OPENING = 4
-_MAX_CHARS = 160
 JOB = key("job")
 
 
-def cues(frame: Frame, date: str | None, speaker: str | None = None, text: str = "") -> tuple[str, ...]:
+def cues(frame: Frame, date: str | None, speaker: str | None, text: str) -> tuple[str, ...]:
     """Hashed, so that they are short and an index of them repeats nothing that was said."""
     found = [f"{frame.subject}={frame.slot}|{frame.values}|{frame.detail}|{frame.negated}|{date}"]
     words = [value.split() for value in frame.values]
@@ -30,22 +29,20 @@ def cues(frame: Frame, date: str | None, speaker: str | None = None, text: str =
         about = [value[-1] for value in words[:2]] or frame.detail[:1]
         found += [f"{frame.subject}|{frame.slot} {word}" for word in about]
     found = list(dict.fromkeys(found))[:_MAX_SLOT_CUES]
-    found += [f"{(speaker or '').casefold()}|{digest(cue)}" for cue in _matters(frame, speaker)]
-    said = fact_terms(text, speaker) if frame.mode not in ("event", "unsure") and len(text) < _MAX_CHARS else ()
-    return tuple(dict.fromkeys((*map(_hash, found), *term_cues(said if len(said) <= MAX_FACT_TERMS else (), speaker))))
-
-
-def _matters(frame: Frame, speaker: str | None) -> list[str]:
-    """What the general rules of change could find it by."""
     if frame.mode == "unsure":
-        return []
-    one = outline(frame, speaker)
+        return tuple(map(_hash, found))
+    may_end = is_plain(text) and (frame.mode != "event" or may_lapse(frame, text))
+    found += [f"{(speaker or '').casefold()}|{digest(cue)}" for cue in _matters(outline(frame, speaker), may_end)]
+    return tuple(dict.fromkeys((*map(_hash, found), *term_cues(fact_terms(text, speaker) if may_end else (), speaker))))
+
+
+def _matters(one: Outline, may_end: bool) -> list[str]:
+    """What the general rules of change could find it by, or find for it."""
     found = [word for phrase in one.ended for word in phrase[:_OPENING] if word not in WORDS["light"]]
     found += [each.name for phrase in one.ended for (each, _, _), _ in CLASS_WORDS.find(phrase)]
-    found += [f"!{each.name}" for each in sorted(one.reached | one.ended_by, key=lambda each: each.name)]
-    if len(one.core) <= _MAX_WORDS and (frame.mode != "event" or one.news or one.ended or "date" in one.amounts):
-        found += one.core[:_OPENING] or one.words[:1]
-        found += [*one.person[:2], *one.owner.split()[:1]]
+    found += sorted(f"!{each.name}" for each in one.reached | (one.ended_by if may_end else frozenset()))
+    if may_end or (len(one.core) <= _MAX_WORDS and (one.news or one.amounts)):
+        found += [*(one.core[:_OPENING] or one.words[:1]), *one.person[:2], *one.owner.split()[:1]]
         found += [each.name for each, mention in one.classes.items() if mention.members or mention.kinds]
     return [*found, *(FOOD_GROUP[word] for word in found if word in FOOD_GROUP)]
 
@@ -71,5 +68,5 @@ def term_cues(terms: Sequence[Term], speaker: str | None) -> list[str]:
     """Those of the words that tell what a sentence is about, and of their classes and topics."""
     telling = [term for term in terms if not term.marks & (Mark.SIGNAL | Mark.QUESTION)][:_MAX_WORDS]
     found = [term.key for term in telling if not any(tag[0] == "#" for tag in term.tags)]
-    found += [tag[1:9] for term in telling for tag in term.tags if tag[0] in "=?^~+"]
+    found += [tag[1:9] for term in telling for tag in term.tags if tag[0] in "=?^~+!<"]
     return [_hash(f"{(speaker or '').casefold()}|{cue}") for cue in dict.fromkeys(found)]

@@ -8,7 +8,6 @@ from stratamem._language.outline import WORDS, Outline
 
 # A statement is mainly about what it names this early.
 _OPENING = 4
-_MAX_WORDS = 10
 _UNENDING = ("origin", "language", "age", "home", "dropped", "avoids")
 
 
@@ -25,7 +24,7 @@ def same_subject(a: Outline, b: Outline) -> bool:
 
 def calls_off(new: Outline, old: Outline) -> bool:
     """ "Cancelled the gym membership" after "goes to the gym"."""
-    if old.is_denial or old.frame.mode in ("event", "unsure") or len(old.core) > _MAX_WORDS:
+    if old.is_denial or old.frame.mode in ("event", "unsure"):
         return False
     if _is_gone(new):
         if same_subject(new, old):
@@ -49,7 +48,7 @@ def _ends_by(phrase: Sequence[str], new: Outline, old: Outline) -> bool:
     vital = old.frame.slot in VITAL_SLOTS
     telling = [word for word in phrase if word not in WORDS["light"] or word in new.names]
     needed = [word for word in telling if word not in WORDS["wrappers"] or old.frame.slot in ("allergy", "condition")]
-    needed = needed or telling
+    needed = needed or [word for word in telling if word == old.verb or len(telling) == 1]
     found = {word: _counterparts(word, old) for word in needed}
     named = [word for word in needed if word in new.names and found[word]]
     # A name is enough to know a thing by, whatever else it is called: "my trusty Honda Civic".
@@ -109,7 +108,8 @@ def _fits_verb(phrase: Sequence[str], matched: set[str], new: Outline, old: Outl
     said = {*new.words, *phrase}
     if old.frame.slot in JOB_SLOTS and not WORDS["as_a_customer"].isdisjoint(said):
         return False
-    if not WORDS["finishing"].isdisjoint(new.words[:3]) and old.verb not in WORDS["tasks"]:
+    is_a_task = old.verb in WORDS["tasks"] and not old.frame.slot.startswith("my:")
+    if not WORDS["finishing"].isdisjoint(new.words[:3]) and not is_a_task:
         return False
     if old.verb in phrase or old.verb in matched:
         return True
@@ -142,9 +142,10 @@ def takes_up(new: Outline, old: Outline) -> bool:
 
 def outgrows(new: Outline, old: Outline) -> bool:
     """ "Graduated" after "is a student"."""
-    if new.reached.isdisjoint(old.ended_by) or old.frame.mode in ("event", "unsure") or len(old.core) > _MAX_WORDS:
+    if new.reached.isdisjoint(old.ended_by) or old.frame.mode in ("event", "unsure"):
         return False
-    if old.frame.slot == "allergy" or old.verb in WORDS["tastes"]:
+    is_a_thing = "/" in old.frame.subject and not old.person
+    if old.frame.slot == "allergy" or old.verb in WORDS["tastes"] or is_a_thing:
         return False
     newborn = bool(new.person) and not old.person and not old.owner and not WORDS["births"].isdisjoint(new.words)
     return same_subject(new, old) or newborn

@@ -11,12 +11,21 @@ from stratamem._language.marking import digest, terms
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS
 
-MAX_FACT_TERMS = 9
-"""A longer fact says too much for one piece of news to outdate."""
 _CLASSES = {digest(each.name): each for each in CLASSES}
-_WRAPPERS = frozenset(map(digest, WORDS["wrappers"] | WORDS["units"] | WORDS["titles"]))
+_WRAPPERS = frozenset(map(digest, WORDS["wrappers"] | WORDS["light"] | WORDS["units"] | WORDS["titles"]))
+_TIMES = frozenset(f"#{digest(kind)}" for kind in ("time", "time of day", "frequency"))
+_DISLIKES = frozenset(map(digest, WORDS["dislikes"]))
 _ASIDE = Mark.UNREAL | Mark.LONG_AGO | Mark.QUESTION
 _NEWS = Mark.ENDING | Mark.SWITCH | Mark.NOW
+_SIGNALS = {
+    "ending": Mark.ENDING,
+    "switch": Mark.SWITCH,
+    "now": Mark.NOW,
+    "began": Mark.BEGAN,
+    "brief": Mark.BRIEF,
+    "beside": Mark.BESIDE,
+    "past": Mark.PAST,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +56,9 @@ def side(said: tuple[Term, ...]) -> Side:
         for tag in () if term.marks & _ASIDE else term.tags:
             if tag[0] == "#":
                 amounts[tag].add(term.key)
-            elif tag[0] == "~":
+            elif tag[0] in "~<":
                 topics.add(tag)
-            elif tag[0] != "+":
+            elif tag[0] in "=?^&":
                 matters[tag[1:9]].add(tag[0])
                 if tag[0] in "=?":
                     members[tag[1:9]][tag[9:]] = term
@@ -75,9 +84,7 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
     new, old = side(later.context), side(fact_terms(earlier.text, earlier.speaker))
     pairs = [(theirs, ours) for theirs in old.content for ours in new.terms if _same_word(theirs, ours)]
     stated = [(theirs, ours) for theirs, ours in pairs if not ours.marks & _ASIDE]
-    strong = [
-        (theirs, ours) for theirs, ours in stated if theirs.key not in _WRAPPERS and not theirs.marks & Mark.PERSON
-    ]
+    strong = [(theirs, ours) for theirs, ours in stated if _tells(theirs, ours)]
     related = [term for term in new.terms if not term.marks & _ASIDE and _is_related(term, old)]
     found = _of_classes(new, old)
     if not (strong or related or found):
@@ -87,21 +94,22 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
     covered = len({theirs.key for theirs, _ in stated}) / max(len({term.key for term in old.content}), 1)
     found |= {
         "shares a word": bool(strong),
+        "shares a word or topic, with no news": not new.marks & (_NEWS | Mark.BEGAN) and not new.amounts,
         "shares two words": len({theirs.key for theirs, _ in strong}) > 1,
         "share of the fact's words": covered,
         "share of the fact's words, with news": covered * bool(new.marks & _NEWS),
         "shares only a verb": bool(strong) and all(theirs.marks & Mark.VERB for theirs, _ in strong),
         "shares a topic": bool(related),
+        "a life event ends it": _is_outgrown(new, old),
         "shares a topic in other words": any(term.key not in old.keys for term in related),
         "length of the fact": min(len(old.content), 12) / 6,
     }
-    for mark in (Mark.ENDING, Mark.SWITCH, Mark.NOW, Mark.BEGAN, Mark.BRIEF, Mark.BESIDE, Mark.PAST):
-        found[f"{mark.name} nearby".lower()] = bool(near & mark)
-    for mark in (Mark.ENDING, Mark.SWITCH, Mark.NOW, Mark.BRIEF, Mark.BESIDE, Mark.UNREAL, Mark.LONG_AGO):
-        found[f"{mark.name} anywhere".lower()] = bool(new.marks & mark)
+    found |= {f"{name} nearby": bool(near & mark) for name, mark in _SIGNALS.items()}
+    found |= {f"{name} anywhere": bool(new.marks & _SIGNALS[name]) for name in ("ending", "switch", "now", "brief")}
     found |= _of_endings(new, old, strong, related, earlier)
     found |= _of_values(new, old, strong, near)
     found |= _of_differences(new, old, strong, linked)
+    found |= _of_replacement(new, old, strong, near)
     slot = earlier.frame.slot if earlier.frame else ""
     found |= {
         "the fact is an instruction": slot in ("instruction", "reply_language", "address_as"),
@@ -109,7 +117,30 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
         "the fact is a taste": slot == "likes" and not old.marks & Mark.DENIED,
         "the fact is a home or a job": slot in ("home", "employer", "job"),
     }
+    if _is_ruled_out(found) or (later.frame and later.frame.mode == "temporary"):
+        return {}
+    if slot.startswith("my:"):
+        found["the fact is about someone else"] = False
     return {name: float(value) for name, value in found.items() if value}
+
+
+def _tells(theirs: Term, ours: Term) -> bool:
+    """That both speak of one person shows little, unless it is that person who is gone."""
+    return theirs.key not in _WRAPPERS and (not theirs.marks & Mark.PERSON or ours.marks & Mark.OVER > 0)
+
+
+def _is_ruled_out(found: dict[str, float]) -> bool:
+    """What no weight of other evidence may outdo."""
+    is_for_good = found["now anywhere"] or (found["ending nearby"] and found["past nearby"])
+    return bool(
+        found["about someone else"]
+        or found["its word is over only at times"]
+        or found["its subject is of another sort"]
+        or (found["its word is of another sort in each"] and not found.get("another of its class"))
+        or (found["only its setting is shared"] and found["its word is only a setting"] and found["ending nearby"])
+        or (found["brief anywhere"] and not is_for_good)
+        or (found["beside nearby"] and not found["ending nearby"])
+    )
 
 
 def _marks(said: Iterable[Term]) -> int:
@@ -127,10 +158,16 @@ def _same_word(a: Term, b: Term) -> bool:
 
 def _is_related(term: Term, old: Side) -> bool:
     return any(
-        tag in old.topics
+        (tag[0] == "~" and tag in old.topics)
+        or (tag[0] == "!" and f"<{tag[1:]}" in old.topics)
         or (tag[0] in "^=" and not old.matters.get(tag[1:9], set()).isdisjoint("^" if tag[0] == "=" else "^="))
         for tag in term.tags
     )
+
+
+def _is_outgrown(new: Side, old: Side) -> bool:
+    tags = {tag for term in new.terms if not term.marks & (_ASIDE | Mark.DENIED) for tag in term.tags}
+    return any(tag[0] == "!" and f"<{tag[1:]}" in old.topics and f"-{tag[1:]}" not in tags for tag in tags)
 
 
 def _of_classes(new: Side, old: Side) -> dict[str, float]:
@@ -146,8 +183,6 @@ def _of_classes(new: Side, old: Side) -> dict[str, float]:
             found["another of its class, one at a time"] = each.needs in ("nothing", "began")
             found["another of its class, with news"] = bool(new.marks & _NEWS)
             found["another of its class, both named as such"] = all(not own.isdisjoint("^&") for own in roles)
-        elif others:
-            found["another of its class is over"] = True
     return found
 
 
@@ -155,17 +190,23 @@ def _of_endings(
     new: Side, old: Side, strong: Sequence[tuple[Term, Term]], related: Sequence[Term], earlier: Claim
 ) -> dict[str, float]:
     over = [theirs for theirs, ours in strong if ours.marks & Mark.OVER]
-    denial = bool(old.marks & Mark.DENIED) or bool(earlier.frame and earlier.frame.negated)
+    denial = (
+        bool(old.marks & Mark.DENIED)
+        or not _DISLIKES.isdisjoint(old.keys)
+        or bool(earlier.frame and earlier.frame.negated)
+    )
     gone = [term for term in new.content if term.marks & Mark.OVER and term.key not in _WRAPPERS]
     others = [term for term in gone if term.key not in old.keys and term not in related]
     denied = [ours.marks & (Mark.DENIED | Mark.OVER) for _, ours in strong]
+    denied += [True for term in new.terms if term.key in _DISLIKES]
     return {
         "its word is over": bool(over) and not denial,
+        "its word is over only at times": bool(over) and any(_narrows(term, old) for term in new.terms),
         "its name is over": any(term.marks & Mark.NAME for term in over),
         "its topic is over": any(term.marks & Mark.OVER for term in related) and not denial,
         "all that is over is its own": bool(gone) and not others and not denial,
         "something else is over": bool(others) and len(others) == len(gone),
-        "its word is denied": not denial and any(ours.marks & Mark.DENIED for _, ours in strong),
+        "its word is denied": not denial and bool(strong) and any(denied) and not over,
         "what it denies is said": denial and bool(denied) and not any(denied),
         "what it denies has a topic said": denial
         and any(not term.marks & (Mark.DENIED | Mark.OVER) for term in related),
@@ -173,8 +214,39 @@ def _of_endings(
     }
 
 
+def _narrows(term: Term, old: Side) -> bool:
+    is_a_time = any(tag in _TIMES for tag in term.tags)
+    return is_a_time and term.marks & Mark.PURPOSE > 0 and term.marks & Mark.ENDING > 0 and term.key not in old.keys
+
+
+def _of_replacement(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: int) -> dict[str, float]:
+    """Whether part of the fact is said again, with something else in the place of the rest."""
+    kept = {theirs for theirs, _ in strong}
+    dropped = [term for term in old.content if term.key not in new.keys and term.key not in _WRAPPERS]
+    dropped_value = any(not term.marks & (Mark.SUBJECT | Mark.PURPOSE) for term in dropped)
+    subject = [term for term in old.content if term.marks & Mark.SUBJECT and not term.marks & (Mark.PERSON | Mark.NAME)]
+    same_subject = bool(subject) and subject[-1] in kept and bool(dropped)
+    goes_on = bool(strong) and not any(ours.marks & (Mark.OVER | Mark.DENIED) for _, ours in strong)
+    unchanged = all(values <= new.keys for values in old.amounts.values()) and not old.marks & Mark.DENIED
+    return {
+        "its subject, with another value": same_subject,
+        "its subject, with another value and news": same_subject and bool(new.marks & _NEWS),
+        "its words, with another value and now": goes_on and dropped_value and bool(near & Mark.NOW),
+        "its words, with another value and a switch": goes_on and dropped_value and bool(near & Mark.SWITCH),
+        "all of it is said again": goes_on and not dropped and unchanged,
+        "its last word goes on": goes_on and old.content[-1] in kept and unchanged,
+        "only its setting is shared": bool(kept) and all(term.marks & Mark.PURPOSE for term in kept) and bool(dropped),
+        "only a name of its subject is shared": bool(kept)
+        and all(term.marks & Mark.SUBJECT and term.marks & Mark.NAME for term in kept),
+    }
+
+
 def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: int) -> dict[str, float]:
-    differs = any(kind in new.amounts and not values <= new.amounts[kind] for kind, values in old.amounts.items())
+    clock = {"#" + digest(kind) for kind in ("time", "number")}
+    differs = clock <= {*old.amounts, *new.amounts} and all(len(clock & one.amounts.keys()) == 1 for one in (new, old))
+    differs = differs or any(
+        kind in new.amounts and not values <= new.amounts[kind] for kind, values in old.amounts.items()
+    )
     names = [term for term in old.content if term.marks & Mark.NAME and not term.marks & Mark.SUBJECT]
     repeated = [ours for theirs, ours in strong if theirs in names]
     other = any(
@@ -186,6 +258,7 @@ def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: 
         "another amount, same word": differs and bool(strong),
         "another amount, with news": differs and bool(near & _NEWS),
         "an amount of another kind": bool(old.amounts and new.amounts) and not differs,
+        "another amount, on one occasion": differs and bool(near & Mark.PAST) and not near & Mark.SWITCH,
         "another name": renamed,
         "another name, with news": renamed and bool(new.marks & _NEWS),
         "its name and another": bool(repeated) and other,
@@ -200,21 +273,30 @@ def _of_differences(
         return of.terms[min(max(of.terms.index(term) + step, 0), len(of.terms) - 1)]
 
     def is_foreign(term: Term) -> bool:
-        return term.key not in old.keys and term.key not in _WRAPPERS and not term.marks & Mark.SIGNAL
+        is_a_value = any(tag[0] in "=?#" or tag in old.topics for tag in term.tags)
+        return term.key not in old.keys and term.key not in _WRAPPERS and not (term.marks & Mark.SIGNAL or is_a_value)
 
     described = [ours.marks & Mark.MODIFIER and is_foreign(beside(ours, 1, new)) for _, ours in strong]
     narrowed = [ours.marks & Mark.MODIFIED and is_foreign(beside(ours, -1, new)) for _, ours in strong]
     both = [theirs.marks & Mark.MODIFIED and beside(theirs, -1, old).key not in new.keys for theirs, _ in strong]
+    named = any(theirs.marks & Mark.NAME for theirs, _ in strong)
     subjects = {term.key for term in new.terms if term.marks & Mark.PERSON and term.marks & Mark.SUBJECT}
     theirs = {term.key for term in old.terms if term.marks & Mark.SUBJECT and term.marks & (Mark.PERSON | Mark.NAME)}
+    by_others = all(term.marks & Mark.OTHERS for term in linked) and subjects.isdisjoint(old.keys)
     return {
         "its word only describes another": bool(strong) and all(described),
         "its word is of another sort": bool(strong) and all(narrowed),
+        "its subject is of another sort": any(
+            differs and theirs.marks & Mark.SUBJECT for differs, (theirs, _) in zip(narrowed, strong, strict=True)
+        ),
         "its word is of another sort in each": any(a and b for a, b in zip(narrowed, both, strict=True)),
-        "its word is only a setting": all(term.marks & Mark.PURPOSE for term in linked),
+        "its word is only a setting": all(term.marks & Mark.PURPOSE for term in linked) and not named,
         "for another purpose": any(term.marks & Mark.PURPOSE and is_foreign(term) for term in new.content),
-        "about someone else": all(term.marks & Mark.OTHERS for term in linked) and subjects.isdisjoint(old.keys),
+        "about someone else": by_others and not any(term.marks & Mark.MINE for term in linked),
+        "done by someone else": by_others,
         "the fact is about someone else": bool(old.marks & Mark.OTHERS) and theirs.isdisjoint(new.keys),
         "about the same person": not theirs.isdisjoint(new.keys) or not old.people.isdisjoint(new.people),
-        "names someone else": bool(new.people - old.keys),
+        "names someone else": any(
+            term.key in new.people - old.keys and not term.marks & (Mark.ENDING | Mark.SWITCH) for term in new.terms
+        ),
     }

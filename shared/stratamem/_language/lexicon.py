@@ -57,6 +57,7 @@ def _keys(text: str) -> frozenset[str]:
 
 GROUPS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in _THINGS["groups"].items()}
 GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _THINGS["groups"].items()}
+GIVEN_NAMES = frozenset(load("entities")["names"]["person"].split())
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}
 CHANGES = load("changes")

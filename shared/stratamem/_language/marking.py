@@ -7,7 +7,7 @@ from hashlib import blake2s
 from stratamem._language.chinese.words import keys, tagged
 from stratamem._language.claims import Term
 from stratamem._language.english import marking as english
-from stratamem._language.knowledge import CLASS_WORDS, TOPIC_WORDS, plain
+from stratamem._language.knowledge import CLASS_WORDS, MILESTONE_WORDS, TOPIC_WORDS, plain
 from stratamem._language.lexicon import BEINGS, CHANGES, FOOD_GROUP, entries
 from stratamem._language.marks import Mark, Marked
 from stratamem._language.outline import WORDS, amount_kinds
@@ -51,20 +51,23 @@ def terms(sentence: str) -> list[Term]:
             )
     for topic, span in TOPIC_WORDS.find(words):
         tags[span.start].add(f"~{digest(topic)}")
+    for (milestone, role), span in MILESTONE_WORDS.find(words):
+        tags[span.start].add(f"{_MILESTONE_ROLES[role]}{digest(milestone.name)}")
     for word, own in zip(words, tags, strict=True):
         if word in FOOD_GROUP:
             own.add(f"~{digest(FOOD_GROUP[word])}")
         if _HAN.match(word) and len(word) > 2:  # 羽毛球拍 has to meet 羽毛球
             own.update(f"+{digest(word[at : at + 2])}" for at in range(len(word) - 1))
     return [
-        Term(digest(word), int(marks), tuple(sorted(own)))
+        Term(digest(word), marks, tuple(sorted(own)))
         for word, (_, marks), own in zip(words, marked, tags, strict=True)
-        if word not in WORDS["light"] or marks & Mark.SIGNAL or any(tag[0] in "=?" for tag in own)
+        if word not in WORDS["light"] or marks & Mark.SIGNAL or any(tag[0] in "=?~!<" for tag in own)
     ]
 
 
 # A tag opens with one of these, or with "#" for a kind of amount, "~" for a topic and "+" for a part of the word.
 _ROLES = {"members": "=", "maybe": "?", "kinds": "^", "about": "&"}
+_MILESTONE_ROLES = {"happened": "!", "so": "!", "ends": "<", "unless": "-"}
 
 
 def _chinese(sentence: str) -> list[Marked]:
@@ -72,13 +75,13 @@ def _chinese(sentence: str) -> list[Marked]:
     found: list[Marked] = []
     for clause in _CLAUSE.findall(sentence):
         matches = {mark: match for mark, pattern in _SIGNALS.items() if (match := pattern.search(clause))}
-        whole = Mark(sum(matches)) | Mark.QUESTION * bool(_ASKS.search(clause)) | Mark.PAST * ("了" in clause)
+        whole = sum(matches) | Mark.QUESTION * bool(_ASKS.search(clause)) | Mark.PAST * ("了" in clause)
         if Mark.ENDING in matches or _NO_LONGER.search(clause):
             whole |= Mark.ENDING | Mark.OVER * (Mark.SWITCH not in matches)
         tags = {word: tag for text, tag in tagged(clause) for word in keys(text)}
         words = [word for word in keys(clause) if tags.get(word, "n")[0] not in "upcry" or word in BEINGS]
         if words and words[0] in BEINGS and not clause.startswith(("给", "和", "跟", "把", "我和", "我跟")):
-            whole |= Mark.OTHERS
+            whole |= Mark.OTHERS | Mark.MINE * ("我" in clause[2:])
         for index, word in enumerate(words):
             tag = tags.get(word, "n")
             own = Mark.NAME * (tag in _NAME_TAGS) | Mark.VERB * (tag == "v") | Mark.PERSON * (word in BEINGS)

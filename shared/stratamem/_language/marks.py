@@ -1,10 +1,8 @@
 """What a word's clause, and its place in it, say about it."""
 
-from enum import IntFlag
 
-
-class Mark(IntFlag):
-    """The values are stored with claims, so they never change."""
+class Mark:
+    """Bits. They are stored with claims, so they never change. An `IntFlag` would be many times slower."""
 
     NAME = 1
     MODIFIER = 1 << 1
@@ -34,7 +32,9 @@ class Mark(IntFlag):
     PAST = 1 << 19
     OTHERS = 1 << 20
     """Its subject is a relative, acquaintance or pet."""
+    MINE = 1 << 21
+    """The speaker comes into it after the verb: "my doctor doubled my dose"."""
 
 
-Marked = tuple[str, Mark]
+Marked = tuple[str, int]
 """A word's key, with its marks."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from stratamem._language.claims import Frame, Gist
 from stratamem._language.knowledge import CLASS_WORDS, MILESTONE_WORDS, MILESTONES, Alternatives, Milestone, plain
-from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GROUPS
+from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GROUPS, key
 
 WORDS = {name: frozenset(map(plain, words)) for name, words in CHANGE_WORDS.items()}
 """The lists of `words/changes.toml`, in the keys that outlines use."""
@@ -17,7 +17,9 @@ _SPEAKER = ("user", "用户")
 _TIME = re.compile(r"\d{1,2}(?::\d\d)?[ap]\.?m|\d{1,2}:\d\d|noon|midnight|.{1,3}点半?")
 _DATE = re.compile(r"\d{4}-\d\d.*|.* \d.*|\d.* .*|.{1,2}月.{0,4}")
 _NUMBER = re.compile(r"([$€£]?)(?:\d[\d,.-]*|[一二两三四五六七八九十百千万]+(?=[个只岁次楼年天块元]?$))(.*)")
+_WORD = re.compile(r"\S*\w")
 _OPENING = 4
+_MAX_PLAIN_WORDS = 16
 
 
 @dataclass(slots=True)
@@ -68,6 +70,20 @@ class Outline:
     def is_denial(self) -> bool:
         """ "Stopped taking the bus" is one. "Sold the van and cycles now" also says what is so."""
         return (self.frame.negated and self.frame.slot != "dropped") or self.frame.slot == "avoids"
+
+
+@lru_cache(maxsize=4096)
+def is_plain(text: str) -> bool:
+    """Whether a fact says one thing, and that no mood. Only such a fact is outdated by one piece of news."""
+    words = _WORD.findall(text.lower())
+    size = len(words) if text.isascii() else len(text.encode(errors="replace")) // 6
+    return size <= _MAX_PLAIN_WORDS and WORDS["moods"].isdisjoint(map(key, words[:5]))
+
+
+def may_lapse(event: Frame, text: str) -> bool:
+    """What happened stays true. "Has never flown" and "hired a plumber" need not."""
+    so_far = event.negated and " did not " not in text
+    return so_far or event.slot == "text" or bool(event.gist and event.gist.verb in WORDS["arranging"])
 
 
 def strength(news: str | None) -> int:
@@ -205,6 +221,7 @@ def _milestones(
             excused.add(each)
         elif (role == "happened" and affirms and frame.mode in ("event", "change")) or (
             role == "so"
+            and holds
             and not frame.negated
             and span.start < _OPENING
             and set(said[span.start : span.stop]) <= set(words)

@@ -1,27 +1,34 @@
 """Whether a statement puts something in the place of an earlier one's: another make, name, number or day."""
 
+from collections.abc import Sequence
+
 from stratamem._language.endings import same_subject
-from stratamem._language.knowledge import Alternatives
+from stratamem._language.knowledge import CLASS_WORDS, Alternatives
 from stratamem._language.lexicon import BEINGS, VITAL_SLOTS
 from stratamem._language.outline import WORDS, Mention, Outline, strength
 
-_BEGAN, _NOW, _SWITCH = map(strength, ("began", "now", "switch"))
+_NOW, _SWITCH = strength("now"), strength("switch")
 _MAX_WORDS = 8
-# What only `compare` may replace, since it knows a district from a city, or since one more takes nothing away.
-_OWN_RULES = ("allergy", "condition", "origin", "language", "dropped", "name", "home", "employer", "works_for")
 
 
 def displaces(new: Outline, old: Outline) -> bool:
     if new.beside or new.is_denial or old.is_denial or not same_subject(new, old):
         return False
-    if max(len(old.core), len(new.core) - 3) > _MAX_WORDS or not (new.holds or new.news):
+    if len(new.core) > _MAX_WORDS or not (new.holds or new.news):
         return False
     if old.frame.mode == "plan" or (old.frame.mode == "event" and "date" in old.amounts):
         return new.news == _SWITCH and _recounts(new, old)
     if not old.holds or (old.frame.slot in ("allergy", "condition") and not _recounts(new, old)):
         return False
+    if new.ended and not any(_is_of(phrase, old) for phrase in new.ended):
+        return False  # it says what it replaces, and that is something else
     shared = new.classes.keys() & old.classes.keys()
-    return any(_in_class(each, new, old) for each in shared) or _recounts(new, old) or _substitutes(new, old)
+    return any(_in_class(each, new, old) for each in shared) or _recounts(new, old)
+
+
+def _is_of(phrase: Sequence[str], old: Outline) -> bool:
+    classes = {each for (each, role, _), _ in CLASS_WORDS.find(phrase) if role != "about"}
+    return not set(phrase).isdisjoint(old.core) or not classes.isdisjoint(old.classes)
 
 
 def _stand_apart(new: Outline, old: Outline, explained: set[str]) -> bool:
@@ -116,39 +123,3 @@ def _recounts(new: Outline, old: Outline) -> bool:
     return (
         single and measured and new.holds and not ours and not theirs and new.verb == old.verb and units[0] == units[1]
     )
-
-
-def _substitutes(new: Outline, old: Outline) -> bool:
-    """One word in the place of another, the rest alike: "on the search team now" after "on the billing team"."""
-    if new.news < _NOW and not (new.news and "new" in new.words and new.frame.slot.startswith("my:")):
-        return False
-    if old.frame.slot in (*_OWN_RULES, "diet") or (old.verb in WORDS["gathering"] and new.news < _SWITCH):
-        return False
-    ours = [word for word in new.core if word not in old.words and word not in WORDS["switching"]]
-    theirs = [word for word in old.core if word not in new.words]
-    shared = set(new.core) & set(old.core)
-    if (
-        not ours
-        or not theirs
-        or not shared
-        or not old.listed.isdisjoint(theirs)
-        or old.verb in WORDS["tastes"] - WORDS["choosing"]
-    ):
-        return False
-    for mine in ours:
-        for other in theirs:
-            named = mine in new.names and other in old.names
-            beside = _neighbours(mine, new) & _neighbours(other, old)
-            anchors = {word for word, _ in beside} - {old.verb}
-            alike = new.verb == old.verb or new.news == _SWITCH
-            if (named and (alike or beside)) or (alike and anchors) or (beside and new.news == _SWITCH):
-                explained = {mine, other} | (new.names | old.names if named else set())
-                if not _stand_apart(new, old, explained):
-                    return True
-    return False
-
-
-def _neighbours(word: str, one: Outline) -> set[tuple[str, int]]:
-    words = [each for each in one.core if each not in WORDS["switching"] or each == word]
-    at = words.index(word)
-    return {(words[at + step], step) for step in (-1, 1) if 0 <= at + step < len(words)}

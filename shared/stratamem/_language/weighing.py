@@ -1,11 +1,12 @@
-"""Weighs the evidence that a turn outdates a fact, where no rule is sure. `python -m benchmarks.fit_changes` fits it."""
+"""Weighs the evidence that a turn outdates a fact, where no rule is sure. `benchmarks.fit_changes` fits the weights."""
 
 from collections.abc import Mapping
 
 from stratamem._language.claims import Claim
-from stratamem._language.evidence import MAX_FACT_TERMS, fact_terms, features
+from stratamem._language.evidence import features
 from stratamem._language.lexicon import load
 from stratamem._language.marking import digest
+from stratamem._language.outline import is_plain, may_lapse
 
 _MODEL = load("change_weights")
 # These end only when that is said outright, or never.
@@ -27,7 +28,9 @@ def score(found: Mapping[str, float], weights: Mapping[str, float]) -> float:
 def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
     """A short statement of how things stand, none of whose values would be lost unnamed."""
     frame = earlier.frame
-    if not frame or frame.mode in ("event", "unsure") or frame.slot in _LEFT_TO_RULES:
+    if not frame or frame.mode == "unsure" or frame.slot in _LEFT_TO_RULES:
+        return False
+    if frame.mode == "event" and (earlier.date or not may_lapse(frame, earlier.text)):
         return False
     if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
         return False
@@ -35,4 +38,4 @@ def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
         said = {term.key for term in later.context}
         if any(said.isdisjoint(map(digest, value.split())) for value in frame.values):
             return False
-    return len(fact_terms(earlier.text, earlier.speaker)) <= MAX_FACT_TERMS
+    return is_plain(earlier.text)

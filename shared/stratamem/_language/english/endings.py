@@ -59,13 +59,14 @@ _BREAKS = (w.SUBORDINATORS - {"when", "whenever", "while", "before", "after"}) |
 _NARROWS = frozenset(("on", "at", "in", "before", "after", "during", "with", "when", "while", "for", "to", "without"))
 _WHEN = CHANGE_WORDS["days"] | CHANGE_WORDS["times_of_day"] | {"work", "home"}
 _LEADS_TO_AN_ACT = frozenset(("had", "decided", "managed", "chose", "forced"))
+_PART = frozenset(("another", "several", "some", "half", "most", "one", "part"))
 _SPANS = frozenset(map(key, ("year", "month", "week", "decade", "season", "reason", "health")))
 
 
 def ended_in(clause: Clause, tokens: list[Token], start: int) -> tuple[str, ...]:
     """`tokens` is the whole clause, with its verb at `start`."""
     phrases = (" ".join(keys(phrase)) for phrase in _ended(clause, tokens, start))
-    return tuple(dict.fromkeys(filter(None, phrases)))[:3]
+    return tuple(dict.fromkeys(phrase for phrase in phrases if phrase and not phrase.isdigit()))[:3]
 
 
 def _ended(clause: Clause, tokens: list[Token], start: int) -> Iterator[list[Token]]:
@@ -74,9 +75,9 @@ def _ended(clause: Clause, tokens: list[Token], start: int) -> Iterator[list[Tok
         yield clause.subject
     for index, word in enumerate(words):
         pair, rest = words[index : index + 2], tokens[index + 2 :]
-        if pair in (["instead", "of"], ["rather", "than"], ["no", "more"], [",", "not"]):
+        if pair in (["instead", "of"], ["no", "more"], [",", "not"]):
             yield _thing(rest)
-        elif pair == ["no", "longer"] or (pair == ["used", "to"] and w.BE.isdisjoint(words[max(0, index - 2) : index])):
+        elif pair == ["no", "longer"] or (pair == ["used", "to"] and index == start):
             yield _activity(rest)
         elif word == "not" and _is_no_more(words[:index], words[index:]):
             yield _activity(tokens[index + 1 :])
@@ -106,7 +107,9 @@ def _subject_is_over(clause: Clause, tokens: list[Token], start: int) -> bool:
         return False
     following = tokens[at + length : at + length + 1]
     # "My sister quit" is about her, and "my sister quit yoga" about yoga.
-    takes_an_object = any(t.is_content or t.low in w.DETERMINERS | {"with", "to", "from"} for t in following)
+    takes_an_object = any(
+        t.is_content or t.low in w.DETERMINERS | {"with", "to", "from", "them", "it"} for t in following
+    )
     return bool(length) and not takes_an_object
 
 
@@ -136,7 +139,7 @@ def _objects(tokens: list[Token], index: int) -> Iterator[list[Token]]:
             yield _thing(tokens[source:end])
     elif length := _ENDING.match(tokens, index):
         rest = tokens[index + length :]
-        if not rest or rest[0].low in w.PREPOSITIONS:  # "stopped at the shop"
+        if not rest or rest[0].low in w.PREPOSITIONS or rest[0].low in _PART:  # "stopped at the shop"
             return
         phrase = _activity(rest) if w.is_gerund(rest[0].low) else _thing(rest)
         if _WEAK_ENDING.match(tokens, index) < length or is_for_good(phrase, rest[len(phrase) :]):
@@ -146,7 +149,7 @@ def _objects(tokens: list[Token], index: int) -> Iterator[list[Token]]:
 def is_for_good(thing: list[Token], after: list[Token]) -> bool:
     """ "Left the choir" and "left Acme" end something. "Left my keys" and "left the gym at six" do not."""
     at_a_time = any(token.low == "early" or (token.low[0].isdigit() and not token.period) for token in after[:2])
-    if not thing or (at_a_time and after[0].low != "after"):
+    if not thing or w.is_gerund(thing[0].low) or (at_a_time and after[0].low != "after"):
         return False
     return thing[0].is_capitalised or not CHANGE_WORDS["commitments"].isdisjoint(keys(thing)[-1:])
 

@@ -33,7 +33,7 @@ _ASPECTS = frozenset(map(key, ("start", "begin", "stop", "quit", "keep", "decide
 def read_gist(clause: Clause, *, long_ago: bool) -> Gist:
     said = [*clause.lead, *clause.subject, *(_helper(word, clause) for word in clause.helpers), clause.verb]
     whole = [*said, *_without_reasons(clause.rest)]
-    if long_ago or (clause.past and _LONG_AGO.occurs(whole) and "used" not in lows(whole)):
+    if long_ago or (clause.past and _LONG_AGO.occurs(whole)):
         return Gist()
     tokens = _IDIOMS.removed(whole)
     start = next((index for index, token in enumerate(tokens) if token is clause.verb), 0)
@@ -113,7 +113,7 @@ def _news(clause: Clause, whole: list[Token], tokens: list[Token], start: int) -
             directed = key(words[index]) in _ALWAYS_A_SWITCH or not {"to", "into"}.isdisjoint(words[index : index + 7])
             if done and directed and _SWITCHING.match(tokens, index):
                 return "switch"
-        if _SWITCHING_PHRASES.match(tokens, start) or "instead" in words:
+        if _SWITCHING_PHRASES.match(tokens, start) or ("instead" in words and not clause.past):
             return "switch"
     if _NOW.occurs(whole) and (not happened or "now" in words):
         return "now"

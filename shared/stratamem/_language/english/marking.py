@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from stratamem._language.english import words as w
 from stratamem._language.english.endings import Wordings
 from stratamem._language.english.phrases import keys
 from stratamem._language.english.tokens import Token, lows, tokenize
-from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, key
+from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GIVEN_NAMES, key
 from stratamem._language.marks import Mark, Marked
 
 _ANY_DAY = datetime(2024, 1, 1, tzinfo=UTC)  # dates are only told from other words
@@ -26,8 +27,10 @@ _ANYWHERE = {
     Mark.BESIDE: Wordings("besides"),
     Mark.LONG_AGO: Wordings("long_ago"),
 }
+_DATED = Wordings("dated")
+_WEAK_ENDING = Wordings("weak_ending")
 _BREAKS = frozenset((",", ";", ":", "—", "–", "-", "(", "but", "so", "because", "though", "although", "which"))
-_BEFORE_THE_OLD = {("instead", "of"), ("rather", "than"), ("no", "more"), ("no", "longer"), ("used", "to")}
+_BEFORE_THE_OLD = {("instead", "of"), ("rather", "than"), ("no", "more"), ("no", "longer")}
 _BEFORE_THE_OLD |= {("place", "of"), ("over", "from"), ("away", "from"), ("not", "need"), ("no", "need")}
 _NARROWS = frozenset(("for", "at", "on", "in", "when", "during", "after", "before"))
 _STOPS_A_THING = frozenset(("to", "for", "with", "and", "as", "since", "after", "when", "into", "by"))
@@ -38,14 +41,14 @@ def mark(sentence: str) -> list[Marked]:
     tokens = [part for token in tokenize(sentence, _ANY_DAY) for part in _undated(token)]
     clauses = list(_clauses(tokens))
     found: list[Marked] = []
-    carried = Mark(0)
+    carried = 0
     for clause in clauses:
         marks = _of_words(clause)
         whole = _of_clause(clause, marks)
         first = clause[0].low
         if first in w.QUESTION_WORDS | w.AUXILIARIES - {"have", "had"} and sentence.rstrip().endswith("?"):
             whole |= Mark.QUESTION
-        if first in ("he", "she") or key(first) in w.VERB_KEYS:
+        if first in ("he", "she") or key(first) in w.VERB_KEYS or w.is_past(first):
             whole |= carried  # it goes on with the subject, or the doubt, of the clause before
         carried = whole & (Mark.OTHERS | Mark.UNREAL | Mark.LONG_AGO)
         for token, own in zip(clause, marks, strict=True):
@@ -60,10 +63,12 @@ def _undated(token: Token) -> list[Token]:
     return [Token(word, word.lower(), token.start, token.end) for word in token.text.replace(",", "").split()]
 
 
-def _keys(token: Token, marks: Mark) -> tuple[str, ...]:
+def _keys(token: Token, marks: int) -> tuple[str, ...]:
     if token.low in _DENIALS or token.low in w.PREPOSITIONS:
         return ()
-    kept = marks & Mark.SIGNAL or (token.low.endswith("ly") and key(token.low) in CHANGE_WORDS["frequencies"] | {"remot"})
+    kept = marks & Mark.SIGNAL or (
+        token.low.endswith("ly") and key(token.low) in CHANGE_WORDS["frequencies"] | {"remot"}
+    )
     return keys([token]) or ((key(token.low),) if kept else ())
 
 
@@ -85,8 +90,8 @@ def _is_verb(token: Token) -> bool:
     return token.low in w.AUXILIARIES or w.is_participle(token.low) or key(token.low) in w.VERB_KEYS
 
 
-def _of_words(clause: list[Token]) -> list[Mark]:
-    marks = [Mark(0)] * len(clause)
+def _of_words(clause: list[Token]) -> list[int]:
+    marks = [0] * len(clause)
     verb = _verb_position(clause)
     denied = narrowed = False
     for index, token in enumerate(clause):
@@ -103,16 +108,29 @@ def _of_words(clause: list[Token]) -> list[Mark]:
             and word not in CHANGE_WORDS["days"] | CHANGE_WORDS["months"]
         ):
             marks[index] |= Mark.NAME
-        marks[index] |= Mark.DENIED * denied | Mark.PURPOSE * narrowed | Mark.PERSON * (word in BEINGS)
+        marks[index] |= (
+            Mark.DENIED * denied | Mark.PURPOSE * narrowed | Mark.PERSON * (word in BEINGS or _is_given_name(token))
+        )
         marks[index] |= Mark.SUBJECT * (index < verb) | Mark.VERB * (index == verb)
-        if index and index != verb and index - 1 != verb and _is_noun(token) and _is_noun(clause[index - 1]):
+        is_a_verb = low.endswith("s") and word in w.VERB_KEYS
+        if (
+            index
+            and verb not in (index, index - 1)
+            and not is_a_verb
+            and _is_noun(token)
+            and _is_noun(clause[index - 1])
+        ):
             marks[index - 1] |= Mark.MODIFIER
             marks[index] |= Mark.MODIFIED
     return marks
 
 
+def _is_given_name(token: Token) -> bool:
+    return token.low in GIVEN_NAMES and token.is_capitalised
+
+
 def _is_noun(token: Token) -> bool:
-    plain = token.is_content and token.low[0].isalpha() and not w.is_past(token.low)
+    plain = token.is_content and token.low[0].isalpha() and len(token.low) > 1 and not w.is_past(token.low)
     return plain and key(token.low) not in CHANGE_WORDS["light"] and token.low not in w.VAGUE
 
 
@@ -129,34 +147,42 @@ def _verb_position(clause: list[Token]) -> int:
     return -1
 
 
-def _of_clause(clause: list[Token], marks: list[Mark]) -> Mark:
+def _of_clause(clause: list[Token], marks: list[int]) -> int:
     """What holds for the whole clause. The words that say so, and what they end, are marked on the way."""
-    whole, words = Mark(0), lows(clause)
+    whole, words = 0, lows(clause)
     for index, word in enumerate(words):
         for each, wordings in _ANYWHERE.items():
-            if (length := wordings.match(clause, index)) and not (word == "may" and clause[index].text == "May"):
+            if length := wordings.match(clause, index):
                 whole |= each
                 _add(marks, range(index, index + length), Mark.SIGNAL)
         if tuple(words[index : index + 2]) in _BEFORE_THE_OLD:
             whole |= _ends(marks, range(index, index + 2), _thing(words, index + 2))
         elif word in _DENIALS and (
-            "anymore" in words[index:] or words[-2:] == ["any", "more"] or "since" in words[index:]
+            "anymore" in words[index:] or words[-2:] == ["any", "more"] or _is_long(words[index:])
         ):
             whole |= _ends(marks, range(0), range(index + 1, len(words)))
+        elif word == "not" and index + 3 >= len(words) and (not index or clause[index - 1].is_content):
+            _add(marks, range(index + 1, len(words)), Mark.OVER)  # "Tuesday, not Monday"
         elif not marks[index] & Mark.DENIED and (index == 0 or words[index - 1] not in w.DETERMINERS):
             whole |= _of_verb(clause, marks, index)
-    subject = [mark for mark in marks if mark & Mark.SUBJECT]
+    subject = [mark for mark in marks if mark & Mark.SUBJECT and not mark & Mark.MODIFIER]
     if (any(mark & Mark.PERSON for mark in subject) and {"i", "we"}.isdisjoint(words[: len(subject)])) or words[0] in (
         "he",
         "she",
     ):
         whole |= Mark.OTHERS
-    return whole | Mark.PAST * any(
-        w.is_past(word) and mark & Mark.VERB > 0 for word, mark in zip(words, marks, strict=True)
-    )
+    whole |= Mark.MINE * (not w.FIRST_PERSON.isdisjoint(words[max(len(subject), 1) + 1 :]))
+    if any(w.is_past(word) and mark & Mark.VERB for word, mark in zip(words, marks, strict=True)):
+        whole |= Mark.PAST
+    else:
+        whole &= ~Mark.LONG_AGO  # "back in Leeds"
+    happened = whole & Mark.PAST or not _DENIALS.isdisjoint(words)
+    if happened and _DATED.occurs(clause) and not whole & (Mark.ENDING | Mark.SWITCH | Mark.BEGAN | Mark.NOW):
+        whole |= Mark.BRIEF
+    return whole | Mark.LONG_AGO * (("used", "to") in pairwise(words) and w.BE.isdisjoint(words))
 
 
-def _of_verb(clause: list[Token], marks: list[Mark], index: int) -> Mark:
+def _of_verb(clause: list[Token], marks: list[int], index: int) -> int:
     words = lows(clause)
     before = [word for word in words[:index] if not w.is_adverb(word)][-2:]
     if before[-1:] and key(before[-1]) in ("be", "get"):
@@ -168,14 +194,14 @@ def _of_verb(clause: list[Token], marks: list[Mark], index: int) -> Mark:
         not before or before[-1] in ("please", "can") or before in (["had", "to"], ["decided", "to"], ["me", "to"])
     )
     if not (ordered or w.is_participle(words[index]) or words[index] in ("shut", "wound")):
-        return Mark(0)
-    found = Mark(0)
+        return 0
+    found = 0
     if length := _SWITCHING.match(clause, index) or _EXCHANGING.match(clause, index):
         found |= Mark.SWITCH * bool(_SWITCHING.match(clause, index) or not {"for", "with"}.isdisjoint(words[index:]))
         marks[index] |= Mark.SIGNAL
         if "from" in words[index:]:
             _add(marks, _thing(words, words.index("from", index) + 1), Mark.OVER)
-        elif _EXCHANGING.match(clause, index):
+        elif found and _EXCHANGING.match(clause, index):
             _add(marks, _thing(words, index + length), Mark.OVER)
     if inside := _ENDING.around(clause, index):
         end = index + 1 + len(inside)
@@ -184,14 +210,29 @@ def _of_verb(clause: list[Token], marks: list[Mark], index: int) -> Mark:
     elif (length := _ENDED_SUBJECT.match(clause, index)) and not _has_object(clause[index + length :]):
         found |= _ends(marks, range(index, index + length), range(index))
     elif length := _ENDING.match(clause, index):
-        found |= _ends(marks, range(index, index + length), _thing(words, index + length))
+        by_another = index > 0 and {"i", "we"}.isdisjoint(words[:index]) and any(t.is_content for t in clause[:index])
+        if not (by_another and _WEAK_ENDING.match(clause, index) == length):  # "two people left my team"
+            found |= _ends(marks, range(index, index + length), _thing(words, index + length))
     elif words[index] in ("gave", "given", "handed", "sent") and "to" in words[index + 2 :]:
-        _add(marks, _thing(words, index + 1), Mark.OVER)
+        if words[index + 1] in ("my", "our", "the"):
+            found |= _ends(marks, range(index, index + 1), _thing(words, index + 1))
+    elif words[index] in ("bye", "goodbye", "rip"):
+        found |= _ends(marks, range(index, index + 1), _thing(words, index + 1))
     return found or Mark.BEGAN * bool((_BEGINNING.match(clause, index) and not ordered) or words[index] == "new")
 
 
+def _is_long(words: list[str]) -> bool:
+    """ "Since March", "in months"."""
+    return "since" in words or (
+        words[-1] in ("weeks", "months", "years", "ages") and not {"in", "for"}.isdisjoint(words)
+    )
+
+
 def _has_object(rest: list[Token]) -> bool:
-    return bool(rest) and (rest[0].low in w.DETERMINERS - {"this"} or (rest[0].is_content and rest[0].low != "last"))
+    return bool(rest) and (
+        rest[0].low in (w.DETERMINERS | {"me", "us", "them", "it"}) - {"this"}
+        or (rest[0].is_content and rest[0].low != "last")
+    )
 
 
 def _thing(words: list[str], start: int) -> range:
@@ -199,12 +240,12 @@ def _thing(words: list[str], start: int) -> range:
     return range(start, min(end, start + 7))
 
 
-def _ends(marks: list[Mark], signal: range, over: range) -> Mark:
+def _ends(marks: list[int], signal: range, over: range) -> int:
     _add(marks, signal, Mark.SIGNAL)
     _add(marks, over, Mark.OVER)
     return Mark.ENDING
 
 
-def _add(marks: list[Mark], positions: range, mark: Mark) -> None:
+def _add(marks: list[int], positions: range, mark: int) -> None:
     for index in positions:
         marks[index] |= mark

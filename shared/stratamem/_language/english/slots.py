@@ -9,7 +9,17 @@ from stratamem._language.english.clauses import Clause
 from stratamem._language.english.phrases import keys, split_values
 from stratamem._language.english.predicates import Predicate
 from stratamem._language.english.tokens import Token, joined, lows
-from stratamem._language.lexicon import FOOD_GROUP, GROUPS, RULES_OUT, SLOTS, key, slot_phrases
+from stratamem._language.lexicon import (
+    BEINGS,
+    CHANGE_WORDS,
+    FOOD_GROUP,
+    GIVEN_NAMES,
+    GROUPS,
+    RULES_OUT,
+    SLOTS,
+    key,
+    slot_phrases,
+)
 
 _NOUNS = {" ".join(map(key, noun.split())): slot for noun, slot in slot_phrases("nouns").items()}
 _BECOMING = frozenset(map(key, ("become", "go", "turn", "get")))
@@ -88,10 +98,20 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
         named = bool(values) and (predicate.rest[0].is_capitalised or keys(values[0])[0] in GROUPS["employers"])
         if verb == "join" and clause.past and named:
             company = lows(after[:1]) in ([], ["as"]) or any(token.period for token in after[:2])
-            if company and keys(values[0])[-1] not in GROUPS["not_names"]:
+            as_a_customer = keys(values[0])[-1] in GROUPS["services"] and lows(after[:1]) != ["as"]
+            if (
+                company
+                and keys(values[0])[-1] not in GROUPS["not_names"]
+                and not (as_a_customer or _is_a_person(values[0]))
+            ):
                 return replace(_filling("employer", values, after), changed=True)
         return generic
-    if slot == "employer" and lows(clause.rest[:1]) == ["for"] and values and _may_be_a_person(predicate, values[0]):
+    if (
+        slot == "employer"
+        and lows(clause.rest[:1]) == ["for"]
+        and values
+        and _may_be_a_person(predicate, values[0], clause)
+    ):
         return _filling("works_for", values, after)
     if slot == "employer" and clause.progressive and lows(predicate.rest[:1]) == ["the"] and not predicate.lasting:
         return generic  # "working at the library" says where the laptop is
@@ -133,7 +153,16 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
     return replace(_filling(slot, values, after), negated=lows(predicate.rest[:1]) == ["no"])
 
 
-def _may_be_a_person(predicate: Predicate, value: list[Token]) -> bool:
+def _is_a_person(value: list[Token]) -> bool:
+    first = value[0].low.rstrip(".")
+    is_a_firm = not GROUPS["employers"].isdisjoint(keys(value))
+    return (first in GIVEN_NAMES or key(first) in CHANGE_WORDS["titles"] or key(first) in BEINGS) and not is_a_firm
+
+
+def _may_be_a_person(predicate: Predicate, value: list[Token], clause: Clause) -> bool:
+    """A name that no list knows is taken for a company once it is said to be a change."""
+    if not w.CHANGE.isdisjoint((*lows(clause.lead), *clause.helpers, *lows(clause.rest))) and value[0].is_capitalised:
+        return _is_a_person(value)
     if predicate.rest[0].low in ("a", "an", "the") or value[0].text.isupper():
         return False
     return all(GROUPS[group].isdisjoint(keys(value)) for group in ("employers", "not_names"))
@@ -151,9 +180,8 @@ def _is_given_up(predicate: Predicate, values: list[list[Token]]) -> bool:
     if not values or for_the_day:
         return False
     head = values[0][-1]
-    return (
-        head.low == "job" or predicate.verb == "cancel" or (predicate.verb == "leav" and predicate.rest[0].is_content)
-    )
+    bare = predicate.rest[0].is_content and not w.is_gerund(words[0])  # "left school", but not "left feeling low"
+    return head.low == "job" or predicate.verb == "cancel" or (predicate.verb == "leav" and bare)
 
 
 def _described(predicate: Predicate, clause: Clause, values: list[list[Token]], after: list[Token]) -> Filling | None:
@@ -234,6 +262,8 @@ def _named(slot: str, predicate: Predicate, values: list[list[Token]], after: li
         return _filling("uses", values, after)
     if slot == "home" and predicate.sense == "begins" and len(found) == 1 and found[0] in GROUPS["employers"]:
         return _filling("employer", [value], after)
+    if slot == "home" and found[-1] in GROUPS["departments"]:
+        return None
     numbered = len(value) == 2 and value[-1].is_word and found[-1].isdigit() and found[0] in GROUPS["not_names"]
     if numbered or lows(value[-2:]) == ["'s", "place"]:
         return None
