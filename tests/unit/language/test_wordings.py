@@ -115,6 +115,8 @@ def test_what_makes_no_sense_alone_is_trimmed_or_dropped(said, expected):
     I find that long walks and cat naps help me. | User finds that long walks and cat naps help them.
     Did you climb the tower? >> Yes | User climbed the tower.
     I distrust banks in today's economy. | User distrusts banks in today's economy.
+    I only watch films and shows that are silent. | User only watches films and shows that are silent.
+    It has been ages since I went rowing.
     I set up a book stall. | User set up a book stall.
     I retook the driving test. | User retook the driving test.
     Sadly, my cousins and I lost the final. | User and their cousins lost the final.

@@ -24,6 +24,7 @@ _SWAPPED = {
     "anything": "something",
     "anyone": "someone",
 }
+_SUBJECTS = frozenset(("i", "you", "me", "we", "they", "he", "she"))
 _MAX_QUESTION_CHARS = 200
 
 
@@ -107,9 +108,7 @@ def _filled(question: list[Token], helper: int, reply: list[Token]) -> list[Toke
     words = lows(reply)
     if not reply or len(reply) > 8 or not (substance(reply) or reply[0].period):
         return []
-    if any(
-        word in w.AUXILIARIES or word in w.NEGATIONS or word in w.DOUBT or word in ("i", "you", "me") for word in words
-    ):
+    if any(word in w.AUXILIARIES or word in w.NEGATIONS or word in w.DOUBT or word in _SUBJECTS for word in words):
         return []
     asking, statement = lows(question[:helper]), _uninverted(question, helper)
     said = lows(statement)

@@ -93,6 +93,8 @@ def is_a_fragment(clause: Clause) -> bool:
     subject = lows(clause.subject)
     if len(subject) > 4 and subject[-3:] == [",", "and", "i"]:
         return True
+    if all(w.is_adverb(token.low) and not token.is_capitalised for token in clause.subject):
+        return True
     if clause.by_speaker and clause.verb.low == "last":
         return True  # "since I last wrote"
     if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:

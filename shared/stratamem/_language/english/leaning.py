@@ -23,11 +23,13 @@ _REMARKING = frozenset(("it", "that", "this", "here", "such", "so", "what", "lov
 def first_dangling(tokens: list[Token]) -> int | None:
     """The position of the first pronoun that nothing before it in the statement could account for."""
     words = lows(tokens)
-    if _PRONOUNS.isdisjoint(words):
+    if _PRONOUNS.isdisjoint(words) and words[-1:] != ["one"]:
         return None
     clause = parse(tokens)
     nouns: list[Token] = []
     for index, token in enumerate(tokens):
+        if token.low == "one" and index == len(tokens) - 1 and words[index - 1] in ("me", "us"):
+            return index
         if token.low in _PRONOUNS:
             if _dangles(tokens, words, index, nouns):
                 return index
@@ -42,7 +44,9 @@ def _may_be_a_noun(tokens: list[Token], index: int) -> bool:
     low, before = tokens[index].low, tokens[index - 1].low if index else ""
     if not index and w.is_gerund(low):
         return len(tokens) > 1 and tokens[1].low not in w.PREPOSITIONS | w.POINTERS
-    if before in w.DETERMINERS or tokens[index].is_capitalised:
+    if (before in w.DETERMINERS and low not in ("blast", "lot", "bit", "time", "chance")) or tokens[
+        index
+    ].is_capitalised:
         return True
     following = tokens[index + 1].low if index + 1 < len(tokens) else ""
     verbal = (before in ("to", "i", "we") and key(low) in w.VERB_KEYS) or following in _PRONOUNS - {"that"}

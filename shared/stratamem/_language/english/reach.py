@@ -31,12 +31,18 @@ def _goes_on(said: list[str], joint: list[str], verb: str) -> bool:
         return True  # "I take comfort in knowing that ..."
     if not joint and verb in w.CAUSING and "that" in said:
         return True  # "I find that walks and naps help me"
+    if (
+        joint[-2:] in (["but"], ["but", "also"], [",", "but"])
+        and verb not in SUBJECTS
+        and any(a == "not" and b in ("just", "only") for a, b in pairwise(said[3:]))
+    ):
+        return True
     if joint not in (["and"], [",", "and"], [","]):
         return False
     if w.is_past(verb):
         return joint == [",", "and"] and "," in said and said[0] in ("i", "we")  # the last of a series
     if verb.endswith("s") and verb[:-1] in w.VERBS:
-        return not _OTHER_SUBJECTS.isdisjoint(said[1:])
+        return said[0] in ("i", "we") or not _OTHER_SUBJECTS.isdisjoint(said[1:])  # "I watch films and shows"
     if verb not in w.VERBS and verb != "be":
         return False
     causes = any(a in w.CAUSING and b in ("me", "us") for a, b in pairwise(said))
@@ -49,6 +55,8 @@ def is_no_statement(tokens: list[Token], words: list[str], parts: list[Part], in
     part, before = parts[index], parts[index - 1]
     if words[part.start] == "for" and not {"thanks", "thank", "sorry"}.isdisjoint(part.joint):
         return True
+    if index and words[part.start] == "since" and words[part.start - 1] in ("while", "time", "long", "ages", "years"):
+        return True  # "it has been ages since I went running"
     if not index or part.joint[-1:] not in (["and"], [","]) or words[part.start] in SUBJECTS:
         return False
     verb = next((word for word in words[part.start : part.end] if not w.is_adverb(word)), "")

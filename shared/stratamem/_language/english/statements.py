@@ -128,13 +128,13 @@ def _has_a_noun_for_subject(said: list[Token]) -> bool:
 
 
 def _makes_sense(said: list[Token], clause: Clause) -> bool:
-    """A loose pronoun is borne only far into a statement that has said its piece."""
+    """A loose pronoun is borne only far into a statement that has said its piece, or in one too costly to lose."""
     loose = first_dangling(said)
     if loose is None:
         return True
-    return substance(said[:loose]) > 2 + (not clause.by_speaker) or (
-        said[loose].low in ("here", "there") and substance(clause.rest) > 1
-    )
+    if said[loose].low in ("here", "there"):
+        return substance(clause.rest) > 1
+    return substance(said[:loose]) > (1 if _is_exact(said) else 4)
 
 
 def _is_exact(said: list[Token]) -> bool:

@@ -77,6 +77,8 @@ def topic_of(clause: Clause) -> Topic:
     if clause.verb.low in w.BE and phrases and not phrases[0][0] and phrases[0][1][0].low not in ("my", "our"):
         phrases = phrases[1:]  # "is a nurse" names nobody new
     own = not clause.by_speaker and (subject[0] not in _NO_TOPIC or (len(subject) > 1 and subject[0] in _ARTICLES))
+    if own and subject[-1] in w.STAND_INS | w.AIMS:
+        return Topic()
     if own and len(subject) <= _MAX_PHRASE and any(t.is_content and t.low not in w.VAGUE for t in clause.subject):
         return _led_by(_uncapitalised(clause.subject), among(phrases))
     topic = among(phrases)

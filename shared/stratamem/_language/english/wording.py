@@ -43,7 +43,7 @@ def third_person(tokens: list[Token], name: str) -> str:
             texts[index] = "it" if low == "you" and "the assistant" in texts else _ASSISTANT[low]
             if low == "you" and index + 1 < len(tokens) and tokens[index + 1].low in w.ASSISTING | {"are"}:
                 texts[index + 1] = w.third_person(tokens[index + 1].low)
-        elif token.period and token.period.relative and token.period.year_known:
+        elif token.period and token.period.relative and token.period.year_known and before != "least":
             _resolve(tokens, texts, index, token.period)
         elif low == "not" and before == "can":
             texts[index - 1 : index + 1] = ["cannot", ""]
@@ -83,7 +83,9 @@ def speaker_first(tokens: list[Token]) -> list[Token]:
         start -= owned
         named = end - start == 1 and tokens[start].is_capitalised
         before = tokens[start - 1] if start else None
-        joins = before is not None and (before.low in w.FILLERS or not before.is_word or bool(before.period))
+        joins = before is not None and (
+            before.low in w.FILLERS or before.low in ("one", "that") or not before.is_word or bool(before.period)
+        )
         listed = named and start > 1 and tokens[start - 2].is_capitalised and words[start - 2] not in w.FILLERS
         being = not BEINGS.isdisjoint(map(key, words[start:end]))
         if (named or owned) and words[end + 2] != "am" and (not start or (joins and not listed and (named or being))):

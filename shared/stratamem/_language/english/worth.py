@@ -40,7 +40,7 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
 
 def substance(tokens: list[Token]) -> int:
     """How many words could tell this statement from any other."""
-    return sum(token.is_content and token.low not in w.VAGUE for token in tokens)
+    return sum(token.is_content and token.low not in w.WEIGHTLESS for token in tokens)
 
 
 def _is_hypothetical(clause: Clause, words: list[str]) -> bool:
