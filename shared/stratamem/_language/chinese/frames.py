@@ -6,7 +6,7 @@ from datetime import datetime
 
 from stratamem._language.chinese.changes import gist, gist_of_matter, switch_in
 from stratamem._language.chinese.clauses import PLAN, Clause, parse
-from stratamem._language.chinese.matters import MENTIONS
+from stratamem._language.chinese.matters import MENTIONS, is_beside_the_point
 from stratamem._language.chinese.predicates import Predicate, is_district, read_predicate
 from stratamem._language.chinese.references import dangles
 from stratamem._language.chinese.script import as_written, simplified
@@ -86,7 +86,14 @@ def _matter(text: str, name: str, period: Period | None, at: datetime) -> Readin
     mode: Mode = "change" if told.news or told.ended else "state"
     if period and period.first == period.last == at.date() and not re.search("起|开始|卖|戒|退|辞|死|走|去世", text):
         mode = "temporary"  # 地铁今天停了
-    frame = Frame(subject=name.casefold(), slot=f"do:{MENTIONS}", detail=keys(text), mode=mode, gist=told)
+    frame = Frame(
+        subject=name.casefold(),
+        slot=f"do:{MENTIONS}",
+        detail=keys(text),
+        mode=mode,
+        gist=told,
+        qualified=is_beside_the_point(text),
+    )
     return Reading(frame, name, period=period)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from stratamem._language.chinese.changes import ending_in, is_won, replaced_in, switch_in
-from stratamem._language.chinese.words import DATE, WORDS, any_of, has_substance, keys, names_in
+from stratamem._language.chinese.words import BEINGS, DATE, FAMILY, PETS, WORDS, any_of, has_substance, keys, names_in
 from stratamem._language.knowledge import CLASS_WORDS, MILESTONE_WORDS
 from stratamem._text.dates_zh import NUMBER
 
@@ -22,6 +22,10 @@ _IN_CHARGE = re.compile("[由归].{1,8}(?:负责|管|开发|维护|对接|带|�
 _ARRANGED = re.compile("[用是在走跑叫找写填]")
 _NOW = re.compile("现在|以后|今后|已经|终于|开始|固定|统一|全部|改")
 _NEWS = re.compile("(?<![太可不])..了(?:$|.?[个台辆套间])|^现在|^以后|[0-9一二两三四五六七八九十]年$")
+_NOT_THE_SPEAKERS = re.compile(
+    f"(?:{any_of(BEINGS - FAMILY - PETS)})家?的|(?!已经|上个|于).{{2,3}}[从在跟和把].{{1,10}}(?:{any_of(WORDS['life_events'])})"
+)
+_A_PART = re.compile(f"了(?:一[批些半]|几|部分)|第{NUMBER}[章节部期]|一部分")
 _MAX_CHARS = 36
 
 
@@ -49,6 +53,11 @@ def is_own_matter(text: str) -> bool:
     return bool(_ARRANGED.search(said) and (names_in(said) or "我" in said)) or bool(
         _NOW.search(text) and has_substance(said)
     )
+
+
+def is_beside_the_point(text: str) -> bool:
+    """Whether what ends is someone else's, or only a part: 邻居家的猫丢了, 笔记删了一批."""
+    return bool(_NOT_THE_SPEAKERS.match(text) or _A_PART.search(text))
 
 
 def _is_about_life(text: str) -> bool:

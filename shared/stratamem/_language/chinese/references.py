@@ -45,6 +45,8 @@ def resolved(text: str, before: str) -> str:
 
 def dangles(text: str) -> bool:
     """Whether it points at something that it does not name."""
+    if text.count("《") != text.count("》"):
+        return True  # a title with a sentence's end in it
     text = _TITLE.sub("《》", text)
     match = _POINTER.search(_BESIDE_A_NAME.sub("", text))
     text = match.string if match else text

@@ -34,7 +34,7 @@ _HOW_LONG = re.compile("(?:已经|快|都|有|[住做干学用养]了){0,3}[0-9�
 _SOMEONE = re.compile(f"[他她它]|{any_of(BEINGS)}")
 _BEING = re.compile(f"(?:{any_of(BEINGS)})$")
 _ROLE_PLAY = re.compile("(?:现在(?:开始|起)?，?你|你现在)(?:就?是|当)(?:我的|一[个名位])|你(?:来|就)?(?:当|演)我的")
-_STILL_FAILING = re.compile(any_of(WORDS["still_failing"]))
+_IN_PASSING = re.compile(any_of(WORDS["still_failing"], WORDS["farewells"]))
 _MAX_CHARS = 60
 _MAX_CLAUSE_CHARS = 120
 _CONTEXT_CHARS = 200
@@ -68,8 +68,9 @@ def statements(sentence: str, speaker: str | None, at: datetime, before: str = "
         if _CONDITIONAL.match(said) and not (thread.last and said.startswith("除非")):
             break
         text = _ENDING.sub("", re.sub("[啦咯喽]$", "了", said)) if len(said) <= _MAX_CLAUSE_CHARS else ""
-        if thread.opener:
-            (start, text), thread.opener = (thread.opener[0], thread.opener[1] + text), None
+        opener, thread.opener = thread.opener, None
+        if opener and parse(opener[1] + text).has_subject >= parse(text).has_subject:
+            start, text = opener[0], opener[1] + text
         if order := instruction(text):
             thread.drafts.append(Draft(f"我{order}", start, end))
             thread.subject, thread.last = "", None
@@ -83,7 +84,7 @@ def statements(sentence: str, speaker: str | None, at: datetime, before: str = "
             _read(
                 thread, in_plain_order(dated(resolved(text, context), at)), plain[match.start() : start], start, end, at
             )
-    if _STILL_FAILING.search(plain):
+    if _IN_PASSING.search(plain):
         thread.drafts = [draft for draft in thread.drafts if not _is_a_step(draft.text)]
     found = [Draft(f"{name}{as_written(third_person(d.text), sentence)}。", d.start, d.end) for d in thread.drafts]
     if found and sentence[found[-1].end :] in ("。", "！"):
@@ -139,7 +140,9 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
 
 def _is_a_step(text: str) -> bool:
     clause = parse(text)
-    return read_predicate(clause).slot.startswith(("do:", "uses")) and (not clause.is_habit and "的是" not in text)
+    return read_predicate(clause).slot.startswith(("do:", "uses")) and not (
+        clause.is_habit or clause.is_dated or "的是" in text
+    )
 
 
 def _with_subject(thread: _Thread, text: str, clause: Clause) -> str | None:
@@ -176,7 +179,7 @@ def _adds_to(last: Predicate, clause: Clause, text: str) -> bool:
     is_item = (
         all(len(item) <= 5 for item in listed(text))
         and not clause.helpers
-        and all(tag[0] in "nvecx" for _, tag in tagged(text))
+        and all(tag[0] in "nvecxl" for _, tag in tagged(text))
     )
     return (
         last.slot in ("likes", "allergy")

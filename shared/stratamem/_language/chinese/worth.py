@@ -10,7 +10,7 @@ from stratamem._language.lexicon import SLOTS
 
 _DISCOURSE = re.compile(f"(?:去|多|[和跟].{{1,3}})?(?:{any_of(WORDS['discourse'])})")
 _NOT_DISCOURSE = re.compile(
-    "请了|问题|说[英日法德粤]|讲[课英日粤]|来自|来了?.{2,4}[0-9一二两三四五六七八九十]年|得了|试用期|谈了?恋爱|被.{0,10}(?:录取|录用)"
+    "请了|问题|说[英日法德粤]|讲[课英日粤]|来自|来了?.{2,4}[0-9一二两三四五六七八九十]年|得了|得到了|试用期|谈了?恋爱|被.{0,10}(?:录取|录用)"
 )
 _TASK = re.compile(any_of(WORDS["task"]))
 TROUBLE = re.compile(any_of(WORDS["troubles"]))
@@ -43,6 +43,12 @@ def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
         return _is_a_plan(clause, plan[0], rest[plan.end() :])
     if "了" in rest and not {"有时", "有时候"}.isdisjoint(clause.helpers):
         return False  # an example
+    if (
+        rest.endswith("着")
+        or not {"有些", "有点", "有点儿"}.isdisjoint(clause.helpers)
+        or re.match("正?在(?:尽力|努力|试着)", rest)
+    ):
+        return "了" in rest  # how things are this minute
     if _is_a_mood(rest) and not (clause.is_denied and rest.endswith("了")):
         return False
     if rest == f"{predicate.verb}了" and not clause.helpers:  # 我毕业了, but not 我裂开了
@@ -115,6 +121,8 @@ def _fills_slot(clause: Clause, predicate: Predicate) -> bool:
 def _is_a_plan(clause: Clause, verb: str, action: str) -> bool:
     if verb == "会" and not (clause.is_habit or clause.is_dated or _SKILL.match(clause.rest)):
         return False  # 我会试试 answers advice
+    if verb == "要" and "现在" in clause.helpers:
+        return False
     if verb in ("将", "要", "希望") and not (
         clause.is_dated or "了" in action or action.startswith(("去", "搬", "成为"))
     ):
@@ -122,7 +130,7 @@ def _is_a_plan(clause: Clause, verb: str, action: str) -> bool:
     return (
         bool(action)
         and not is_discourse(action)
-        and not re.match("找(?:一[些下个]|些)|要|放松|去?尝试", action)
+        and not re.match("(?:寻?找|选择?)(?:一[些下个]|些|点)|要|带上|放松|去?尝试", action)
         and not _TASK.search(action)
         and has_substance(action)
     )
