@@ -6,7 +6,7 @@ from typing import Literal
 from stratamem._language.claims import Claim, Frame
 from stratamem._language.cues import JOB
 from stratamem._language.endings import calls_off, outgrows, takes_up
-from stratamem._language.lexicon import CHANGE_WORDS, FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS
+from stratamem._language.lexicon import CHANGE_WORDS, FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS, key
 from stratamem._language.outline import is_plain, outline
 from stratamem._language.replacing import displaces
 from stratamem._language.weighing import outweighs
@@ -20,6 +20,7 @@ _DENIES = {
     "has": ("has", "vehicle", "uses"),
     "vehicle": ("vehicle",),
 }
+_JOBLESS = frozenset(map(key, ("retired", "unemployed")))
 # Giving something up leaves these as they were.
 _OUTLASTS_DROPPING = ("allergy", "avoids", "condition", "origin", "instruction", "language", "name", "dropped", "home")
 
@@ -83,6 +84,8 @@ def _frames(claim: Claim) -> list[Frame]:
 def _ends(a: Frame, b: Frame) -> str | None:
     if a.subject != b.subject or not _holds(a) or not _holds(b) or a.qualified:
         return None
+    if a.negated and a.gist and not a.gist.words:
+        return None  # "used to, as a child"
     if a.negated and not b.negated and _retracts(a, b):
         return "retracted"
     if b.negated and not a.negated and _resumes(a, b):
@@ -134,6 +137,8 @@ def _covers_all(general: Sequence[str], frame: Frame) -> bool:
 def _retracts(no: Frame, yes: Frame) -> bool:
     if no.slot == "dropped":
         if JOB in no.values and yes.slot in JOB_SLOTS:
+            if not _JOBLESS.isdisjoint(yes.values):
+                return False
             return not no.limited or not set(no.detail).isdisjoint(_words(yes))
         if yes.slot in JOB_SLOTS and no.gist and no.gist.verb in CHANGE_WORDS["as_a_customer"]:
             return False  # "cancelled Google One"

@@ -15,8 +15,18 @@ _CLASSES = {digest(each.name): each for each in CLASSES}
 _WRAPPERS = frozenset(map(digest, WORDS["wrappers"] | WORDS["light"] | WORDS["units"] | WORDS["titles"]))
 _TIMES = frozenset(f"#{digest(kind)}" for kind in ("time", "time of day", "frequency"))
 _DISLIKES = frozenset(map(digest, WORDS["dislikes"]))
+_USES = frozenset(map(digest, WORDS["purposes"]))
+_DAY = f"#{digest('day')}"
 _ASIDE = Mark.UNREAL | Mark.LONG_AGO | Mark.QUESTION
 _NEWS = Mark.ENDING | Mark.SWITCH | Mark.NOW
+_SIGNS = (
+    "its word is over",
+    "its word is denied",
+    "what it denies is said",
+    "what it denies has a topic said",
+    "a life event ends it",
+    "another of its class",
+)
 _SIGNALS = {
     "ending": Mark.ENDING,
     "switch": Mark.SWITCH,
@@ -117,9 +127,12 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
         "the fact is a taste": slot == "likes" and not old.marks & Mark.DENIED,
         "the fact is a home or a job": slot in ("home", "employer", "job"),
     }
+    said_anew = any(theirs.marks & ours.marks & (Mark.SUBJECT | Mark.VERB) for theirs, ours in stated)
+    differs = any(found.get(name) for name in _SIGNS)
+    found["a sign of change"] = bool(new.marks & (_NEWS | Mark.BEGAN)) or said_anew or differs
     if _is_ruled_out(found) or (later.frame and later.frame.mode == "temporary"):
         return {}
-    if slot.startswith("my:"):
+    if slot.startswith("my:") or slot == "name":
         found["the fact is about someone else"] = False
     return {name: float(value) for name, value in found.items() if value}
 
@@ -139,6 +152,10 @@ def _is_ruled_out(found: dict[str, float]) -> bool:
         or (found["its word is of another sort in each"] and not found.get("another of its class"))
         or (found["only its setting is shared"] and found["its word is only a setting"] and found["ending nearby"])
         or (found["brief anywhere"] and not is_for_good)
+        or found["a part of it is over"]
+        or found["for another use"]
+        or found["another day, with no news"]
+        or not found["a sign of change"]
         or (found["beside nearby"] and not found["ending nearby"])
     )
 
@@ -202,6 +219,9 @@ def _of_endings(
     return {
         "its word is over": bool(over) and not denial,
         "its word is over only at times": bool(over) and any(_narrows(term, old) for term in new.terms),
+        "its main word is over": any(not term.marks & (Mark.PURPOSE | Mark.MODIFIER) for term in over) and not others,
+        "its word is over, and more": bool(over) and bool(others),
+        "its word is what changed": any(o.marks & Mark.CHANGED and not o.marks & Mark.MODIFIER for _, o in strong),
         "its name is over": any(term.marks & Mark.NAME for term in over),
         "its topic is over": any(term.marks & Mark.OVER for term in related) and not denial,
         "all that is over is its own": bool(gone) and not others and not denial,
@@ -244,9 +264,9 @@ def _of_replacement(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], n
 def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: int) -> dict[str, float]:
     clock = {"#" + digest(kind) for kind in ("time", "number")}
     differs = clock <= {*old.amounts, *new.amounts} and all(len(clock & one.amounts.keys()) == 1 for one in (new, old))
-    differs = differs or any(
-        kind in new.amounts and not values <= new.amounts[kind] for kind, values in old.amounts.items()
-    )
+    kinds = [kind for kind, values in old.amounts.items() if kind in new.amounts and not values <= new.amounts[kind]]
+    differs = differs or bool(kinds)
+    is_attribute = any(term.marks & Mark.SUBJECT for term in old.content)
     names = [term for term in old.content if term.marks & Mark.NAME and not term.marks & Mark.SUBJECT]
     repeated = [ours for theirs, ours in strong if theirs in names]
     other = any(
@@ -259,6 +279,7 @@ def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: 
         "another amount, with news": differs and bool(near & _NEWS),
         "an amount of another kind": bool(old.amounts and new.amounts) and not differs,
         "another amount, on one occasion": differs and bool(near & Mark.PAST) and not near & Mark.SWITCH,
+        "another day, with no news": kinds == [_DAY] and not new.marks & _NEWS and not is_attribute,
         "another name": renamed,
         "another name, with news": renamed and bool(new.marks & _NEWS),
         "its name and another": bool(repeated) and other,
@@ -285,12 +306,16 @@ def _of_differences(
     by_others = all(term.marks & Mark.OTHERS for term in linked) and subjects.isdisjoint(old.keys)
     return {
         "its word only describes another": bool(strong) and all(described),
+        "a part of it is over": bool(strong)
+        and all(described)
+        and all(ours.marks & Mark.OVER and not theirs.marks & (Mark.NAME | Mark.MODIFIER) for theirs, ours in strong),
         "its word is of another sort": bool(strong) and all(narrowed),
         "its subject is of another sort": any(
             differs and theirs.marks & Mark.SUBJECT for differs, (theirs, _) in zip(narrowed, strong, strict=True)
         ),
         "its word is of another sort in each": any(a and b for a, b in zip(narrowed, both, strict=True)),
         "its word is only a setting": all(term.marks & Mark.PURPOSE for term in linked) and not named,
+        "for another use": any(t.key in _USES and t.marks & Mark.MODIFIER and t.key not in old.keys for t in new.terms),
         "for another purpose": any(term.marks & Mark.PURPOSE and is_foreign(term) for term in new.content),
         "about someone else": by_others and not any(term.marks & Mark.MINE for term in linked),
         "done by someone else": by_others,

@@ -86,5 +86,6 @@ def _chinese(sentence: str) -> list[Marked]:
             tag = tags.get(word, "n")
             own = Mark.NAME * (tag in _NAME_TAGS) | Mark.VERB * (tag == "v") | Mark.PERSON * (word in BEINGS)
             is_signal = tag == "d" or any(pattern.fullmatch(word) for pattern in _SIGNALS.values())
+            own |= Mark.CHANGED * (Mark.SWITCH in matches and 0 <= clause.find(word) < matches[Mark.SWITCH].start())
             found.append((word, whole | own | Mark.SIGNAL * is_signal | Mark.SUBJECT * (index == 0)))
     return found

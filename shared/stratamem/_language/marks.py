@@ -34,6 +34,8 @@ class Mark:
     """Its subject is a relative, acquaintance or pet."""
     MINE = 1 << 21
     """The speaker comes into it after the verb: "my doctor doubled my dose"."""
+    CHANGED = 1 << 22
+    """It is what was given another value: the "plan" of "changed my plan to"."""
 
 
 Marked = tuple[str, int]

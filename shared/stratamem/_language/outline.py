@@ -213,7 +213,7 @@ def _milestones(
     """The life events that it tells of, and those that would end it."""
     holds = frame.mode in ("state", "change")
     affirms = not frame.negated or bool(gist.ended) or frame.slot == "dropped"
-    reached = {each for each in MILESTONES if frame.slot in each.by_slots and holds and not frame.negated}
+    reached = set()
     ended_by = {each for each in MILESTONES if frame.slot in each.slots}
     excused = set()
     for (each, role), span in MILESTONE_WORDS.find(said):
@@ -230,4 +230,6 @@ def _milestones(
     for (each, role), span in MILESTONE_WORDS.find(words):
         if role == "ends" and span.start < _OPENING and not frame.negated:
             ended_by.add(each)
+    if holds and not frame.negated:  # "unemployed" fills the job slot, and is no job
+        reached.update(each for each in MILESTONES if frame.slot in each.by_slots and each not in ended_by)
     return frozenset(reached - excused), frozenset(ended_by - excused - reached)

@@ -106,12 +106,8 @@ def _recounts(new: Outline, old: Outline) -> bool:
     if not shared and (ours or theirs or not units[0] & units[1] or new.verb != old.verb):
         return False
     if new.news >= _NOW:
-        if (
-            ours - {new.verb}
-            and theirs - {old.verb}
-            and len(shared) < 2
-            and (new.news < _SWITCH or shared == {old.verb})
-        ):
+        ours, theirs = ours - {new.verb}, theirs - {old.verb}
+        if len(shared) < len(theirs) or (ours and theirs and len(shared) < 2):
             return False
         part = "day" in kinds and new.amounts["day"] > old.amounts["day"]
         return not part and not _stand_apart(new, old, counted | WORDS["units"])

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from stratamem._language.claims import Claim
 from stratamem._language.evidence import features
-from stratamem._language.lexicon import load
+from stratamem._language.lexicon import JOB_SLOTS, load
 from stratamem._language.marking import digest
-from stratamem._language.outline import is_plain, may_lapse
+from stratamem._language.outline import WORDS, is_plain, may_lapse
 
 _MODEL = load("change_weights")
 # These end only when that is said outright, or never.
@@ -34,6 +34,11 @@ def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
         return False
     if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
         return False
+    ours, theirs = (each.gist.verb if each and each.gist else "" for each in (later.frame, frame))
+    if frame.slot in JOB_SLOTS and ours in WORDS["as_a_customer"] - {"switch"}:
+        return False
+    if theirs in WORDS["onlooking"] and ours != theirs and ours in WORDS["taking_part"]:
+        return False  # one can watch what one no longer plays
     if len(frame.values) > 1 and frame.gist and frame.gist.listed:
         said = {term.key for term in later.context}
         if any(said.isdisjoint(map(digest, value.split())) for value in frame.values):

@@ -73,3 +73,23 @@ def test_leaving_one_employer_for_another_names_the_new_one(ledger, old, new, em
     assert first.valid_to is not None
     assert (last.valid_to, last.claim.section) == (None, "identity")
     assert ("works_at", employer) in [(triple.predicate, triple.object) for triple in last.claim.relations]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Porto", "I moved to Sales"),
+        ("I live in Porto", "I moved to Legal last month"),
+        ("I work at Acme", "I joined Netflix last night"),
+        ("I work at Acme", "I joined Priya"),
+        ("I work at Google", "I cancelled Google One"),
+        ("I work at Amazon", "I cancelled Amazon"),
+    ],
+)
+def test_a_department_a_service_or_a_person_is_no_new_home_or_job(ledger, old, new):
+    assert ledger.say(old, "2024-06-01").say(new).retired == []
+
+
+@pytest.mark.parametrize("new", ["I work for Initech now", "I joined Netflix as an editor"])
+def test_a_company_that_no_list_knows_or_a_named_role_is_a_new_job(ledger, new):
+    assert ledger.say("I work at Acme", "2024-06-01").say(new).retired == ["User works at Acme."]

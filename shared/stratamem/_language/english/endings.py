@@ -119,6 +119,8 @@ def _has_happened(clause: Clause, words: list[str], index: int, start: int) -> b
         return False
     if index == start:
         return not clause.negated and (clause.past or words[index] in w.UNCHANGING or words[index] == "shut")
+    if not {"that", "when", "if", "dream", "dreamt", "thought", "wish", "said"}.isdisjoint(words[start:index]):
+        return False
     if before[-1:] == ["to"]:
         return len(before) > 1 and before[-2] in _LEADS_TO_AN_ACT
     joined = not {"and", "but", "i", "they", "we", "so", "have", "has", "since", "after"}.isdisjoint(before[-2:])

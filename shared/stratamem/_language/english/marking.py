@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from stratamem._language.english import words as w
-from stratamem._language.english.endings import Wordings
+from stratamem._language.english.endings import Wordings, is_for_good
 from stratamem._language.english.phrases import keys
 from stratamem._language.english.tokens import Token, lows, tokenize
 from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GIVEN_NAMES, key
@@ -38,7 +38,7 @@ _DENIALS = w.NEGATIONS | {"without", "zero", "none", "nothing"}
 
 
 def mark(sentence: str) -> list[Marked]:
-    tokens = [part for token in tokenize(sentence, _ANY_DAY) for part in _undated(token)]
+    tokens = [part for token in tokenize(sentence, _ANY_DAY) for part in _parts(token)]
     clauses = list(_clauses(tokens))
     found: list[Marked] = []
     carried = 0
@@ -56,8 +56,10 @@ def mark(sentence: str) -> list[Marked]:
     return found
 
 
-def _undated(token: Token) -> list[Token]:
-    """A date as it was said, since "Thursday" may stand for every Thursday."""
+def _parts(token: Token) -> list[Token]:
+    """A date as it was said, since "Thursday" may stand for every Thursday, and "ex-" as a word."""
+    if token.low.startswith("ex-"):
+        return [token._replace(text="ex", low="ex"), token._replace(text=token.text[3:], low=token.low[3:])]
     if not token.period:
         return [token]
     return [Token(word, word.lower(), token.start, token.end) for word in token.text.replace(",", "").split()]
@@ -81,6 +83,8 @@ def _clauses(tokens: list[Token]) -> Iterator[list[Token]]:
         if token.low in _BREAKS or (joins and any(map(_is_verb, clause))) or (token.low in ("since", "as") and opens):
             yield from [clause] if clause else []
             clause = []
+        elif token.low[0] in "$€£" and lows(clause[-1:]) == ["by"]:
+            continue  # a difference, and no new amount
         elif token.is_word:
             clause.append(token)
     yield from [clause] if clause else []
@@ -157,6 +161,10 @@ def _of_clause(clause: list[Token], marks: list[int]) -> int:
                 _add(marks, range(index, index + length), Mark.SIGNAL)
         if tuple(words[index : index + 2]) in _BEFORE_THE_OLD:
             whole |= _ends(marks, range(index, index + 2), _thing(words, index + 2))
+        elif (word in ("former", "ex") and words[index - 1] not in w.POSSESSIVES) or (
+            word in ("last", "final") and _is_own_last(words, index)
+        ):
+            whole |= _ends(marks, range(index, index + 1), _thing(words, index + 1))
         elif word in _DENIALS and (
             "anymore" in words[index:] or words[-2:] == ["any", "more"] or _is_long(words[index:])
         ):
@@ -196,29 +204,62 @@ def _of_verb(clause: list[Token], marks: list[int], index: int) -> int:
     if not (ordered or w.is_participle(words[index]) or words[index] in ("shut", "wound")):
         return 0
     found = 0
-    if length := _SWITCHING.match(clause, index) or _EXCHANGING.match(clause, index):
+    exchanges = 0 if _WEAK_ENDING.match(clause, index) else _EXCHANGING.match(clause, index)
+    if length := _SWITCHING.match(clause, index) or exchanges:
         found |= Mark.SWITCH * bool(_SWITCHING.match(clause, index) or not {"for", "with"}.isdisjoint(words[index:]))
         marks[index] |= Mark.SIGNAL
         if "from" in words[index:]:
             _add(marks, _thing(words, words.index("from", index) + 1), Mark.OVER)
-        elif found and _EXCHANGING.match(clause, index):
-            _add(marks, _thing(words, index + length), Mark.OVER)
+        elif found and exchanges:
+            found |= _ends(marks, range(0), _thing(words, index + length))
+        elif found and not {"to", "into"}.isdisjoint(words[index + 2 :]) and words[index + 1] != "to":
+            _add(marks, _thing(words, index + 1), Mark.CHANGED)
     if inside := _ENDING.around(clause, index):
         end = index + 1 + len(inside)
         found |= _ends(marks, range(index, index + 1), range(index + 1, end))
         _add(marks, _thing(words, end + 1) if words[end] == "off" else range(0), Mark.OVER)
     elif (length := _ENDED_SUBJECT.match(clause, index)) and not _has_object(clause[index + length :]):
         found |= _ends(marks, range(index, index + length), range(index))
+    elif index and _ENDING.match(clause, index) and words[index + 1 : index + 2] in (["me"], ["us"]):
+        found |= _ends(marks, range(index, index + 1), range(index))  # "the agency dropped me"
     elif length := _ENDING.match(clause, index):
-        by_another = index > 0 and {"i", "we"}.isdisjoint(words[:index]) and any(t.is_content for t in clause[:index])
-        if not (by_another and _WEAK_ENDING.match(clause, index) == length):  # "two people left my team"
-            found |= _ends(marks, range(index, index + length), _thing(words, index + length))
+        thing = _thing(words, index + length)
+        if _WEAK_ENDING.match(clause, index) < length or _is_for_good(clause, index, thing):
+            found |= _ends(marks, range(index, index + length), thing)
     elif words[index] in ("gave", "given", "handed", "sent") and "to" in words[index + 2 :]:
         if words[index + 1] in ("my", "our", "the"):
             found |= _ends(marks, range(index, index + 1), _thing(words, index + 1))
     elif words[index] in ("bye", "goodbye", "rip"):
         found |= _ends(marks, range(index, index + 1), _thing(words, index + 1))
     return found or Mark.BEGAN * bool((_BEGINNING.match(clause, index) and not ordered) or words[index] == "new")
+
+
+def _is_for_good(clause: list[Token], verb: int, thing: range) -> bool:
+    """Not of "two people left my team", "left the gym at 7" or "lost my key on the bus"."""
+    words = lows(clause)
+    if {"i", "we"}.isdisjoint(words[:verb]) and any(token.is_content for token in clause[:verb]):
+        return False
+    for index, (word, following) in enumerate(pairwise(words[verb:]), verb):
+        if word in ("at", "on", "in", "for") and key(words[verb]) in ("leav", "drop", "return"):
+            is_a_trip = word == "for" and following in ("a", "an", "the", "work")
+            return (
+                is_for_good(clause[thing.start : index], clause[index:])
+                and not is_a_trip
+                and "for" not in words[index + 1 :]
+            )
+        if (
+            word in ("at", "on", "in")
+            and (following == "the" or following[0].isdigit())
+            and key(words[verb]) != "close"
+        ):
+            return key(words[index - 1]) in CHANGE_WORDS["commitments"]
+    return key(words[verb]) not in ("leav", "drop") or is_for_good(clause[thing.start : thing.stop], [])
+
+
+def _is_own_last(words: list[str], index: int) -> bool:
+    """ "Made my last payment" ends the payments. "My last name" and "in my last job" end nothing."""
+    owned = "my" in words[max(0, index - 2) : index] and "name" not in words[index:]
+    return owned and any(w.is_past(word) for word in words[max(0, index - 3) : index])
 
 
 def _is_long(words: list[str]) -> bool:
@@ -236,7 +277,8 @@ def _has_object(rest: list[Token]) -> bool:
 
 
 def _thing(words: list[str], start: int) -> range:
-    end = next((index for index in range(start + 1, len(words)) if words[index] in _STOPS_A_THING), len(words))
+    skip = 2 if start < len(words) and w.is_gerund(words[start]) else 1  # "going to the gym"
+    end = next((index for index in range(start + skip, len(words)) if words[index] in _STOPS_A_THING), len(words))
     return range(start, min(end, start + 7))
 
 
