@@ -164,7 +164,7 @@ def test_the_number_of_scenes_is_capped(open_memory):
 
 @pytest.mark.parametrize(
     ("module", "name"),
-    [(extraction, "extract"), (factbook, "decide"), (scenes, "title"), (persona, "choose_facts")],
+    [(extraction, "extract"), (factbook, "decide"), (scenes, "title"), (persona, "candidate_facts")],
     ids=DISTILLING,
 )
 def test_a_failed_job_is_listed_and_its_retry_does_only_what_was_left(open_memory, monkeypatch, module, name):

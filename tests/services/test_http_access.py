@@ -20,6 +20,11 @@ GUARDED = {
     ("PATCH", "/v1/memories/{memory_id}"): ({"text": "Changed"}, 404),
     ("DELETE", "/v1/memories/{memory_id}"): (None, 404),
     ("GET", "/v1/persona"): (None, 200),
+    ("GET", "/v1/persona/versions"): (None, 200),
+    ("POST", "/v1/session/commit"): ({}, 404),
+    ("GET", "/v1/session"): (None, 404),
+    ("GET", "/v1/tenant"): (None, 200),
+    ("PATCH", "/v1/tenant"): ({"extraction_instructions": "Remember nothing."}, 200),
     ("GET", "/v1/entities"): (None, 200),
     ("GET", "/v1/graph"): (None, 404),
     ("POST", "/v1/forget"): ({"everything": True}, 200),
@@ -59,17 +64,19 @@ def test_another_tenants_key_sees_and_changes_nothing(live, someone, method, pat
     before = live.http.get("/v1/memories", params=space).json()
     recalled = live.http.post("/v1/recall", json={**space, "query": "bees"}).json()
     body, status = GUARDED[method, path]
+    named = {} if path == "/v1/tenant" else space
 
     response = live.http.request(
         method,
         path.format(job_id=added["job_id"], memory_id="first", recall_id=recalled["recall_id"]),
         headers={"Authorization": f"Bearer {live.engine.create_key('blue')}"},
-        **({"json": {**space, **body}} if body is not None else {"params": {**space, **QUERIES.get(path, {})}}),
+        **({"json": {**named, **body}} if body is not None else {"params": {**named, **QUERIES.get(path, {})}}),
     )
 
     assert response.status_code == status
     assert "quillfern" not in response.text
     assert live.http.get("/v1/memories", params=space).json() == before
+    assert live.http.get("/v1/tenant").json()["extraction_instructions"] == ""
 
 
 @pytest.mark.parametrize("path", [*sorted(OPEN), "/openapi.json"])

@@ -8,13 +8,13 @@ from fastapi import APIRouter, FastAPI
 
 from stratamem import __version__
 from stratamem._engine.engine import Engine
-from stratamem_services.api import graph, ingest, memories, operations, recall
+from stratamem_services.api import graph, ingest, memories, operations, recall, tenant
 from stratamem_services.api.errors import handle_errors
 from stratamem_services.api.observe import Observe
 from stratamem_services.api.openapi import DocumentedApp
 from stratamem_services.api.runtime import Runtime
 
-PUBLIC = (ingest.router, recall.router, memories.router, graph.router)
+PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router)
 
 _DESCRIPTION = """\
 Long-term memory for AI agents: turns in, the right context out.

@@ -9,8 +9,15 @@ from fastapi import Header, Request, Response
 
 from stratamem._contract.backend import Backend
 from stratamem._contract.fields import ENDED, parse
-from stratamem._contract.requests import AddRequest, FailedJobsRequest, ItemRequest, SpaceRequest
-from stratamem._contract.results import Added, Job, JobPage
+from stratamem._contract.requests import (
+    AddRequest,
+    CommitRequest,
+    FailedJobsRequest,
+    ItemRequest,
+    SessionRequest,
+    SpaceRequest,
+)
+from stratamem._contract.results import Added, Job, JobPage, Session
 from stratamem._store.lanes import QUICK_ITEMS
 from stratamem_services.api.access import Tenant, guarded_router
 from stratamem_services.api.errors import documented
@@ -22,6 +29,7 @@ router = guarded_router("ingest")
 
 _PREFERRED_WAIT = re.compile(r"\bwait=([0-9]{1,9})\b")
 _WAIT_SLICE_SECONDS = 0.5
+_Prefer = Annotated[str | None, Header(alias="Prefer", description="`wait=N` shortens the server's wait to N seconds.")]
 
 
 @router.post(
@@ -37,22 +45,42 @@ async def add_turns(
     key: IdempotencyKey,
     request: Annotated[AddRequest, body_of(AddRequest)],
     response: Response,
-    prefer: Annotated[
-        str | None, Header(alias="Prefer", description="`wait=N` shortens the server's wait to N seconds.")
-    ] = None,
+    prefer: _Prefer = None,
 ) -> Added:
     """Store messages. The very next request can recall them; facts, scenes and the persona follow in a job."""
     threads = runtime.import_threads if len(request.messages) > QUICK_ITEMS else runtime.write_threads
     added = await to_thread.run_sync(tenant.add, request, key, limiter=threads)
     if not request.wait:
         return added
-    seconds = runtime.engine.settings.capture.wait_seconds
-    if preferred := _PREFERRED_WAIT.search(prefer or ""):
-        seconds = min(seconds, int(preferred[1]))
-    job = await _wait(tenant, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), seconds)
-    if job.status in ENDED:
-        response.status_code = 200
+    job = await _wait(tenant, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), prefer, response)
     return added.model_copy(update=job.model_dump(exclude={"id", "user_id"}))
+
+
+@router.post(
+    "/v1/session/commit",
+    status_code=202,
+    response_description="The job may still be running.",
+    responses={200: {"model": Job, "description": "`wait` was true, and the job ended in time."}, **documented(404)},
+    openapi_extra=takes_body(CommitRequest, session_id="s1", wait=True),
+)
+async def commit_session(
+    tenant: Tenant,
+    runtime: AppRuntime,
+    request: Annotated[CommitRequest, body_of(CommitRequest)],
+    response: Response,
+    prefer: _Prefer = None,
+) -> Job:
+    """Run every layer now, and store the session's summary. `GET /v1/session` has it once the job is done."""
+    job = await to_thread.run_sync(tenant.commit, request, limiter=runtime.write_threads)
+    if not request.wait:
+        return job
+    return await _wait(tenant, runtime, ItemRequest(user_id=job.user_id, id=job.id), prefer, response)
+
+
+@router.get("/v1/session", responses=documented(404), openapi_extra=takes_query(SessionRequest))
+def get_session(tenant: Tenant, http: Request) -> Session:
+    """A session, with the summary that its last commit stored."""
+    return tenant.session(read_query(http, SessionRequest))
 
 
 @router.get("/v1/jobs", openapi_extra=takes_query(FailedJobsRequest))
@@ -73,7 +101,11 @@ def get_job(tenant: Tenant, job_id: str, http: Request) -> Job:
     return tenant.job(read_query(http, ItemRequest, id=job_id))
 
 
-async def _wait(tenant: Backend, runtime: Runtime, item: ItemRequest, seconds: float) -> Job:
+async def _wait(tenant: Backend, runtime: Runtime, item: ItemRequest, prefer: str | None, response: Response) -> Job:
+    """Makes the answer a 200 if the job ends in time."""
+    seconds = runtime.engine.settings.capture.wait_seconds
+    if preferred := _PREFERRED_WAIT.search(prefer or ""):
+        seconds = min(seconds, int(preferred[1]))
     deadline = time.monotonic() + seconds
 
     # In slices, so that waiters take turns on their threads and a stopping server lets them all go.
@@ -83,5 +115,7 @@ async def _wait(tenant: Backend, runtime: Runtime, item: ItemRequest, seconds: f
 
     while True:
         job = await to_thread.run_sync(one_slice, limiter=runtime.wait_threads)
+        if job.status in ENDED:
+            response.status_code = 200
         if job.status in ENDED or runtime.stopping.is_set() or time.monotonic() >= deadline:
             return job

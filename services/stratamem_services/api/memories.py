@@ -14,7 +14,7 @@ from stratamem._contract.requests import (
     UpdateRequest,
     WriteRequest,
 )
-from stratamem._contract.results import Forgotten, MemoryItem, Page, Persona
+from stratamem._contract.results import Forgotten, MemoryItem, Page, Persona, PersonaVersions
 from stratamem_services.api.access import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import IdempotencyKey, body_of, read_query
@@ -77,6 +77,12 @@ async def delete_memory(tenant: Tenant, runtime: AppRuntime, memory_id: str, htt
 def get_persona(tenant: Tenant, http: Request) -> Persona:
     """Who the user is and what must always be respected."""
     return tenant.persona(read_query(http, SpaceRequest))
+
+
+@router.get("/v1/persona/versions", openapi_extra=takes_query(SpaceRequest))
+def list_persona_versions(tenant: Tenant, http: Request) -> PersonaVersions:
+    """The persona as it has stood, newest first."""
+    return tenant.persona_versions(read_query(http, SpaceRequest))
 
 
 @router.post("/v1/forget", responses=documented(404), openapi_extra=takes_body(ForgetRequest, session_id="s1"))

@@ -8,9 +8,11 @@ from pydantic.json_schema import models_json_schema
 
 from stratamem._contract.requests import (
     AddRequest,
+    CommitRequest,
     ForgetRequest,
     RecallRequest,
     SpaceRequest,
+    TenantUpdate,
     UpdateRequest,
     UsedRequest,
     WriteRequest,
@@ -18,12 +20,24 @@ from stratamem._contract.requests import (
 from stratamem_services.api.errors import ErrorBody, documented
 
 _SCHEMAS = "#/components/schemas/{model}"
-_BODIES = (AddRequest, RecallRequest, WriteRequest, UpdateRequest, ForgetRequest, SpaceRequest, UsedRequest, ErrorBody)
+_BODIES = (
+    AddRequest,
+    RecallRequest,
+    WriteRequest,
+    UpdateRequest,
+    ForgetRequest,
+    SpaceRequest,
+    UsedRequest,
+    CommitRequest,
+    TenantUpdate,
+    ErrorBody,
+)
 
 
 def takes_body(model: type[BaseModel], **example: object) -> dict[str, Any]:
     schema = {"$ref": _SCHEMAS.format(model=model.__name__)}
-    content = {"application/json": {"schema": schema, "example": {"user_id": "ana", **example}}}
+    example = {"user_id": "ana", **example} if "user_id" in model.model_fields else example
+    content = {"application/json": {"schema": schema, "example": example}}
     return {"requestBody": {"required": True, "content": content}, "responses": {"413": documented(413)[413]}}
 
 

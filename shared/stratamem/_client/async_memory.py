@@ -22,7 +22,7 @@ def _awaited(
     method: Callable[Concatenate[Memory, P], T],
 ) -> Callable[Concatenate["AsyncMemory", P], Coroutine[Any, Any, T]]:
     async def call(self: "AsyncMemory", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        threads = self._waiting_threads if kwargs.get("wait") else self._threads
+        threads = self._waiting_threads if kwargs.get("wait") or method is Memory.commit else self._threads
         return await _run(partial(method, self._memory, *args, **kwargs), threads)
 
     present_as(call, method, inspect.signature(method))
@@ -99,6 +99,8 @@ class AsyncMemory:
         await self.close()
 
     add = _awaited(Memory.add)
+    commit = _awaited(Memory.commit)
+    session = _awaited(Memory.session)
     job = _awaited(Memory.job)
     failed_jobs = _iterated(Memory.failed_jobs)
     retry = _awaited(Memory.retry)
@@ -111,8 +113,11 @@ class AsyncMemory:
     update = _awaited(Memory.update)
     delete = _awaited(Memory.delete)
     persona = _awaited(Memory.persona)
+    persona_versions = _awaited(Memory.persona_versions)
     entities = _iterated(Memory.entities)
     graph = _awaited(Memory.graph)
     forget = _awaited(Memory.forget)
+    tenant = _awaited(Memory.tenant)
+    update_tenant = _awaited(Memory.update_tenant)
     health = _awaited(Memory.health)
     metrics = _awaited(Memory.metrics)

@@ -19,6 +19,7 @@ from stratamem._contract.errors import InvalidInputError, StratamemError, Unavai
 from stratamem._contract.fields import ENDED, ModelT
 from stratamem._contract.requests import (
     AddRequest,
+    CommitRequest,
     EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
@@ -26,7 +27,9 @@ from stratamem._contract.requests import (
     ItemRequest,
     ListRequest,
     RecallRequest,
+    SessionRequest,
     SpaceRequest,
+    TenantUpdate,
     UpdateRequest,
     UsedRequest,
     WriteRequest,
@@ -42,8 +45,11 @@ from stratamem._contract.results import (
     MemoryItem,
     Page,
     Persona,
+    PersonaVersions,
     Recall,
     RecallEvent,
+    Session,
+    Tenant,
     Used,
 )
 
@@ -111,8 +117,7 @@ class HttpBackend:
         self._client.close()
 
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
-        # The server must hand back a job that is still running before this client would time out.
-        headers = {**_once(idempotency_key), "Prefer": f"wait={int(self._timeout / 2)}"}
+        headers = {**_once(idempotency_key), **self._brief_wait()}
         return self._call(Added, self._with_body("POST", "/v1/turns", request, headers))
 
     def job(self, request: ItemRequest) -> Job:
@@ -175,6 +180,21 @@ class HttpBackend:
     def persona(self, request: SpaceRequest) -> Persona:
         return self._call(Persona, self._with_query("/v1/persona", request))
 
+    def persona_versions(self, request: SpaceRequest) -> PersonaVersions:
+        return self._call(PersonaVersions, self._with_query("/v1/persona/versions", request))
+
+    def commit(self, request: CommitRequest) -> Job:
+        return self._call(Job, self._with_body("POST", "/v1/session/commit", request, self._brief_wait()))
+
+    def session(self, request: SessionRequest) -> Session:
+        return self._call(Session, self._with_query("/v1/session", request))
+
+    def tenant(self) -> Tenant:
+        return self._call(Tenant, self._client.build_request("GET", "/v1/tenant"))
+
+    def update_tenant(self, request: TenantUpdate) -> Tenant:
+        return self._call(Tenant, self._with_body("PATCH", "/v1/tenant", request))
+
     def entities(self, request: EntitiesRequest) -> EntityPage:
         return self._call(EntityPage, self._with_query("/v1/entities", request))
 
@@ -190,6 +210,10 @@ class HttpBackend:
 
     def metrics(self) -> str:
         return self._send(self._client.build_request("GET", "/metrics")).text
+
+    def _brief_wait(self) -> dict[str, str]:
+        """The server must hand back a job that is still running before this client would time out."""
+        return {"Prefer": f"wait={int(self._timeout / 2)}"}
 
     def _with_body(
         self, method: str, path: str, request: BaseModel, headers: Mapping[str, str] | None = None

@@ -15,6 +15,7 @@ from stratamem._contract.requests import (
     DEFAULT_SESSION,
     DEFAULT_TENANT,
     AddRequest,
+    CommitRequest,
     EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
@@ -22,7 +23,9 @@ from stratamem._contract.requests import (
     ItemRequest,
     ListRequest,
     RecallRequest,
+    SessionRequest,
     SpaceRequest,
+    TenantUpdate,
     UpdateRequest,
     UsedRequest,
     WriteRequest,
@@ -41,6 +44,8 @@ from stratamem._contract.results import (
     Persona,
     Recall,
     RecallEvent,
+    Session,
+    Tenant,
     Triple,
     Used,
 )
@@ -117,14 +122,22 @@ class Memory:
         added = self._link.backend().add(request, key)
         if not request.wait:
             return added
-        job = ItemRequest(user_id=request.user_id, id=added.job_id)
-        while added.status not in ENDED:
-            # In short waits, so that a `close` from another thread ends this one too.
-            state = self._link.backend().wait(job, 5)
-            added = added.model_copy(update=state.model_dump(exclude={"id", "user_id"}))
-        if added.status == "failed":
-            raise JobFailedError(f"job {added.job_id} failed: {added.error}")
-        return added
+        job = self._ended(Job(id=added.job_id, user_id=request.user_id, **added.model_dump()))
+        return added.model_copy(update=job.model_dump(exclude={"id", "user_id"}))
+
+    def commit(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
+        """Run every layer now, whatever its pace, and store the session's summary. Blocks until that is done.
+
+        The session stays open: more messages can be added, and it can be committed again.
+        """
+        request = _request(CommitRequest, {**locals(), "wait": True})
+        self._ended(self._link.backend().commit(request))
+        return self.session(user_id=user_id, session_id=session_id)
+
+    def session(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
+        """A session, with the summary that its last `commit` stored."""
+        request = _request(SessionRequest, locals())
+        return self._link.backend().session(request)
 
     def job(self, job_id: str, *, user_id: str) -> Job:
         """The state of the job that `add` started."""
@@ -247,6 +260,11 @@ class Memory:
         request = _request(SpaceRequest, locals())
         return self._link.backend().persona(request)
 
+    def persona_versions(self, *, user_id: str) -> list[Persona]:
+        """The persona as it has stood, newest first."""
+        request = _request(SpaceRequest, locals())
+        return self._link.backend().persona_versions(request).items
+
     def entities(self, *, user_id: str) -> Iterator[GraphEntity]:
         """Everyone and everything that the space's facts name, in no set order. Pages are fetched as needed."""
         request = _request(EntitiesRequest, locals())
@@ -270,6 +288,15 @@ class Memory:
         request = _request(ForgetRequest, locals())
         return self._link.backend().forget(request)
 
+    def tenant(self) -> Tenant:
+        """This tenant's settings, and what it has asked of the LLM."""
+        return self._link.backend().tenant()
+
+    def update_tenant(self, *, extraction_instructions: str | None = None) -> Tenant:
+        """Change the given settings of this tenant. Empty instructions go back to `extraction.instructions`."""
+        request = _request(TenantUpdate, locals())
+        return self._link.backend().update_tenant(request)
+
     def health(self) -> Health:
         """What the store is working without. Raises `UnavailableError` if it cannot answer at all."""
         return self._link.backend().health()
@@ -277,6 +304,14 @@ class Memory:
     def metrics(self) -> str:
         """The metrics, in Prometheus's text format."""
         return self._link.backend().metrics()
+
+    def _ended(self, job: Job) -> Job:
+        while job.status not in ENDED:
+            # In short waits, so that a `close` from another thread ends this one too.
+            job = self._link.backend().wait(ItemRequest(user_id=job.user_id, id=job.id), 5)
+        if job.status == "failed":
+            raise JobFailedError(f"job {job.id} failed: {job.error}")
+        return job
 
     def _events(self, request: RecallRequest) -> Iterator[RecallEvent]:
         yield from self._link.backend().recall_stream(request)

@@ -20,6 +20,7 @@ from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
+from stratamem._llm.chat import open_llm
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
 from stratamem._recall.recalling import Recaller
@@ -95,7 +96,8 @@ class ClusterEngine(Engine):
         own = {"search": search_feed.search_stage(server), "purge": search_feed.purge_stage(server, self.shards)}
         if with_model:
             self._closing.callback(self.embeddings.keep_loading())
-        return Workshop(self.store, self.settings, self.embeddings, self.metrics, {**STAGES, **own})
+        llm = self._closing.enter_context(open_llm(self.settings.llm))
+        return Workshop(self.store, self.settings, self.embeddings, self.metrics, {**STAGES, **own}, llm)
 
     def health(self) -> Health:
         with self.store.read(0):

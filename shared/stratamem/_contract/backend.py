@@ -5,6 +5,7 @@ from typing import Protocol
 
 from stratamem._contract.requests import (
     AddRequest,
+    CommitRequest,
     EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
@@ -12,7 +13,9 @@ from stratamem._contract.requests import (
     ItemRequest,
     ListRequest,
     RecallRequest,
+    SessionRequest,
     SpaceRequest,
+    TenantUpdate,
     UpdateRequest,
     UsedRequest,
     WriteRequest,
@@ -28,8 +31,11 @@ from stratamem._contract.results import (
     MemoryItem,
     Page,
     Persona,
+    PersonaVersions,
     Recall,
     RecallEvent,
+    Session,
+    Tenant,
     Used,
 )
 
@@ -63,6 +69,17 @@ class Backend(Protocol):
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem: ...
 
     def persona(self, request: SpaceRequest) -> Persona: ...
+
+    def persona_versions(self, request: SpaceRequest) -> PersonaVersions: ...
+
+    def commit(self, request: CommitRequest) -> Job:
+        """Make every layer due now, and ask for the session's summary. It need not block."""
+
+    def session(self, request: SessionRequest) -> Session: ...
+
+    def tenant(self) -> Tenant: ...
+
+    def update_tenant(self, request: TenantUpdate) -> Tenant: ...
 
     def entities(self, request: EntitiesRequest) -> EntityPage: ...
 

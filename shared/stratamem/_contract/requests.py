@@ -11,6 +11,7 @@ from stratamem._contract.fields import (
     NOTE_ID_PATTERN,
     Body,
     FactKind,
+    Instructions,
     LastMoment,
     Layer,
     Metadata,
@@ -79,6 +80,28 @@ class AddRequest(SpaceRequest):
     agent_id: Name | None = None
     tags: Tags = []
     metadata: Metadata = {}
+
+
+class SessionRequest(SpaceRequest):
+    """Names one session."""
+
+    session_id: Name = DEFAULT_SESSION
+
+
+class CommitRequest(SessionRequest):
+    """A session to run every layer for, and to sum up."""
+
+    wait: bool = False
+
+
+class TenantUpdate(BaseModel):
+    """The tenant's settings to change. Those left out stay as they are."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    extraction_instructions: Instructions | None = Field(
+        None, description="Tells the LLM what to remember. Empty goes back to `extraction.instructions`."
+    )
 
 
 class RecallRequest(SpaceRequest):

@@ -174,12 +174,58 @@ class Graph(_Result):
     truncated: bool = Field(False, description="Whether there was more than the limits allow.")
 
 
+class PersonaLine(_Result):
+    """One line of the persona, with what it rests on."""
+
+    section: str = Field(description="`constraints`, `identity`, `preferences` or `work`.")
+    text: str
+    fact_ids: list[str]
+    sources: list[Source]
+
+
 class Persona(_Result):
     """Who the user is and what must always be respected. The text is empty until a fact belongs in it."""
 
     text: str = ""
     sources: list[Source] = []
     source_count: int = 0
+    lines: list[PersonaLine] = []
+    version: int = Field(0, description="Rises whenever its lines change.")
+    written_at: datetime | None = None
+
+
+class PersonaVersions(_Result):
+    """The persona as it has stood, newest first."""
+
+    items: list[Persona]
+
+
+class Session(_Result):
+    """One conversation. It has a summary once it has been committed."""
+
+    session_id: str
+    turn_count: int
+    summary: str | None = None
+    committed_at: datetime | None = None
+    sources: list[Source] = Field([], description="The latest of the turns that the summary stands for.")
+    source_count: int = 0
+
+
+class LlmUsage(_Result):
+    """Answered requests and their tokens: the server's counts, or the built-in count where it gave none."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Tenant(_Result):
+    """A tenant's own settings, and what it has asked of the LLM."""
+
+    name: str
+    extraction_instructions: str = ""
+    llm_usage: LlmUsage = LlmUsage()
+    llm_usage_this_month: LlmUsage = Field(LlmUsage(), description="In the calendar month, in UTC.")
 
 
 class Forgotten(_Result):

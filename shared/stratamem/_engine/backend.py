@@ -10,6 +10,7 @@ from stratamem._contract.errors import NotFoundError
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import (
     AddRequest,
+    CommitRequest,
     EntitiesRequest,
     FailedJobsRequest,
     ForgetRequest,
@@ -17,7 +18,9 @@ from stratamem._contract.requests import (
     ItemRequest,
     ListRequest,
     RecallRequest,
+    SessionRequest,
     SpaceRequest,
+    TenantUpdate,
     UpdateRequest,
     UsedRequest,
     WriteRequest,
@@ -33,15 +36,19 @@ from stratamem._contract.results import (
     MemoryItem,
     Page,
     Persona,
+    PersonaVersions,
     Recall,
     RecallEvent,
+    Session,
+    Tenant,
     Used,
 )
-from stratamem._engine import editing, forgetting, graph
+from stratamem._engine import editing, forgetting, graph, reading
+from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
-from stratamem._store import history, jobs, memories
-from stratamem._store.records import PERSONA_ID, Record
+from stratamem._store import clock, history, jobs, memories, tenants
+from stratamem._store.records import Record
 from stratamem._store.spaces import Space, SpaceReader
 
 if TYPE_CHECKING:
@@ -53,7 +60,7 @@ class EngineBackend:
         self._engine = engine
         self._store = engine.store
         self._tenant = tenant
-        self._persona_tokens = engine.settings.persona.max_tokens
+        self._persona = engine.settings.persona
 
     def _space(self, request: SpaceRequest) -> Space:
         return Space(self._tenant, request.user_id)
@@ -110,18 +117,46 @@ class EngineBackend:
 
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
         with self._store.write(self._space(request)) as space:
-            note = editing.write_note(space, request, idempotency_key, self._persona_tokens)
+            note = editing.write_note(space, request, idempotency_key, self._persona)
             return _with_history(space, note)
 
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
         with self._store.write(self._space(request)) as space:
-            editing.update(space, _find(space, memory_id, "id"), request, self._persona_tokens)
+            editing.update(space, _find(space, memory_id, "id"), request, self._persona)
             return _with_history(space, _find(space, memory_id, "id"))
 
     def persona(self, request: SpaceRequest) -> Persona:
         with self._store.read(self._space(request)) as space:
-            persona = memories.by_id(space, PERSONA_ID)
-        return Persona(**persona.public_fields()) if persona else Persona()
+            return reading.persona(space)
+
+    def persona_versions(self, request: SpaceRequest) -> PersonaVersions:
+        with self._store.read(self._space(request)) as space:
+            return PersonaVersions(items=reading.persona_versions(space))
+
+    def commit(self, request: CommitRequest) -> Job:
+        # Read first, so that committing in a space that never existed does not create it.
+        with self._store.read(self._space(request)) as known:
+            sessions.require(known, request.session_id)
+        with self._store.write(known.space_id) as space:
+            return jobs.describe(space, sessions.commit_session(space, request.session_id), request.user_id)
+
+    def session(self, request: SessionRequest) -> Session:
+        with self._store.read(self._space(request)) as space:
+            return reading.session(space, request.session_id)
+
+    def tenant(self) -> Tenant:
+        month = clock.to_datetime(clock.now()).strftime("%Y-%m")
+        with self._store.database.read() as connection:
+            return Tenant(
+                name=self._tenant,
+                llm_usage=tenants.usage(connection, self._tenant),
+                llm_usage_this_month=tenants.usage(connection, self._tenant, month),
+                **tenants.settings(connection, self._tenant),
+            )
+
+    def update_tenant(self, request: TenantUpdate) -> Tenant:
+        tenants.change_settings(self._store.database, self._tenant, request.model_dump(exclude_none=True))
+        return self.tenant()
 
     def entities(self, request: EntitiesRequest) -> EntityPage:
         with self._store.read(self._space(request)) as space:
@@ -141,9 +176,9 @@ class EngineBackend:
             with self._store.write(known.space_id) as space:
                 if request.memory_id is not None:
                     record = _find(space, request.memory_id, "memory_id")
-                    removed = forgetting.forget_memory(space, record, self._persona_tokens)
+                    removed = forgetting.forget_memory(space, record, self._persona)
                 elif request.session_id is not None:
-                    removed = forgetting.forget_session(space, request.session_id, self._persona_tokens)
+                    removed = forgetting.forget_session(space, request.session_id, self._persona)
                 else:
                     removed = forgetting.forget_everything(space)
             self._engine.after_forget(space.space_id, space.revision)

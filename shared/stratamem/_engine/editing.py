@@ -5,6 +5,7 @@ from typing import cast
 from stratamem._contract.errors import ConflictError, InvalidInputError
 from stratamem._contract.fields import FactKind
 from stratamem._contract.requests import UpdateRequest, WriteRequest
+from stratamem._contract.settings import PersonaSettings
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._language.claims import Claim
 from stratamem._language.extract import restate
@@ -21,7 +22,9 @@ _STATEMENT_CHARS = 300
 _READ_CHARS = 2000
 
 
-def write_note(space: SpaceWriter, request: WriteRequest, idempotency_key: str | None, persona_tokens: int) -> Record:
+def write_note(
+    space: SpaceWriter, request: WriteRequest, idempotency_key: str | None, persona: PersonaSettings
+) -> Record:
     if request.id == PERSONA_ID:
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
@@ -63,7 +66,7 @@ def write_note(space: SpaceWriter, request: WriteRequest, idempotency_key: str |
     claims.file_under_cues(space, [note])
     history.record(space, [Step(note.key, "added", "written directly", note.text)])
     if note.section:
-        refresh_above(space, _uphold(space, note), persona_tokens)
+        refresh_above(space, _uphold(space, note), persona)
     return note
 
 
@@ -91,7 +94,7 @@ def _uphold(space: SpaceWriter, fact: Record) -> list[Record]:
     return list(book.changed.values())
 
 
-def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona_tokens: int) -> None:
+def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: PersonaSettings) -> None:
     fields = sorted(request.model_fields_set - {"user_id"})
     if record.layer != "fact" and (fixed := [name for name in fields if name not in ("tags", "metadata")]):
         why = "is kept as it was said" if record.layer == "turn" else "is written from its facts, so change those"
@@ -111,7 +114,7 @@ def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona_t
         if record.layer == "scene":
             changed = memories.scene_facts(space, record.key, 1)
     history.record(space, [Step(record.key, "edited", f"changed {', '.join(fields)}", request.text)])
-    refresh_above(space, changed, persona_tokens)
+    refresh_above(space, changed, persona)
 
 
 def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> list[Record]:

@@ -15,6 +15,7 @@ from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
+from stratamem._llm.chat import open_llm
 from stratamem._pipeline.purging import purge_stage
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
@@ -57,7 +58,8 @@ class EmbeddedEngine(Engine):
                 self.store, settings, self.embeddings, self.indexes, LocalRecallLog(), self.metrics, count
             )
             self.stages = {**STAGES, "purge": purge_stage(self._database)}
-            self.workers = Workers(Workshop(self.store, settings, self.embeddings, self.metrics, self.stages))
+            llm = closing.enter_context(open_llm(settings.llm))
+            self.workers = Workers(Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm))
             self.store.on_due = self._on_due
             closing.callback(self.embeddings.keep_loading())
             self.workers.start()

@@ -2,11 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from stratamem._contract.fields import Layer
+from stratamem._contract.settings import PersonaSettings
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
-from stratamem._store import claims, clock, lanes, memories, sessions, vectors
+from stratamem._language.claims import Claim
+from stratamem._llm.grounding import units
+from stratamem._pipeline.llm_extraction import SUPPORT_REACH
+from stratamem._pipeline.persona import keys_of
+from stratamem._pipeline.sessions import forget_in_summaries
+from stratamem._store import claims, clock, lanes, memories, personas, sessions, tables, vectors
+from stratamem._store.claims import StoredClaim
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 
@@ -19,19 +26,19 @@ _PURGE_DELAY_SECONDS = 120
 _LEAST_QUOTE_BYTES = 12
 
 
-def forget_memory(space: SpaceWriter, record: Record, persona_tokens: int) -> Counter[Layer]:
+def forget_memory(space: SpaceWriter, record: Record, persona: PersonaSettings) -> Counter[Layer]:
     """A scene and the persona are only views of facts, so forgetting one forgets the facts in it."""
     if record.layer == "scene":
         targets = memories.scene_facts(space, record.key, superseded_too=True)
     elif record.layer == "persona":
-        targets = list(memories.by_keys(space, (line["key"] for line in record.lines)).values())
+        targets = list(memories.by_keys(space, (key for line in record.lines for key in keys_of(line))).values())
     else:
         targets = [record]
-    return _forget(space, targets, persona_tokens)
+    return _forget(space, targets, persona)
 
 
-def forget_session(space: SpaceWriter, session_id: str, persona_tokens: int) -> Counter[Layer]:
-    return _forget(space, memories.of_session(space, session_id), persona_tokens)
+def forget_session(space: SpaceWriter, session_id: str, persona: PersonaSettings) -> Counter[Layer]:
+    return _forget(space, memories.of_session(space, session_id), persona)
 
 
 def forget_everything(space: SpaceWriter) -> Counter[Layer]:
@@ -39,12 +46,14 @@ def forget_everything(space: SpaceWriter) -> Counter[Layer]:
     for layer in ("persona", "scene", "fact", "turn"):
         while records := memories.of_layer(space, layer, limit=_BATCH):
             removed += _remove(space, records)
+    personas.clear(space)
+    space.clear(tables.sessions)
     space.name_user(None)
     _interrupt(space)
     return removed
 
 
-def _forget(space: SpaceWriter, targets: Sequence[Record], persona_tokens: int) -> Counter[Layer]:
+def _forget(space: SpaceWriter, targets: Sequence[Record], persona: PersonaSettings) -> Counter[Layer]:
     gone = {record.key: record for record in targets}
     forgotten_facts = [record for record in targets if record.layer == "fact"]
     cut = [turn for turn in _without_their_sentences(space, forgotten_facts) if turn.key not in gone]
@@ -56,15 +65,39 @@ def _forget(space: SpaceWriter, targets: Sequence[Record], persona_tokens: int) 
         for claim in claims.of_turns(space, [*gone, *shortened])
         if claim.turn_key in gone or claim.body["quote"] not in shortened[claim.turn_key].text
     ]
+    touched = [record for record in (*gone.values(), *shortened.values()) if record.layer == "turn"]
+    lost += [
+        claim for claim in claims.leaning_on(space, touched, SUPPORT_REACH) if _lost_a_support(claim, gone, shortened)
+    ]
     weakened = memories.by_keys(space, (c.fact_key for c in lost if c.fact_key and c.fact_key not in gone))
     claims.discard(space, [claim.key for claim in lost])
     memories.save(space, list(shortened.values()))
     vectors.discard(space, list(shortened))
     removed = _remove(space, list(gone.values()))
     removed += _remove(space, rebuild_facts(space, list(weakened.values())))
-    removed += refresh_above(space, [*forgotten_facts, *weakened.values()], persona_tokens)
+    _forget_in_versions(space, [*forgotten_facts, *weakened.values()])
+    removed += refresh_above(space, [*forgotten_facts, *weakened.values()], persona)
+    forget_in_summaries(space, {turn.session_id for turn in touched if turn.session_id})
     _interrupt(space)
     return removed
+
+
+def _lost_a_support(claim: StoredClaim, gone: Container[int], shortened: Mapping[int, Record]) -> bool:
+    return any(
+        support.turn_key in gone
+        or (support.turn_key in shortened and not units(shortened[support.turn_key].text).issuperset(support.words))
+        for support in Claim.model_validate(claim.body).supports
+    )
+
+
+def _forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
+    """An earlier persona keeps a line about these facts only if one of them, as it now stands, says just that."""
+    keys = {fact.key for fact in facts}
+    if keys:
+        standing = {key: fact.text for key, fact in memories.by_keys(space, keys).items()}
+        personas.erase(
+            space, lambda line: not keys.isdisjoint(keys_of(line)) and line["text"] != standing.get(line["key"])
+        )
 
 
 def _without_their_sentences(space: SpaceWriter, facts: Sequence[Record]) -> list[Record]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from stratamem._contract.fields import Layer
+from stratamem._contract.settings import PersonaSettings
 from stratamem._language.claims import Claim
 from stratamem._pipeline import facts
 from stratamem._pipeline.persona import refresh_persona
@@ -31,7 +32,7 @@ def rebuild_facts(space: SpaceWriter, changed: Sequence[Record]) -> list[Record]
     return [fact for fact in changed if not (fact.written or evidence[fact.key])]
 
 
-def refresh_above(space: SpaceWriter, changed: Collection[Record], persona_tokens: int) -> Counter[Layer]:
+def refresh_above(space: SpaceWriter, changed: Collection[Record], persona: PersonaSettings) -> Counter[Layer]:
     """Write the scenes of these facts and the persona again. Counts those that were left empty, and removed."""
     scenes = refresh_scenes(space, {fact.scene_key for fact in changed})
-    return Counter({"scene": scenes, "persona": int(refresh_persona(space, persona_tokens))})
+    return Counter({"scene": scenes, "persona": int(refresh_persona(space, persona))})

@@ -46,11 +46,14 @@ def capture(space: SpaceWriter, request: AddRequest, idempotency_key: str | None
             revision=space.revision,
             created_at=clock.now(),
             stored=stored,
+            awaited=request.wait,
             request_key=request_key,
             request_digest=request_digest,
             turn_ids=[turn.turn_id for turn in held if turn.turn_id],
         )
         jobs.add(space, job)
+    elif request.wait and not job.awaited:
+        jobs.await_job(space, job.id)
     if job.ended_at is None:
         _schedule(space, job, request.wait, pace)
     if not job.stored and not replayed:

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
+from stratamem._pipeline.consulting import Consultation
+from stratamem._pipeline.llm_extraction import Found, WindowReading
+from stratamem._pipeline.pacing import after_no_facts, back_to_turns
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import claims, jobs, memories, sessions
 from stratamem._store.clock import to_datetime
@@ -13,24 +16,39 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
-    settings = workshop.settings.extraction
+    settings = workshop.settings
     with workshop.store.read(lane.space_id) as space:
-        turns = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
-        done = turns[-1].key if len(turns) == size else space.last_key
-        spoken = _utterances(space, turns) if settings.enabled else {}
+        turns = waiting = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
+        reading = None
+        if workshop.llm and settings.extraction.enabled and waiting:
+            reading = WindowReading(Consultation(workshop, workshop.llm, space, "extract"), space, waiting, settings)
+            turns = reading.turns
+        spoken = _utterances(space, turns) if settings.extraction.enabled else {}
         # A retried job reads turns a second time.
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
+
+    def built_in() -> Found:
+        return [(key, claim) for key, utterance in spoken.items() for claim in extract(utterance)]
+
     found = [
-        (key, claim.model_dump(mode="json"))
-        for key, utterance in spoken.items()
-        for claim in extract(utterance)
-        if claim.confidence >= settings.min_confidence and (key, claim.quote) not in known
+        (key, claim)
+        for key, claim in (reading.claims(built_in) if reading else built_in())
+        if claim.confidence >= settings.extraction.min_confidence and (key, claim.quote) not in known
     ]
+    # Without a backlog the checkpoint passes every key, a commit's among them.
+    done = turns[-1].key if len(turns) == size or len(turns) < len(waiting) else space.last_key
+    if len(found) > settings.extraction.max_facts:
+        # A turn is read whole or not at all.
+        done = max(found[0][0], found[settings.extraction.max_facts][0] - 1)
+    passed = replace(lane, done_key=done, bulk=lane.bulk or len(waiting) == size)
 
     def commit(space: SpaceWriter) -> Progress:
-        claims.add(space, found)
-        passed = replace(lane, done_key=done, bulk=lane.bulk or len(turns) == size)
-        return Progress(replace(passed, stage="reconcile"), more=True) if found else back_to_turns(space, passed)
+        claims.add(space, [(key, claim.model_dump(mode="json")) for key, claim in found if key <= done])
+        if reading:
+            reading.commit(space)
+        if found:
+            return Progress(replace(passed, stage="reconcile"), more=True)
+        return after_no_facts(space, passed, settings, by_timer=not waiting)
 
     return commit
 
@@ -55,11 +73,6 @@ def _converses_with(before: Record, turn: Record) -> bool:
 def _turn_before(space: SpaceReader, turn: Record) -> Record | None:
     key = sessions.key_before(space, turn.session_id, turn.position) if turn.session_id and turn.position else None
     return None if key is None else memories.by_keys(space, [key]).get(key)
-
-
-def back_to_turns(space: SpaceWriter, lane: Lane) -> Progress:
-    """End a pass through the layers, and begin the next if turns are waiting."""
-    return Progress(replace(lane, stage="extract"), more=memories.count_turns_after(space, lane.done_key, 1) > 0)
 
 
 def _set_aside(space: SpaceWriter, lane: Lane, cause: str) -> Progress:

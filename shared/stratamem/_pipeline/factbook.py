@@ -1,8 +1,8 @@
 """The facts that some new claims could touch, changed in memory and then stored together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from stratamem._language.claims import Claim, Decision, Ending, KnownFact
+from stratamem._language.claims import Claim, Decision, Ending, Judgement, KnownFact
 from stratamem._language.reconcile import decide
 from stratamem._pipeline import facts
 from stratamem._store import claims, history, memories, vectors
@@ -23,10 +23,20 @@ class FactBook:
         self.changed: dict[int, Record] = {}
         self.reworded: dict[int, Record] = {}
 
-    def admit(self, stored: StoredClaim, turn: Record) -> None:
-        """Add the claim as a fact, or as an update or repeat of one, and retire what it contradicts."""
+    def include(self, space: SpaceReader, keys: Iterable[int]) -> None:
+        """Open facts that share no cue with the claims."""
+        self._facts |= memories.by_keys(space, (key for key in keys if key not in self._facts))
+
+    def active_claims(self) -> dict[int, Claim]:
+        return {key: self._as_known(key).claim for key, fact in self._facts.items() if fact.valid_to is None}
+
+    def admit(self, stored: StoredClaim, turn: Record, judged: Mapping[int, Judgement]) -> None:
+        """Add the claim as a fact, or as an update or repeat of one, and retire what it contradicts.
+
+        `judged` is what the LLM found it to be beside facts, and beside claims that were admitted before it.
+        """
         claim = Claim.model_validate(stored.body)
-        decision = self._decide(claim)
+        decision = self.decide(claim, {self._fact_of_claim.get(key, key): how for key, how in judged.items()})
         if decision.target is None:
             # The claim's key is free for its fact, so nothing needs the space's lock until the commit.
             fact = self._facts[stored.key] = facts.new_fact(stored.key, claim, turn)
@@ -46,7 +56,7 @@ class FactBook:
 
     def uphold(self, fact: Record) -> None:
         """Retire what a note or a correction contradicts. It is the user's own word, so it merges with nothing."""
-        self._retire(self._decide(Claim.model_validate(fact.claim), fact.key), fact)
+        self._retire(self.decide(Claim.model_validate(fact.claim), apart_from=fact.key), fact)
 
     def save(self, space: SpaceWriter) -> None:
         memories.save(space, list(self.changed.values()))
@@ -55,10 +65,19 @@ class FactBook:
         claims.attach(space, self._fact_of_claim)
         history.record(space, self._steps)
 
-    def _decide(self, claim: Claim, apart_from: int | None = None) -> Decision:
-        keys = sorted({key for cue in claim.cues for key in self._by_cue[cue][-FACTS_PER_CUE:] if key != apart_from})
-        self._known.update({key: facts.as_known(self._facts[key]) for key in keys if key not in self._known})
-        return decide(claim, [self._known[key] for key in keys])
+    def cued(self, claim: Claim) -> set[int]:
+        return {key for cue in claim.cues for key in self._by_cue[cue][-FACTS_PER_CUE:]}
+
+    def decide(
+        self, claim: Claim, judged: Mapping[int, Judgement] | None = None, apart_from: int | None = None
+    ) -> Decision:
+        keys = sorted(key for key in {*self.cued(claim), *(judged or ())} if key != apart_from)
+        return decide(claim, list(map(self._as_known, keys)), judged)
+
+    def _as_known(self, key: int) -> KnownFact:
+        if key not in self._known:
+            self._known[key] = facts.as_known(self._facts[key])
+        return self._known[key]
 
     def _retire(self, decision: Decision, successor: Record) -> None:
         for ending in decision.supersedes:

@@ -48,9 +48,10 @@ def reword(fact: Record, claim: Claim, turn: Record) -> None:
 
 def cite(fact: Record, claim: Claim, turn: Record) -> None:
     """Add the turn as a source. Past the cap, the list keeps the first sources and the latest."""
-    if not fact.sources or fact.sources[-1][0] != turn.id:
-        fact.sources = [*fact.sources[: MAX_SOURCES - 1], *turn.cited]
-        fact.source_count += 1
+    for source in (*([s.turn_id, turn.session_id, s.message_id] for s in claim.supports), *turn.cited):
+        if all(source[0] != known[0] for known in fact.sources):
+            fact.sources = [*fact.sources[: MAX_SOURCES - 1], source]
+            fact.source_count += 1
     valid_from = to_micros(claim.valid_from)
     fact.valid_from = valid_from if fact.valid_from is None else min(fact.valid_from, valid_from)
     fact.last_said = turn.at if fact.last_said is None else max(fact.last_said, turn.at)

@@ -1,17 +1,18 @@
-"""L3: the few facts that every reply should respect, in sections."""
+"""The persona: the few facts that every reply should respect, as lines in sections."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
+from stratamem._contract.settings import PersonaSettings
 from stratamem._pipeline.citations import cite_facts
-from stratamem._pipeline.extraction import back_to_turns
-from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
-from stratamem._store import jobs, memories
-from stratamem._store.lanes import Lane
-from stratamem._store.records import PERSONA_ID, Line, Record
+from stratamem._store import memories, personas
+from stratamem._store.clock import to_datetime
+from stratamem._store.records import PERSONA_ID, Line, Record, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.frame import inert
+from stratamem._text.terms import mostly_non_latin
 from stratamem._text.tokens import count_tokens
 
 HEADINGS = {"constraints": "Constraints", "identity": "Identity", "preferences": "Preferences", "work": "Current work"}
@@ -19,18 +20,37 @@ _LEADING_CONSTRAINTS = 12
 _SMALLEST_LINE_TOKENS = 6
 
 
-def choose_facts(space: SpaceReader, max_tokens: int, as_of: int | None = None) -> list[Record]:
-    """The persona's facts, the most needed first: constraints, and then each section in turn."""
+def candidate_facts(space: SpaceReader, max_tokens: int, as_of: int | None = None) -> list[Record]:
+    """The facts that might fit, the most needed first: constraints, and then each section in turn."""
     most = max_tokens // _SMALLEST_LINE_TOKENS
     constraints, *others = (memories.section_facts(space, section, most, as_of) for section in HEADINGS)
     rounds = zip_longest(*others, constraints[_LEADING_CONSTRAINTS:])
-    ordered = [*constraints[:_LEADING_CONSTRAINTS], *(fact for one_each in rounds for fact in one_each if fact)]
-    kept = {line["key"] for line in fit_lines(lines_of(ordered), max_tokens, count_tokens)}
-    return [fact for fact in ordered if fact.key in kept]
+    return [*constraints[:_LEADING_CONSTRAINTS], *(fact for one_each in rounds for fact in one_each if fact)]
 
 
-def lines_of(facts: Sequence[Record]) -> list[Line]:
-    return [Line(key=fact.key, text=fact.text, section=fact.section or "") for fact in facts]
+def lines_as_of(space: SpaceReader, max_tokens: int, as_of: int) -> list[Line]:
+    return fit_lines([_line(fact) for fact in candidate_facts(space, max_tokens, as_of)], max_tokens, count_tokens)
+
+
+def lines_of(space: SpaceReader, facts: Sequence[Record]) -> list[Line]:
+    """A line a fact. One that replaced a preference says which, and since when."""
+    replaced = memories.replaced_preferences(space, [fact.id for fact in facts])
+    return [_changed(fact, replaced[fact.id]) if fact.id in replaced else _line(fact) for fact in facts]
+
+
+def _line(fact: Record) -> Line:
+    return Line(key=fact.key, text=fact.text, section=fact.section or "")
+
+
+def _changed(fact: Record, before: Record) -> Line:
+    day = to_datetime(before.valid_to or fact.at, fact.at_offset).date()
+    note = f"（{day}之前：{before.text}）" if mostly_non_latin(before.text) else f" (Until {day}: {before.text})"
+    return Line(key=fact.key, text=fact.text + note, section=fact.section or "", also=[before.key])
+
+
+def keys_of(line: Line) -> list[int]:
+    """Every fact whose words are in the line."""
+    return [line["key"], *line.get("also", ())]
 
 
 def fit_lines(lines: Sequence[Line], tokens: int, count: Callable[[str], int]) -> list[Line]:
@@ -49,12 +69,17 @@ def fit_lines(lines: Sequence[Line], tokens: int, count: Callable[[str], int]) -
     return kept
 
 
+def in_reading_order(lines: Iterable[Line]) -> list[Line]:
+    """By section and then by arrival, so the text changes only when its facts do, and prompt caches keep hitting."""
+    return sorted(lines, key=lambda line: (list(HEADINGS).index(line["section"]), line["key"]))
+
+
 def persona_text(lines: Sequence[Line]) -> str:
-    """Lines stand in order of arrival, so the text changes only when its facts do, and prompt caches keep hitting."""
-    parts = []
-    for section in HEADINGS:
-        if shown := sorted((line for line in lines if line["section"] == section), key=lambda line: line["key"]):
-            parts += [_heading(section), *map(_bullet, shown)]
+    parts, section = [], None
+    for line in in_reading_order(lines):
+        if line["section"] != section:
+            parts.append(_heading(section := line["section"]))
+        parts.append(_bullet(line))
     return "\n".join(parts)
 
 
@@ -66,33 +91,48 @@ def _bullet(line: Line) -> str:
     return f"- {inert(line['text'])}"
 
 
-def refresh_persona(space: SpaceWriter, max_tokens: int) -> bool:
-    """Write the persona again from the facts. Returns whether that removed it."""
-    facts = choose_facts(space, max_tokens)
+def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: Mapping[str, Any] | None = None) -> bool:
+    """Write the persona again from the facts, with no model. Returns whether that removed it.
+
+    `written` is what the LLM has just made of it. Otherwise the earlier lines stay, for as long as their facts do.
+    """
+    facts = {fact.key: fact for fact in candidate_facts(space, settings.max_tokens)}
     stored = memories.by_id(space, PERSONA_ID)
-    if not facts:
+    plain = lines_of(space, list(facts.values()))
+    written = _still_true(written or (stored.claim if stored else {}), {mark(line) for line in plain})
+    lines = fit_lines(_joined(plain, written.get("joined", [])), settings.max_tokens, count_tokens)
+    personas.add(space, lines, settings.versions)
+    if not lines:
         memories.remove(space, [stored] if stored else [])
         return stored is not None
     blank = stored or Record(key=space.next_key(), id=PERSONA_ID, layer="persona", kind="persona", text="", at=0)
-    lines = lines_of(facts)
-    persona = replace(blank, summary="Persona", lines=lines, text=persona_text(lines))
-    cite_facts(space, persona, facts)
+    persona = replace(blank, summary="Persona", lines=lines, text=persona_text(lines), claim=written)
+    keys = [key for line in lines for key in keys_of(line)]
+    facts |= memories.by_keys(space, (key for key in keys if key not in facts))
+    cite_facts(space, persona, [facts[key] for key in keys])
     if persona != stored:
         memories.save(space, [persona])
     return False
 
 
-def _prepare(workshop: Workshop, lane: Lane, _size: int) -> Commit:
-    def commit(space: SpaceWriter) -> Progress:
-        refresh_persona(space, workshop.settings.persona.max_tokens)
-        return back_to_turns(space, lane)
-
-    return commit
-
-
-def _set_aside(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
-    jobs.fail(space, None, f"the persona could not be written: {cause}")
-    return back_to_turns(space, lane)
+def _still_true(written: Mapping[str, Any], marks: set[str]) -> dict[str, Any]:
+    if not written:
+        return {}
+    return {
+        "offered": [offered for offered in written["offered"] if offered in marks],
+        "joined": [line for line in written["joined"] if marks.issuperset(line["marks"])],
+    }
 
 
-STAGE = Stage(_prepare, _set_aside)
+def _joined(plain: Sequence[Line], joined: Sequence[Mapping[str, Any]]) -> list[Line]:
+    """Each of the LLM's lines stands where the most needed of its facts would."""
+    owner = {own: line for line in joined for own in line["marks"]}
+    lines: dict[str, Line] = {}
+    for line in plain:
+        if (own := mark(line)) not in owner:
+            lines[own] = line
+        elif (first := owner[own]["marks"][0]) in lines:
+            lines[first]["also"].append(line["key"])
+        else:
+            lines[first] = Line(key=line["key"], text=owner[own]["text"], section=line["section"], also=[], joined=True)
+    return list(lines.values())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from stratamem._contract.errors import StratamemError, UnavailableError
-from stratamem._pipeline import extraction, indexing, persona, reconciling, scenes
+from stratamem._pipeline import extraction, indexing, profiling, reconciling, scenes
 from stratamem._pipeline.stage import Commit, Stage, Workshop
 from stratamem._store import jobs, lanes
 from stratamem._store.lanes import Lane
@@ -21,7 +21,7 @@ STAGES: dict[str, Stage] = {
     "extract": extraction.STAGE,
     "reconcile": reconciling.STAGE,
     "consolidate": scenes.STAGE,
-    "profile": persona.STAGE,
+    "profile": profiling.STAGE,
 }
 
 # The slice shrinks with each failed attempt until the item at fault stands alone, and then that is set aside.
@@ -81,7 +81,7 @@ def _kept_alive(workshop: Workshop, lease: Lane) -> Iterator[None]:
     """Renew the lease while the run lasts. That lets leases be short, so a dead worker's space is soon taken over."""
     seconds = workshop.settings.pipeline.lease_seconds
     finished = threading.Event()
-    give_up = time.monotonic() + LONGEST_RUN_SECONDS
+    give_up = time.monotonic() + LONGEST_RUN_SECONDS + (2 * workshop.llm.longest_seconds if workshop.llm else 0)
 
     def renew() -> None:
         while not finished.wait(seconds / 3) and time.monotonic() < give_up and not workshop.closed.is_set():

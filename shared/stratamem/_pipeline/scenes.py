@@ -90,6 +90,7 @@ def put_headings(space: SpaceWriter, written: Mapping[int, dict[str, Any]]) -> N
     """Give scenes the `title` and `summary` that the LLM wrote from the facts with those `marks`."""
     scenes = memories.by_keys(space, written).values()
     for scene in scenes:
+        scene.summary = "" if "title" in scene.claim else scene.summary
         scene.claim = written[scene.key]
     if scenes:
         lines = {line["key"]: _with_gist(line) for scene in scenes for line in scene.lines}
@@ -126,9 +127,13 @@ def _word(
 ) -> None:
     """Set a scene's title, summary and text. This runs inside a forget too, so it may call no model."""
     days = [_day(fact, moment) for fact in facts for moment in (fact.at, fact.last_said or fact.at)]
-    scene.summary = title(lines, scene.summary, taken, several_speakers)
+    if scene.claim and not set(map(mark, lines)).issuperset(scene.claim["marks"]):
+        # The LLM wrote its heading from a fact that has changed or gone.
+        scene.claim, scene.summary = {}, ""
+    scene.summary = scene.claim.get("title") or title(lines, scene.summary, taken, several_speakers)
     scene.lines = list(lines)
-    scene.text = scene_text(f"{scene.summary}\n{summary(lines, min(days), max(days))}", lines)
+    about = scene.claim.get("summary") or summary(lines, min(days), max(days))
+    scene.text = scene_text(f"{scene.summary}\n{about}", lines)
 
 
 def scene_text(heading: str, lines: Sequence[Line]) -> str:

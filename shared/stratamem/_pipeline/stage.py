@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
+from stratamem._llm.chat import Llm
 from stratamem._report.metrics import Metrics
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceWriter, Store
@@ -20,6 +21,7 @@ class Workshop:
     embeddings: Embeddings
     metrics: Metrics
     stages: Mapping[str, "Stage"]
+    llm: Llm | None = None
     closed: threading.Event = field(default_factory=threading.Event)
     """Set once the store is closed, so that a run that hung and came back leaves it alone."""
 

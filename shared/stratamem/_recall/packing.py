@@ -49,7 +49,7 @@ class Packer:
         while kept and self._count(self._render()) > self._budget:
             kept.pop()
             self.persona = persona_text(kept)
-        self.in_persona = {(user_id, line["key"]) for line in kept}
+        self.in_persona = {(user_id, line["key"]) for line in kept if not line.get("joined")}
         self._left -= self._count(self.persona + "\n") if kept else 0
 
     def add_hits(self, order: Sequence[Candidate], hops: Sequence[Candidate], limit: int | None) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from stratamem._contract.requests import RecallRequest, UsedRequest
 from stratamem._contract.results import Recall, RecallEvent, Used
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
-from stratamem._pipeline.persona import choose_facts, lines_of
+from stratamem._pipeline.persona import lines_as_of
 from stratamem._recall.attempt import Attempt, Overdue
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.packing import Packer
@@ -95,7 +95,7 @@ class _Run:
         if request.layers and "persona" not in request.layers:
             return []
         if request.as_of:
-            return lines_of(choose_facts(space, self._recaller.settings.persona.max_tokens, to_micros(request.as_of)))
+            return lines_as_of(space, self._recaller.settings.persona.max_tokens, to_micros(request.as_of))
         persona = memories.by_id(space, PERSONA_ID)
         return persona.lines if persona else []
 
@@ -132,6 +132,7 @@ class _Run:
             search = SpaceSearch(recaller.store, space_id, user_id, index, request, scope)
             query = search.query(embed)
             if embedder and query.vector is not None:
+                query = replace(query, scripts=embedder.scripts)
                 cover_tail(recaller.store, space_id, index, embedder, self._attempt)
             more = search.run(query, most, len(self.packer.in_persona))
             found = Found(*(_merged(a, b) for a, b in zip(_lists(found), _lists(more), strict=True)))
@@ -149,7 +150,7 @@ class _Run:
 
     def _embed(self, text: str) -> NDArray[np.float32] | None:
         embedder = self._embedder
-        return self._attempt.start("vector", "embed", lambda: embedder.embed([text])[0])() if embedder else None
+        return self._attempt.start("vector", "embed", lambda: embedder.embed_query(text))() if embedder else None
 
     def _report(self, result: Recall) -> None:
         recaller = self._recaller

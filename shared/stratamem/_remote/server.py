@@ -1,6 +1,7 @@
 """One OpenAI-compatible server: its client, its retries, and how long it asked to be left alone."""
 
 import math
+import os
 import random
 import threading
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import SecretStr
 
@@ -30,9 +31,13 @@ class ServerError(Exception):
         self.status = status
 
 
+class BadAnswerError(Exception):
+    """Raised by a request whose answer is of no use, so that it is tried again."""
+
+
 class Server:
     def __init__(self, base_url: str, api_key: SecretStr | None, seconds: float, retries: int, patience: float) -> None:
-        """`patience` is the longest `Retry-After` that a call waits out. Past it, calls fail until that time is over."""
+        """`patience` is the longest `Retry-After` that a call waits out. A longer one fails calls until it is over."""
         self._base_url = base_url
         self._api_key = api_key
         self._seconds = seconds
@@ -44,15 +49,20 @@ class Server:
     @cached_property
     def _client(self) -> "OpenAI":
         # Imported here, so that a process with no such server does not pay for it.
-        from openai import OpenAI
+        from openai import OpenAI, omit
 
-        # Every value is given, or the SDK would send the host application's OPENAI_* secrets to this server.
+        # Left to itself, the SDK would send the host application's OPENAI_* secrets to this server.
         key = self._api_key.get_secret_value() if self._api_key else "none"
-        client = OpenAI(base_url=self._base_url, api_key=key, timeout=self._seconds, max_retries=0)
-        client.organization = client.project = None
-        return client
+        ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        headers: dict[str, Any] = dict.fromkeys([*filter(None, ambient), "OpenAI-Organization", "OpenAI-Project"], omit)
+        headers["Authorization"] = f"Bearer {key}"
+        return OpenAI(
+            base_url=self._base_url, api_key=key, timeout=self._seconds, max_retries=0, default_headers=headers
+        )
 
-    def call(self, request: Callable[["OpenAI"], T]) -> T:
+    def call(self, request: Callable[["OpenAI"], T], setback: Callable[[str], None] = lambda _: None) -> T:
+        """`setback` hears the cause of each failed try that is followed by another."""
+        import httpx2
         import openai
 
         attempt = 0
@@ -66,16 +76,19 @@ class Server:
                 if error.status_code < 500 and error.status_code not in _WORTH_RETRYING:
                     raise failure from None
                 asked = retry_after(error.response.headers)
-            except openai.APITimeoutError:
+            except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
                 failure = ServerError(f"the server did not answer within {self._seconds:g} s")
-            except openai.APIConnectionError:
+            except (openai.APIConnectionError, httpx2.HTTPError):
                 failure = ServerError("the server cannot be reached")
+            except BadAnswerError as error:
+                failure = ServerError(str(error))
             except (openai.OpenAIError, ValueError):
                 failure = ServerError("the server's answer does not follow the protocol")
             if asked is not None:
                 self._resting_until = max(self._resting_until, time.monotonic() + asked)
             if attempt == self._retries or (asked or 0) > self._patience:
                 raise failure
+            setback(str(failure))
             if asked is None:
                 self._closed.wait(_FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.5))
             attempt += 1

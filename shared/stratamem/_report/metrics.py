@@ -6,18 +6,20 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from stratamem._contract.errors import UnavailableError
 from stratamem._contract.fields import ENDED, Layer
 from stratamem._contract.results import Recall
 from stratamem._report.traces import Tracer
-from stratamem._store import clock, jobs, lanes
+from stratamem._store import clock, jobs, lanes, tenants
 from stratamem._store.database import Database
 
 STAGES = ("index", "search", "extract", "reconcile", "consolidate", "profile", "purge")
 ARMS = ("words", "meaning", "time", "graph", "neighbours", "hop")
+_LLM_STAGES = ("extract", "reconcile", "consolidate", "profile")
+_MOST_TENANTS = 200
 _SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 1800)
 _SHARES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
@@ -36,6 +38,8 @@ class Metrics:
         self.fact_seconds = self._histogram("turn_to_fact_seconds", "Time from a turn's commit to its facts.")
         self.job_seconds = self._histogram("job_seconds", "Time from a turn's commit to its job's end.", "status")
         self.queue_failures = self._counter("queue_failures", "Tasks that Redis did not take, left to the sweep.")
+        self.llm_fallbacks = self._counter("llm_fallbacks", "LLM requests that the built-in path took over.", "stage")
+        self.llm_refused = self._counter("llm_refused", "Items of the LLM's output that were dropped.", "stage")
 
         self.recall_seconds = self._histogram("recall_seconds", "Time of one recall.")
         self.arm_seconds = self._histogram("recall_arm_seconds", "Time of one call to a part of recall.", "arm")
@@ -50,6 +54,8 @@ class Metrics:
         # A series that appears with its first event has no rate at that event.
         for metric, values in (
             (self.stage_failures, STAGES),
+            (self.llm_fallbacks, _LLM_STAGES),
+            (self.llm_refused, _LLM_STAGES),
             (self.job_seconds, ENDED),
             (self.parts_missing, ("vector", "vector_backlog", "lexical", "lexical_backlog")),
             (self.hits, ARMS),
@@ -102,15 +108,16 @@ class Metrics:
 
 
 class Backlog(Collector):
-    """Reads the queue from SQL at each scrape, so it is right whichever process did the work."""
+    """Reads the queue and the LLM's usage from SQL at each scrape, so they are right whichever process did the work."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
         try:
             backlog = lanes.backlog(self._database)
             open_jobs, first_made = jobs.unended(self._database)
+            spenders = tenants.heaviest_users(self._database, _MOST_TENANTS)
         except UnavailableError:
             # The other metrics matter most while the store is away; these go absent.
             return
@@ -125,3 +132,8 @@ class Backlog(Collector):
         yield GaugeMetricFamily("stratamem_jobs_open", "Jobs that have not ended.", open_jobs)
         waited = max(0, now - (first_made or now)) / clock.SECOND
         yield GaugeMetricFamily("stratamem_oldest_job_age_seconds", "The age of the oldest of them.", waited)
+        tokens = CounterMetricFamily("stratamem_llm_tokens", "Tokens to and from the LLM.", labels=["tenant", "way"])
+        for tenant, usage in spenders.items():
+            tokens.add_metric([tenant, "input"], usage.input_tokens)
+            tokens.add_metric([tenant, "output"], usage.output_tokens)
+        yield tokens

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 
-from sqlalchemy import ColumnElement, func, select, tuple_, update
+from sqlalchemy import ColumnElement, exists, func, select, tuple_, update
 
 from stratamem._contract.fields import JobStatus
 from stratamem._contract.requests import FailedJobsRequest
@@ -11,6 +11,8 @@ from stratamem._store import clock, lanes
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import jobs, memories, spaces
+
+_MOST_WARNING_CHARS = 1500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,9 +71,7 @@ def describe(space: SpaceReader, job: JobRecord, user_id: str) -> Job:
     if job.ended_at is None:
         lane = lanes.get(space, "distil")
         status = "running" if lane.done_key >= job.first_key or lane.lease_token else "queued"
-    return Job(
-        id=job.id, user_id=user_id, status=status, error=job.error, warnings=[job.warning] if job.warning else []
-    )
+    return Job(id=job.id, user_id=user_id, status=status, error=job.error, warnings=(job.warning or "").splitlines())
 
 
 def receipt(job: JobRecord, state: Job) -> Added:
@@ -90,8 +90,25 @@ def fail(space: SpaceWriter, turn_key: int | None, error: str) -> None:
     space.connection.execute(failing.values(error=error))
 
 
-def warn(space: SpaceWriter, warning: str) -> None:
-    space.connection.execute(update(jobs).where(_open(space), jobs.c.warning.is_(None)).values(warning=warning))
+def warn(space: SpaceWriter, warning: str, first_key: int = 0, last_key: int | None = None) -> None:
+    """Add a line to the warnings of the open jobs that hold turns between these keys, unless they have it."""
+    before = func.coalesce(jobs.c.warning + "\n", "")
+    warning_them = update(jobs).where(
+        _open(space),
+        jobs.c.last_key >= first_key,
+        jobs.c.first_key <= (space.last_key if last_key is None else last_key),
+        ~before.contains(warning, autoescape=True),
+        func.length(before) < _MOST_WARNING_CHARS,
+    )
+    space.connection.execute(warning_them.values(warning=before + warning))
+
+
+def await_job(space: SpaceWriter, job_id: str) -> None:
+    space.connection.execute(update(jobs).where(space.owns(jobs), jobs.c.id == job_id).values(awaited=True))
+
+
+def any_awaited(space: SpaceReader) -> bool:
+    return bool(space.connection.scalar(select(exists().where(_open(space), jobs.c.awaited, ~jobs.c.distilled))))
 
 
 def settle(space: SpaceWriter) -> Settled:
@@ -132,7 +149,7 @@ def failed(database: Database, tenant: str, request: FailedJobsRequest) -> list[
             query.where(jobs.c.id > (request.cursor or "")).order_by(jobs.c.id).limit(request.limit + 1)
         )
         return [
-            Job(id=job_id, user_id=user_id, status="failed", error=error, warnings=[warning] if warning else [])
+            Job(id=job_id, user_id=user_id, status="failed", error=error, warnings=(warning or "").splitlines())
             for job_id, user_id, error, warning in rows
         ]
 

@@ -173,6 +173,7 @@ def hurry(database: Database) -> None:
     now = clock.now()
     with database.write() as connection:
         connection.execute(update(lanes).where(lanes.c.lane == "distil", lanes.c.due_at > now).values(due_at=now))
+        connection.execute(update(lanes).where(lanes.c.lane == "distil", lanes.c.due_at <= now).values(woken_at=0))
 
 
 def backlog(database: Database) -> dict[str, tuple[int, int]]:

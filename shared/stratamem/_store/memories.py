@@ -122,6 +122,25 @@ def any_unplaced(space: SpaceReader) -> bool:
     return bool(space.connection.scalar(select(exists().where(space.owns(memories), memories.c.scene_key.is_(None)))))
 
 
+def count_unplaced(space: SpaceReader, most: int) -> int:
+    facts = select(memories.c.key).where(space.owns(memories), memories.c.scene_key.is_(None))
+    return space.connection.execute(select(func.count()).select_from(facts.limit(most).subquery())).scalar_one()
+
+
+def persona_changes(space: SpaceReader, revision: int, most: int) -> list[bool]:
+    """For each fact of a persona section that changed after `revision`: whether it is a constraint, or has ended."""
+    urgent = (memories.c.section == "constraints") | memories.c.valid_to.is_not(None)
+    query = select(urgent).where(space.owns(memories), memories.c.revision > revision, memories.c.section.is_not(None))
+    return list(map(bool, space.connection.scalars(query.limit(most))))
+
+
+def replaced_preferences(space: SpaceReader, ids: Sequence[str]) -> dict[str, Record]:
+    """By the id of each of these facts that superseded preferences, the one that held last."""
+    query = _ALL.where(memories.c.section == "preferences", memories.c.kind == "preference")
+    found = [fact for batch in batches(ids) for fact in _load(space, query.where(memories.c.superseded_by.in_(batch)))]
+    return {str(fact.superseded_by): fact for fact in sorted(found, key=lambda fact: (fact.valid_to, fact.key))}
+
+
 def revisions(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
     query = select(memories.c.key, memories.c.revision).where(space.owns(memories), memories.c.key.in_(keys))
     return dict(space.connection.execute(query).all())

@@ -1,8 +1,9 @@
 """A memory as the engine handles it, and as a caller sees it."""
 
 import secrets
+import zlib
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from stratamem._contract.fields import Layer, Role
 from stratamem._contract.results import MemoryItem
@@ -23,6 +24,15 @@ class Line(TypedDict):
     key: int
     text: str
     section: str
+    also: NotRequired[list[int]]
+    """The keys of other facts whose words are in `text`."""
+    joined: NotRequired[bool]
+    """The LLM wrote it, so it need not hold any of its facts word for word."""
+
+
+def mark(line: Line) -> str:
+    """Changes when the line does, and repeats none of it."""
+    return f"{line['key']}:{zlib.crc32((line['section'] + line['text']).encode()):x}"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -71,7 +81,7 @@ class Record:
     edited: list[str] = field(default_factory=list)
     """The fields that a user set, which extraction leaves alone."""
     claim: dict[str, Any] = field(default_factory=dict)
-    """The `Claim` that words a fact."""
+    """The `Claim` that words a fact. For a scene or the persona, what the LLM wrote, with the `mark` of its facts."""
     corrected_from: dict[str, Any] = field(default_factory=dict)
     lines: list[Line] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
-from stratamem._store.tables import vectors
+from stratamem._store.tables import memories, vectors
 
 Vectors = NDArray[np.float16]
 
@@ -27,6 +27,12 @@ def by_keys(space: SpaceReader, model: str, keys: Sequence[int]) -> dict[int, Ve
 
 def changed_after(space: SpaceReader, model: str, revision: int) -> Iterator[tuple[int, Vectors]]:
     return _load(space, model, vectors.c.revision > revision, streamed=not revision)
+
+
+def of_active_facts(space: SpaceReader, model: str, most: int) -> dict[int, Vectors]:
+    active = (space.owns(memories), memories.c.layer == "fact", memories.c.valid_to.is_(None))
+    newest = select(memories.c.key).where(*active).order_by(memories.c.key.desc()).limit(most)
+    return dict(_load(space, model, vectors.c.key.in_(newest)))
 
 
 def put(space: SpaceWriter, model: str, by_key: Mapping[int, Vectors]) -> None:

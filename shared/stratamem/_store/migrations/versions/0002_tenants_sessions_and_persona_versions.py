@@ -31,6 +31,10 @@ def upgrade() -> None:
         sa.Column("lines", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("space_id", "version", name=op.f("pk_persona_versions")),
     )
+    op.execute(
+        "INSERT INTO persona_versions (space_id, version, at, lines) "
+        "SELECT space_id, 1, at, lines FROM memories WHERE layer = 'persona'"
+    )
     op.create_table(
         "sessions",
         sa.Column("space_id", sa.BigInteger(), nullable=False),

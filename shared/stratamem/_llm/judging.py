@@ -1,0 +1,86 @@
+"""Has the LLM compare new statements with their most similar facts, and checks its verdicts. Pure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator
+
+from stratamem._language.claims import Claim, Judgement
+from stratamem._language.compare import ends, overlap
+from stratamem._llm import grounding
+from stratamem._llm.chat import valid_items
+from stratamem._llm.prompts import Ask, question
+
+# A fact may take another's place only if it has this share of the other's words, and all its names and numbers.
+_TOLERANCE = 0.34
+
+
+class _Verdict(BaseModel):
+    id: int
+    op: Annotated[Literal["ADD", "UPDATE", "DELETE", "NOOP"], BeforeValidator(lambda op: str(op).upper())]
+    targets: list[int] = []
+
+
+@dataclass(slots=True)
+class Judged:
+    by_key: dict[int, dict[int, Judgement]] = field(default_factory=dict)
+    """For a new statement's key: what it is beside each that it was shown with."""
+    refused: int = 0
+
+
+def judge(ask: Ask, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[int]]) -> Judged:
+    """`similar` gives, by key, each new statement's facts and earlier new statements. `claims` has them all."""
+    # The LLM sees small numbers of this request's own, so there is no id by which it could reach another fact.
+    keys = sorted({*similar, *(key for others in similar.values() for key in others)})
+    number = {key: index for index, key in enumerate(keys, 1)}
+
+    def row(key: int) -> list[object]:
+        return [number[key], claims[key].said_at.date().isoformat(), claims[key].text]
+
+    new = [[*row(key), [number[other] for other in others]] for key, others in similar.items()]
+    reply = ask(question("reconcile", {"known": [row(key) for key in keys if key not in similar], "new": new}))
+    if reply is None:
+        return Judged()
+    judged, key_of = Judged(), dict(enumerate(keys, 1))
+    for verdict in valid_items(_Verdict, reply["verdicts"]):
+        key = key_of.get(verdict.id, 0)
+        targets = [key_of.get(target, 0) for target in verdict.targets] if verdict.op != "ADD" else []
+        if key in similar and set(targets) <= set(similar[key]) and _is_sound(verdict.op, key, targets, claims):
+            judged.by_key.setdefault(key, _judgements(verdict.op, key, targets, similar[key], claims))
+    judged.refused = len(reply["verdicts"]) - len(judged.by_key)
+    return judged
+
+
+def _is_sound(op: str, key: int, targets: Sequence[int], claims: Mapping[int, Claim]) -> bool:
+    if op in ("ADD", "DELETE"):
+        return op == "ADD" or bool(targets)
+    if len(targets) != 1:
+        return False
+    new, old = claims[key], claims[targets[0]]
+    return _says_all_of(old, new) if op == "NOOP" else _says_all_of(new, old)
+
+
+def _says_all_of(kept: Claim, lost: Claim) -> bool:
+    if overlap(kept, lost) in ("same", "more"):
+        return True
+    tolerance = 0 if "constraint" in (kept.kind, lost.kind) else _TOLERANCE
+    return (
+        grounding.is_grounded(lost.text, kept.text, tolerance)
+        and grounding.is_negative(lost.text) == grounding.is_negative(kept.text)
+        and not ends(kept, lost)
+    )
+
+
+def _judgements(
+    op: str, key: int, targets: Sequence[int], shown: Sequence[int], claims: Mapping[int, Claim]
+) -> dict[int, Judgement]:
+    meanings: dict[str, Judgement] = {"NOOP": "same", "UPDATE": "more", "DELETE": "conflict", "ADD": "apart"}
+    open_ones = (other for other in shown if not _is_beyond_doubt(claims[key], claims[other]))
+    return {other: meanings[op] if other in targets else "apart" for other in open_ones}
+
+
+def _is_beyond_doubt(new: Claim, old: Claim) -> bool:
+    """The same statement twice, or two homes: there the built-in comparison stands, whatever the LLM says."""
+    one_at_a_time = all(claim.frame and claim.frame.exclusive == "always" for claim in (new, old))
+    return overlap(new, old) == "same" or (one_at_a_time and bool(ends(new, old)))

@@ -1,0 +1,47 @@
+"""One run's use of the LLM: what it cost, what went wrong, and what of its output was refused."""
+
+from dataclasses import asdict
+from typing import Any
+
+from stratamem._llm.chat import Llm, Question, Spent
+from stratamem._pipeline.stage import Workshop
+from stratamem._remote.server import ServerError
+from stratamem._store import jobs, tenants
+from stratamem._store.spaces import SpaceReader, SpaceWriter
+
+
+class Consultation:
+    def __init__(self, workshop: Workshop, llm: Llm, space: SpaceReader, stage: str) -> None:
+        self._workshop = workshop
+        self._llm = llm
+        self._stage = stage
+        self._tenant = tenants.of_space(space)
+        self.tenant_settings = tenants.settings(space.connection, self._tenant)
+        self._warnings: list[str] = []
+
+    def ask(self, question: Question) -> dict[str, Any] | None:
+        """None if the LLM failed, and then the built-in path does the work. No transaction may be open."""
+        spent = Spent()
+        setbacks: list[str] = []
+        try:
+            reply = self._llm.ask(question, spent, setbacks.append)
+        except ServerError as error:
+            self._warnings.append(f"{self._stage}: the LLM failed, so the built-in path took over: {error}")
+            self._workshop.metrics.llm_fallbacks.labels(self._stage).inc()
+            return None
+        finally:
+            # On its own, because tokens are spent whether or not the run gets to commit.
+            if spent.requests and not self._workshop.closed.is_set():
+                tenants.add_usage(self._workshop.store.database, self._tenant, asdict(spent))
+        self._warnings += [f"{self._stage}: the LLM was asked again: {cause}" for cause in setbacks]
+        return reply
+
+    def refused(self, count: int, what: str) -> None:
+        if count:
+            self._warnings.append(f"{self._stage}: dropped {count} of the LLM's {what}")
+            self._workshop.metrics.llm_refused.labels(self._stage).inc(count)
+
+    def report(self, space: SpaceWriter, first_key: int = 0, last_key: int | None = None) -> None:
+        """Tell the open jobs that hold turns between these keys."""
+        for warning in dict.fromkeys(self._warnings):
+            jobs.warn(space, warning, first_key, last_key)

@@ -1,0 +1,65 @@
+"""Where the distil lane goes next. L2 and L3 may each wait for more facts, or for silence."""
+
+from dataclasses import replace
+
+from stratamem._contract.settings import Settings
+from stratamem._pipeline.stage import Progress
+from stratamem._store import clock, jobs, memories, summaries
+from stratamem._store.lanes import Lane
+from stratamem._store.spaces import SpaceReader
+
+
+def after_facts(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
+    pace = settings.pipeline
+    waiting = memories.count_unplaced(space, pace.scene_batch_facts)
+    due = waiting and (waiting == pace.scene_batch_facts or _is_over(space, lane, pace.scene_idle_seconds))
+    return Progress(replace(lane, stage="consolidate" if due else "profile"), more=True)
+
+
+def after_no_facts(space: SpaceReader, lane: Lane, settings: Settings, *, by_timer: bool) -> Progress:
+    """The layers above may still have work that was put off, and a committed session wants its summary."""
+    put_off = (by_timer or _is_paced(settings)) and (memories.any_unplaced(space) or _unprofiled(space, lane, 1))
+    if put_off or summaries.due(space, lane.done_key, 1):
+        return after_facts(space, lane, settings)
+    return back_to_turns(space, lane)
+
+
+def persona_is_due(space: SpaceReader, lane: Lane, settings: Settings) -> bool:
+    pace = settings.persona
+    if pace.batch_facts == 1:
+        return True
+    urgent = _unprofiled(space, lane, pace.batch_facts)
+    return any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, lane, pace.idle_seconds)
+
+
+def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
+    """Like `back_to_turns`, with a timer for what was put off."""
+    progress = back_to_turns(space, lane)
+    if progress.more or not _is_paced(settings):
+        return progress
+    waits = [settings.pipeline.scene_idle_seconds] if memories.any_unplaced(space) else []
+    waits += [settings.persona.idle_seconds] if _unprofiled(space, lane, 1) else []
+    return replace(progress, more=True, at=_silent_at(lane, min(waits))) if waits else progress
+
+
+def back_to_turns(space: SpaceReader, lane: Lane) -> Progress:
+    """End a pass through the layers, and begin the next if turns or a commit are waiting."""
+    more = memories.count_turns_after(space, lane.done_key, 1) > 0 or summaries.any_wanted(space, lane.done_key)
+    return Progress(replace(lane, stage="extract"), more)
+
+
+def _is_paced(settings: Settings) -> bool:
+    return settings.pipeline.scene_batch_facts > 1 or settings.persona.batch_facts > 1
+
+
+def _unprofiled(space: SpaceReader, lane: Lane, most: int) -> list[bool]:
+    # In this lane, `done_revision` is the revision at which the persona was last written.
+    return memories.persona_changes(space, lane.done_revision, most)
+
+
+def _is_over(space: SpaceReader, lane: Lane, idle_seconds: float) -> bool:
+    return clock.now() >= _silent_at(lane, idle_seconds) or jobs.any_awaited(space)
+
+
+def _silent_at(lane: Lane, idle_seconds: float) -> int:
+    return max(1, lane.woken_at + int(idle_seconds * clock.SECOND))

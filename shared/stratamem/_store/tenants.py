@@ -1,0 +1,55 @@
+"""What belongs to a tenant as a whole: its settings, and what it has asked of the LLM."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, func, select, update
+
+from stratamem._contract.results import LlmUsage
+from stratamem._store import clock
+from stratamem._store.database import Database
+from stratamem._store.spaces import SpaceReader
+from stratamem._store.tables import llm_usage, spaces, tenants
+
+_COUNTS = ("requests", "input_tokens", "output_tokens")
+
+
+def of_space(space: SpaceReader) -> str:
+    tenant: str = space.connection.execute(select(spaces.c.tenant).where(spaces.c.id == space.space_id)).scalar_one()
+    return tenant
+
+
+def settings(connection: Connection, tenant: str) -> dict[str, Any]:
+    return connection.scalar(select(tenants.c.settings).where(tenants.c.name == tenant)) or {}
+
+
+def change_settings(database: Database, tenant: str, changes: Mapping[str, Any]) -> None:
+    with database.write() as connection:
+        connection.execute(database.insert_if_absent(tenants), {"name": tenant, "settings": {}})
+        own = tenants.c.name == tenant
+        before = connection.execute(select(tenants.c.settings).where(own).with_for_update()).scalar_one()
+        connection.execute(update(tenants).where(own).values(settings={**before, **changes}))
+
+
+def add_usage(database: Database, tenant: str, counts: Mapping[str, int]) -> None:
+    day = clock.to_datetime(clock.now()).date().isoformat()
+    with database.write() as connection:
+        row = {"tenant": tenant, "day": day, **dict.fromkeys(_COUNTS, 0)}
+        connection.execute(database.insert_if_absent(llm_usage), row)
+        today = update(llm_usage).where(llm_usage.c.tenant == tenant, llm_usage.c.day == day)
+        connection.execute(today.values({name: llm_usage.c[name] + counts[name] for name in _COUNTS}))
+
+
+def usage(connection: Connection, tenant: str, since: str = "") -> LlmUsage:
+    """From the day `since` on, which may be just a month such as `2025-03`."""
+    sums = (func.coalesce(func.sum(llm_usage.c[name]), 0).label(name) for name in _COUNTS)
+    row = connection.execute(select(*sums).where(llm_usage.c.tenant == tenant, llm_usage.c.day >= since)).one()
+    return LlmUsage(**row._asdict())
+
+
+def heaviest_users(database: Database, most: int) -> dict[str, LlmUsage]:
+    """The whole usage of the tenants that have sent the most."""
+    sums = [func.sum(llm_usage.c[name]).label(name) for name in _COUNTS]
+    query = select(llm_usage.c.tenant, *sums).group_by(llm_usage.c.tenant).order_by(sums[1].desc()).limit(most)
+    with database.read() as connection:
+        return {row.tenant: LlmUsage(**row._asdict()) for row in connection.execute(query)}
