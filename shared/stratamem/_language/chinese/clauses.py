@@ -28,7 +28,7 @@ _HOW_OFTEN = "一(?:天|周|星期|个月|年)(?=[^的都也没不].{0,8}[0-9一
 _HELPER = re.compile(f"{_TIME}|{_SINCE}|{_HOW_OFTEN}|{DURATION}(?=都?不)|{_ADVERBS}")
 _WHOLE_WORD = re.compile(any_of(WORDS["whole_words"] - {"正在"}))
 _SUBJECT = re.compile(
-    f"我们?(?:老两口|一家[三四五]口|一家人?|全家|俩|家里?(?![人乡庭务长教附在]|的|{any_of(BEINGS)}))?(?:的?(?P<team>{any_of(WORDS['teams'])}))?"
+    f"我们?(?:老两口|一家[三四五]口|一家人?|全家|俩|家里?(?![人乡庭务长教附在]|的|{any_of(BEINGS)}))?(?:的?(?P<team>{any_of(WORDS['teams'])})(?![长员主了织装]))?"
     f"(?:(?:家的?|的)?(?:现在的)?(?P<being>[大小二]?(?:{any_of(BEINGS)}))(?![们圈]))?"
 )
 _SAYS_WHAT = re.compile(

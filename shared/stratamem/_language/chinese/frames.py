@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from stratamem._language.chinese.changes import gist, gist_of_matter, switch_in
+from stratamem._language.chinese.changes import ending_in, gist, gist_of_matter, switch_in
 from stratamem._language.chinese.clauses import PLAN, Clause, parse
 from stratamem._language.chinese.matters import MENTIONS, is_beside_the_point
 from stratamem._language.chinese.predicates import Predicate, is_district, read_predicate
@@ -55,11 +55,13 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     )
     if mode != "unsure" and by_the_day and not occasion and is_temporary(head, at, begins=begins):
         mode = "temporary"
+    is_over = head.startswith("我的") and ending_in(head) is not None
     implies = _implied(frame, predicate)
     frame = frame.model_copy(
         update={
             "mode": mode,
-            "qualified": _is_qualified(head, predicate.slot),
+            "qualified": _is_qualified(head, predicate.slot)
+            or (is_over and is_beside_the_point(head.removeprefix("我的"))),
             "implies": implies and implies.model_copy(update={"mode": mode}),
             "gist": gist(clause, predicate, tail, negated=frame.negated),
         }

@@ -23,7 +23,8 @@ _ARRANGED = re.compile("[用是在走跑叫找写填]")
 _NOW = re.compile("现在|以后|今后|已经|终于|开始|固定|统一|全部|改")
 _NEWS = re.compile("(?<![太可不])..了(?:$|.?[个台辆套间])|^现在|^以后|[0-9一二两三四五六七八九十]年$")
 _NOT_THE_SPEAKERS = re.compile(
-    f"(?:{any_of(BEINGS - FAMILY - PETS)})家?的|(?!已经|上个|于).{{2,3}}[从在跟和把].{{1,10}}(?:{any_of(WORDS['life_events'])})"
+    f"(?:{any_of(BEINGS - FAMILY - PETS)})家?的|"
+    f"(?!已经|上个|于).{{2,3}}[从在跟和把].{{1,10}}(?:{any_of(WORDS['life_events'])})"
 )
 _A_PART = re.compile(f"了(?:一[批些半]|几|部分)|第{NUMBER}[章节部期]|一部分")
 _MAX_CHARS = 36

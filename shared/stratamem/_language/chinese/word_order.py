@@ -40,7 +40,11 @@ _OUR = re.compile("咱们?|俺们?|本人")
 
 
 def in_plain_order(text: str) -> str:
-    text = re.sub("^(?:本人|我)([男女])生?$", r"我是\1性", re.sub("^[我敝]司(?![机法])", "我们公司", text))
+    text = re.sub(
+        "^(?:本人|我)([男女])生?$",
+        r"我是\1性",
+        re.sub("^[我敝]司(?![机法])", "我们公司", re.sub("^本店", "我们店", text)),
+    )
     if match := _OUR.match(text):
         text = f"{'我们' if '们' in match[0] else '我'}{text[match.end() :]}"
     if match := _PRESUMED.match(text):
@@ -97,7 +101,11 @@ def _topic_last(text: str) -> str | None:
     is_over = match["done"] and (match["ended"] or re.search("不|没再", adverbs))
     if not (match["speaker"] or is_over) or not has_substance(topic) or before.is_denied:
         return None
-    if topic.startswith((*"把对和跟从在被去他她它", *WORDS["discourse"] - {"得", "等"})) or _KIN.match(topic):
+    if (
+        "把" in topic
+        or topic.startswith((*"把对和跟从在被去他她它", *WORDS["discourse"] - {"得", "等"}))
+        or _KIN.match(topic)
+    ):
         return None
     if (
         match["first"]

@@ -8,7 +8,7 @@ from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of
 from stratamem._text.date_wording import in_chinese
 from stratamem._text.dates import find_periods
 
-_TOGETHER = re.compile(any_of(WORDS["together"]))
+_TOGETHER = re.compile(f"(?:[也还就]|经常|常|于(?:{DATE}))?(?:{any_of(WORDS['together'])})")
 _TEAM = re.compile(f"的?({any_of(WORDS['teams'])})")
 _WISH_AFTER_DATE = re.compile(f"(于(?:{DATE}))(想要?|打算|计划|准备)")
 _OWNER = re.compile(f"的?(?:{any_of(BEINGS)})|的.{{1,12}}?(?=[是在改换涨降])")
@@ -56,10 +56,7 @@ def third_person(text: str) -> str:
         tail = re.sub("^的([妈爸姐妹哥弟])(?![妈爸姐妹哥弟夫媳])", r"的\1\1", tail)
     group = (
         "等人"
-        if mark == "我们"
-        and _TOGETHER.search(tail, 0, 4)
-        and tail[0] not in "的家"
-        and not parse(f"我{tail}").attribute
+        if mark == "我们" and _TOGETHER.match(tail) and tail[0] not in "的家" and not parse(f"我{tail}").attribute
         else ""
     )
     if head and (owner := _OWNER.match(tail)):

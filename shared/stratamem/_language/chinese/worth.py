@@ -10,12 +10,15 @@ from stratamem._language.lexicon import SLOTS
 
 _DISCOURSE = re.compile(f"(?:去|多|[和跟].{{1,3}})?(?:{any_of(WORDS['discourse'])})")
 _NOT_DISCOURSE = re.compile(
-    "请了|问题|说[英日法德粤]|讲[课英日粤]|来自|来了?.{2,4}[0-9一二两三四五六七八九十]年|得了|得到了|试用期|谈了?恋爱|被.{0,10}(?:录取|录用)"
+    "给[^你我]{1,4}[买报办寄换请配]|请了|问题|说[英日法德粤]|讲[课英日粤]|来自|来了?.{2,4}[0-9一二两三四五六七八九十]年|得了|得到了|试用期|谈了?恋爱|被.{0,10}(?:录取|录用)"
 )
 _TASK = re.compile(any_of(WORDS["task"]))
 TROUBLE = re.compile(any_of(WORDS["troubles"]))
+_AMOUNT = re.compile("[0-9一二两三四五六七八九十][万千百块元]")
 _SKILL = re.compile("会(?:[弹拉吹打踢跳唱画开骑]|游泳|滑|一点|一些)")
-_ASIDE = re.compile("(?:的时候|时|的过程中|之后|以后|之前|的同时|来说|而言|看来)$|^在.*[下中里]$|的时候可以|想因为")
+_ASIDE = re.compile(
+    "(?:的时候|时|的过程中|之后|以后|之前|的同时|来说|而言|看来)$|^在.*(?<![初高])[下中里]$|的时候可以|想因为"
+)
 _SAYS_WHAT = re.compile(
     f"[是叫在为有用:： 0-9A-Za-z]|定在|用的是|只有|每个?月|{SWITCH}|从|[一二两三四五六七八九十]{{1,3}}[万千百米个]"
 )
@@ -56,6 +59,7 @@ def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
     return (
         has_substance(predicate.value)
         or has_substance(predicate.verb)
+        or (clause.is_habit and bool(_AMOUNT.search(rest)))
         or bool(re.match("睡|起|醒", rest) and re.search("..点", "".join(clause.helpers) + rest))
     )
 
