@@ -117,6 +117,9 @@ def test_what_makes_no_sense_alone_is_trimmed_or_dropped(said, expected):
     I distrust banks in today's economy. | User distrusts banks in today's economy.
     I only watch films and shows that are silent. | User only watches films and shows that are silent.
     It has been ages since I went rowing.
+    I like small, locally owned shops. | User likes small, locally owned shops.
+    I avoid inns that are old and do not have lifts. | User avoids inns that are old and do not have lifts.
+    The chore, which looked simple, soon became a saga.
     I set up a book stall. | User set up a book stall.
     I retook the driving test. | User retook the driving test.
     Sadly, my cousins and I lost the final. | User and their cousins lost the final.

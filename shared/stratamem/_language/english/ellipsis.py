@@ -63,7 +63,8 @@ def _shown(tokens: list[Token]) -> list[Token]:
         return [] if "'s" in words else [*supplied(f"I have {article}", tokens[0]), *tokens[3:]]
     if not opens or w.PICTURES.isdisjoint(words[3:5]) or w.FIRST_PERSON.isdisjoint(words) or words[2] in w.POSSESSIVES:
         return []
-    return [*supplied("I shared an" if words[3][0] in "aeiou" else "I shared a", tokens[0]), *tokens[3:]]
+    shown = tokens[3 + (words[3] in ("a", "an")) :]
+    return [*supplied("I shared an" if shown[0].low[0] in "aeiou" else "I shared a", tokens[0]), *shown]
 
 
 def _lowered(tokens: list[Token]) -> list[Token]:

@@ -1,7 +1,7 @@
 """Tells whether a statement makes sense without its conversation, and trims it to the part that does."""
 
 from stratamem._language.english import words as w
-from stratamem._language.english.clauses import parse
+from stratamem._language.english.clauses import opens_with_adverbial, parse
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.english.topics import is_being, is_plural
 from stratamem._language.lexicon import key
@@ -50,7 +50,7 @@ def _may_be_a_noun(tokens: list[Token], index: int) -> bool:
         return True
     following = tokens[index + 1].low if index + 1 < len(tokens) else ""
     verbal = (before in ("to", "i", "we") and key(low) in w.VERB_KEYS) or following in _PRONOUNS - {"that"}
-    return not verbal and low not in w.VAGUE and low not in w.ADJECTIVES and not (w.is_past(low) and before in w.BE)
+    return not verbal and low not in w.VAGUE and low not in w.ADJECTIVES and not w.is_past(low) and low != "doing"
 
 
 def _dangles(tokens: list[Token], words: list[str], index: int, nouns: list[Token]) -> bool:
@@ -156,6 +156,9 @@ def trimmed_to_sense(tokens: list[Token]) -> list[Token]:
         comma = words.index(",")
         if words[comma + 1 : comma + 2] in (["i"], ["we"]):
             tokens, words = tokens[comma + 1 :], words[comma + 1 :]
+    first = words.index("i") if "i" in words else 0
+    if first > 2 and words[first - 2 : first] == [",", "and"] and opens_with_adverbial(tokens[0]):
+        tokens, words = tokens[first:], words[first:]  # the opening belongs to the statement before
     clause = parse(tokens)
     if clause is None:
         return tokens

@@ -59,7 +59,7 @@ def _asking_part(tokens: list[Token]) -> list[Token]:
 def _turned_round(tokens: list[Token]) -> list[Token]:
     """Nothing if the asker speaks of themselves, as in an offer of help."""
     words = lows(tokens)
-    if len(words) > _MAX_WORDS or not w.FIRST_PERSON.isdisjoint(words) or "and" in words[:5]:
+    if len(words) > _MAX_WORDS or not w.FIRST_PERSON.isdisjoint(words) or "and" in words[:5] or words[1:2] == ["about"]:
         return []
     turned = []
     for index, token in enumerate(tokens):

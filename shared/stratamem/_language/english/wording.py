@@ -84,7 +84,10 @@ def speaker_first(tokens: list[Token]) -> list[Token]:
         named = end - start == 1 and tokens[start].is_capitalised
         before = tokens[start - 1] if start else None
         joins = before is not None and (
-            before.low in w.FILLERS or before.low in ("one", "that") or not before.is_word or bool(before.period)
+            before.low in w.FILLERS
+            or before.low in ("one", "that", "since", "because")
+            or not before.is_word
+            or bool(before.period)
         )
         listed = named and start > 1 and tokens[start - 2].is_capitalised and words[start - 2] not in w.FILLERS
         being = not BEINGS.isdisjoint(map(key, words[start:end]))
@@ -121,8 +124,10 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
         following = _skip_adverbs(tokens, position + 1)
         if low in ("and", "but", "or", "so") and following < len(tokens) - 1:
             other = tokens[following].low
-            certain = other in ("am", "do", "have", "prefer", "find")
-            noun = other in w.ALSO_NOUNS and tokens[following + 1].low not in w.FUNCTION_WORDS
+            denies = tokens[following + 1].low == "not"
+            certain = other in ("am", "prefer") or (other in ("do", "have", "find") and (denies or not open_infinitive))
+            after = tokens[following + 1].low
+            noun = other in w.ALSO_NOUNS and (after not in w.FUNCTION_WORDS or after in w.AUXILIARIES)
             if certain or (other in w.VERBS and not open_infinitive and not noun):
                 texts[following] = w.third_person(other)
 
