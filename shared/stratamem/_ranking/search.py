@@ -1,7 +1,7 @@
 """Searches one space: fetch candidates, give each every signal, keep the relevant ones, and order them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,11 @@ from stratamem._index.view import Pool, SpaceView
 from stratamem._ranking.matching import Column, Match, match
 from stratamem._ranking.plan import HUB_FACTS, Candidates, facts_of, fetch
 from stratamem._ranking.query import Query
-from stratamem._ranking.relevance import anything_relevant, bearing, confidence, evidence, relevant
+from stratamem._ranking.relevance import anything_relevant, confidence, evidence, relevant
 from stratamem._ranking.signals import Signals, Yardstick, other_signals, turn_signals
 from stratamem._ranking.surroundings import Surroundings
 from stratamem._ranking.weights import SET_WEIGHTS, WEIGHTS, Weights, longness, weigh
 
-_STANDING_KINDS = frozenset({"preference", "constraint"})
 _LAYER_NAMES = list(LAYERS)
 # About the weighted sum of a very good match.
 _FULL_SCORE = 20
@@ -53,7 +52,7 @@ def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100, weight
         best, context = float(sure.max()), (signals, around)
         if anything_relevant(turns, matched, sure):
             parts = _parts(turns, signals, weights, long, confidence(best))
-            found += _ranked(turns.pool, matched, parts, relevant(turns, sure, best, around), depth)
+            found += best_first(turns.pool, matched, parts, relevant(turns, sure, best, around), depth)
     if others:
         matched = match(others)
         signals = other_signals(others, matched, yardstick.raised_to(matched), context)
@@ -63,21 +62,8 @@ def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100, weight
             scene_share = _SCENE_SHARE_IF_BROAD if others.reading.broad else _SCENE_SHARE
             scale = confidence(best) * np.where(others.pool.rows["layer"] == LAYERS["scene"], scene_share, 1)
             parts = _parts(others, signals, weights, long, scale)
-            found += _ranked(others.pool, matched, parts, relevant(others, sure, best, None), depth)
+            found += best_first(others.pool, matched, parts, relevant(others, sure, best, None), depth)
     return sorted(found, key=lambda ranked: (-ranked.score, -ranked.key))
-
-
-def standing(view: SpaceView, query: Query, scope: Scope, count: int) -> list[Ranked]:
-    """The preferences and constraints that bear on a request. They are far from it in meaning, so the bar is low."""
-    kinds = _STANDING_KINDS if scope.kinds is None else _STANDING_KINDS & scope.kinds
-    if count < 1 or not kinds or "fact" not in scope.layers:
-        return []
-    _, facts = fetch(view, query, replace(facts_of(scope), kinds=kinds), max(4 * count, 30), follow_entities=False)
-    if facts is None:
-        return []
-    matched = match(facts)
-    parts, bears = bearing(facts, matched)
-    return _ranked(facts.pool, matched, parts, bears, count)
 
 
 def linked(view: SpaceView, entity_keys: Sequence[str], scope: Scope, count: int) -> list[int]:
@@ -104,7 +90,9 @@ def _parts(
     return {group: values * scale / _FULL_SCORE for group, values in parts.items()}
 
 
-def _ranked(pool: Pool, matched: Match, parts: dict[str, Column], kept: NDArray[np.bool_], count: int) -> list[Ranked]:
+def best_first(
+    pool: Pool, matched: Match, parts: dict[str, Column], kept: NDArray[np.bool_], count: int
+) -> list[Ranked]:
     rows = np.flatnonzero(kept)
     # Rounded, so that equals tie in spite of the order in which floats were added.
     table = np.column_stack(list(parts.values()))[rows].astype(np.float64).round(6)

@@ -11,7 +11,8 @@ from stratamem._contract.fields import Layer
 from stratamem._contract.requests import RecallRequest
 from stratamem._index.documents import Scope
 from stratamem._ranking.query import Query, text_to_embed
-from stratamem._ranking.search import Ranked, linked, search, standing
+from stratamem._ranking.search import Ranked, linked, search
+from stratamem._ranking.standing import standing
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.sources import SpaceIndex
 from stratamem._store import claims, memories

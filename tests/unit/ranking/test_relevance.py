@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stratamem._index.documents import Scope
-from stratamem._ranking.search import linked, standing
+from stratamem._ranking.search import linked
+from stratamem._ranking.standing import standing
 
 PERSONAL = ("I keep bees.", "I drive a Volvo.", "My sister lives in Graz.")
 
