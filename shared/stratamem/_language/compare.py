@@ -40,6 +40,8 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
         return None
     if not _holds(a) and bool(new.date) != bool(old.date) and new.said_at.date() != old.said_at.date():
         return None  # it may have happened again
+    if (a.mode == "event" and old.date and not new.date and a.detail != b.detail) or _says_nothing(a, b):
+        return None
     if sorted(a.values) == sorted(b.values):
         if a.detail == b.detail:
             return "more" if new.date and not old.date and not _holds(a) else "same"
@@ -84,8 +86,8 @@ def _frames(claim: Claim) -> list[Frame]:
 def _ends(a: Frame, b: Frame) -> str | None:
     if a.subject != b.subject or not _holds(a) or not _holds(b) or a.qualified:
         return None
-    if a.negated and a.gist and not a.gist.words:
-        return None  # "used to, as a child"
+    if a.negated and a.gist and (not a.gist.words or (b.gist and b.gist.ended and b.slot == "decision")):
+        return None  # "used to, as a child", or the carrying out of a decision to stop
     if a.negated and not b.negated and _retracts(a, b):
         return "retracted"
     if b.negated and not a.negated and _resumes(a, b):
@@ -99,6 +101,11 @@ def _ends(a: Frame, b: Frame) -> str | None:
 
 def _holds(frame: Frame) -> bool:
     return frame.mode in ("state", "change")
+
+
+def _says_nothing(a: Frame, b: Frame) -> bool:
+    """ "Started doing this" is not every other sentence about doing something, with less detail."""
+    return a.slot.removeprefix("do:") in CHANGE_WORDS["light"] and not (_words(a) and _words(b))
 
 
 def _limits(claim: Claim) -> bool:

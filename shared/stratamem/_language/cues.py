@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from hashlib import blake2s
 
 from stratamem._language.claims import Frame, Term
-from stratamem._language.evidence import fact_terms
 from stratamem._language.knowledge import CLASS_WORDS
 from stratamem._language.lexicon import FOOD_GROUP, JOB_SLOTS, RULES_OUT, key
 from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS, Outline, is_plain, may_lapse, outline
+from stratamem._language.sides import fact_terms
 
 _MAX_SLOT_CUES = 7
 _MAX_WORDS = 10

@@ -33,7 +33,7 @@ def calls_off(new: Outline, old: Outline) -> bool:
             return False
     elif not same_subject(new, old):
         return False
-    if old.frame.slot in _UNENDING:
+    if old.frame.slot in _UNENDING or (old.ended and old.frame.slot == "decision"):
         return False
     return any(_ends_by(phrase, new, old) for phrase in new.ended)
 

@@ -1,15 +1,13 @@
 """Measures how far a turn's words bear on a known fact, for the weights in `words/change_weights.toml`."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
 
 from stratamem._language.claims import Claim, Term
 from stratamem._language.knowledge import CLASSES
-from stratamem._language.marking import digest, terms
+from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS
+from stratamem._language.sides import ASIDE, Side, fact_terms, marks_of, side
 
 _CLASSES = {digest(each.name): each for each in CLASSES}
 _WRAPPERS = frozenset(map(digest, WORDS["wrappers"] | WORDS["light"] | WORDS["units"] | WORDS["titles"]))
@@ -17,7 +15,6 @@ _TIMES = frozenset(f"#{digest(kind)}" for kind in ("time", "time of day", "frequ
 _DISLIKES = frozenset(map(digest, WORDS["dislikes"]))
 _USES = frozenset(map(digest, WORDS["purposes"]))
 _DAY = f"#{digest('day')}"
-_ASIDE = Mark.UNREAL | Mark.LONG_AGO | Mark.QUESTION
 _NEWS = Mark.ENDING | Mark.SWITCH | Mark.NOW
 _SIGNS = (
     "its word is over",
@@ -38,69 +35,18 @@ _SIGNALS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
-    """The terms of a fact or of a turn, sorted for comparing."""
-
-    terms: tuple[Term, ...]
-    content: tuple[Term, ...]
-    """Those that are neither signals nor amounts."""
-    keys: frozenset[str]
-    marks: int
-    amounts: dict[str, set[str]]
-    members: dict[str, dict[str, Term]]
-    """By class and member."""
-    matters: dict[str, set[str]]
-    """For each class, the roles that its words play."""
-    topics: frozenset[str]
-    people: frozenset[str]
-
-
-@lru_cache(maxsize=1024)
-def side(said: tuple[Term, ...]) -> Side:
-    amounts: dict[str, set[str]] = defaultdict(set)
-    members: dict[str, dict[str, Term]] = defaultdict(dict)
-    matters: dict[str, set[str]] = defaultdict(set)
-    topics, content = set(), []
-    for term in said:
-        for tag in () if term.marks & _ASIDE else term.tags:
-            if tag[0] == "#":
-                amounts[tag].add(term.key)
-            elif tag[0] in "~<":
-                topics.add(tag)
-            elif tag[0] in "=?^&":
-                matters[tag[1:9]].add(tag[0])
-                if tag[0] in "=?":
-                    members[tag[1:9]][tag[9:]] = term
-        if not term.marks & Mark.SIGNAL and not any(tag[0] == "#" for tag in term.tags):
-            content.append(term)
-    people = frozenset(term.key for term in said if term.marks & Mark.PERSON)
-    keys = frozenset(term.key for term in said)
-    return Side(said, tuple(content), keys, _marks(said), amounts, members, matters, frozenset(topics), people)
-
-
-@lru_cache(maxsize=4096)
-def fact_terms(text: str, speaker: str | None) -> tuple[Term, ...]:
-    """A fact is read from its text, so one that was stored long ago or worded by an LLM reads like any other."""
-    if text.isascii() or not text.startswith((speaker or "用户", "用户")) or " " in text[:12]:
-        name = speaker or "User"
-        text = text.replace(" wants the assistant", " want").replace(f"{name}'s", "my").replace(name, "I")
-        text = text.replace("I and others", "we")
-    return tuple(terms(text.replace("希望助手", "").replace(speaker or "用户", "我")))
-
-
 def features(later: Claim, earlier: Claim) -> dict[str, float]:
     """Empty if nothing links the two."""
     new, old = side(later.context), side(fact_terms(earlier.text, earlier.speaker))
     pairs = [(theirs, ours) for theirs in old.content for ours in new.terms if _same_word(theirs, ours)]
-    stated = [(theirs, ours) for theirs, ours in pairs if not ours.marks & _ASIDE]
+    stated = [(theirs, ours) for theirs, ours in pairs if not ours.marks & ASIDE]
     strong = [(theirs, ours) for theirs, ours in stated if _tells(theirs, ours)]
-    related = [term for term in new.terms if not term.marks & _ASIDE and _is_related(term, old)]
+    related = [term for term in new.terms if not term.marks & ASIDE and _is_related(term, old)]
     found = _of_classes(new, old)
     if not (strong or related or found):
         return {}
     linked = [ours for _, ours in strong] or related or [t for each in new.members.values() for t in each.values()]
-    near = _marks(linked)
+    near = marks_of(linked)
     covered = len({theirs.key for theirs, _ in stated}) / max(len({term.key for term in old.content}), 1)
     found |= {
         "shares a word": bool(strong),
@@ -160,13 +106,6 @@ def _is_ruled_out(found: dict[str, float]) -> bool:
     )
 
 
-def _marks(said: Iterable[Term]) -> int:
-    marks = 0
-    for term in said:
-        marks |= term.marks
-    return marks
-
-
 def _same_word(a: Term, b: Term) -> bool:
     if a.key == b.key:
         return True
@@ -183,7 +122,7 @@ def _is_related(term: Term, old: Side) -> bool:
 
 
 def _is_outgrown(new: Side, old: Side) -> bool:
-    tags = {tag for term in new.terms if not term.marks & (_ASIDE | Mark.DENIED) for tag in term.tags}
+    tags = {tag for term in new.terms if not term.marks & (ASIDE | Mark.DENIED) for tag in term.tags}
     return any(tag[0] == "!" and f"<{tag[1:]}" in old.topics and f"-{tag[1:]}" not in tags for tag in tags)
 
 
@@ -270,7 +209,7 @@ def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: 
     names = [term for term in old.content if term.marks & Mark.NAME and not term.marks & Mark.SUBJECT]
     repeated = [ours for theirs, ours in strong if theirs in names]
     other = any(
-        t.marks & Mark.NAME and not t.marks & (_ASIDE | Mark.SUBJECT) and t.key not in old.keys for t in new.content
+        t.marks & Mark.NAME and not t.marks & (ASIDE | Mark.SUBJECT) and t.key not in old.keys for t in new.content
     )
     renamed = bool(names) and other and not repeated
     return {
@@ -294,7 +233,7 @@ def _of_differences(
         return of.terms[min(max(of.terms.index(term) + step, 0), len(of.terms) - 1)]
 
     def is_foreign(term: Term) -> bool:
-        is_a_value = any(tag[0] in "=?#" or tag in old.topics for tag in term.tags)
+        is_a_value = any(tag[0] == "#" or tag in old.topics or tag[1:9] in old.matters for tag in term.tags)
         return term.key not in old.keys and term.key not in _WRAPPERS and not (term.marks & Mark.SIGNAL or is_a_value)
 
     described = [ours.marks & Mark.MODIFIER and is_foreign(beside(ours, 1, new)) for _, ours in strong]

@@ -18,6 +18,7 @@ _TIME = re.compile(r"\d{1,2}(?::\d\d)?[ap]\.?m|\d{1,2}:\d\d|noon|midnight|.{1,3}
 _DATE = re.compile(r"\d{4}-\d\d.*|.* \d.*|\d.* .*|.{1,2}月.{0,4}")
 _NUMBER = re.compile(r"([$€£]?)(?:\d[\d,.-]*|[一二两三四五六七八九十百千万]+(?=[个只岁次楼年天块元]?$))(.*)")
 _WORD = re.compile(r"\S*\w")
+_GOES_ON = re.compile(", but |—|- | who | which | not just | not only |, especially ")
 _OPENING = 4
 _MAX_PLAIN_WORDS = 16
 
@@ -77,7 +78,7 @@ def is_plain(text: str) -> bool:
     """Whether a fact says one thing, and that no mood. Only such a fact is outdated by one piece of news."""
     words = _WORD.findall(text.lower())
     size = len(words) if text.isascii() else len(text.encode(errors="replace")) // 6
-    return size <= _MAX_PLAIN_WORDS and WORDS["moods"].isdisjoint(map(key, words[:5]))
+    return size <= _MAX_PLAIN_WORDS and not _GOES_ON.search(text) and WORDS["moods"].isdisjoint(map(key, words[:5]))
 
 
 def may_lapse(event: Frame, text: str) -> bool:
@@ -219,7 +220,7 @@ def _milestones(
     for (each, role), span in MILESTONE_WORDS.find(said):
         if role == "unless":
             excused.add(each)
-        elif (role == "happened" and affirms and frame.mode in ("event", "change")) or (
+        elif (role == "happened" and span.start <= _OPENING and affirms and frame.mode in ("event", "change")) or (
             role == "so"
             and holds
             and not frame.negated

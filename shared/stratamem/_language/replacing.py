@@ -112,7 +112,12 @@ def _recounts(new: Outline, old: Outline) -> bool:
         part = "day" in kinds and new.amounts["day"] > old.amounts["day"]
         return not part and not _stand_apart(new, old, counted | WORDS["units"])
     # With nothing to say that it changed, it must be the very same words about something that has one value.
-    single = len(kinds) == 1 and new.amounts.keys() == old.amounts.keys() and kinds != ["time of day"]
+    single = (
+        new.frame.slot == old.frame.slot
+        and len(kinds) == 1
+        and new.amounts.keys() == old.amounts.keys()
+        and kinds != ["time of day"]
+    )
     measured = new.verb in WORDS["measuring"] or kinds == ["frequency"]
     if kinds[0] in ("day", "date", "time") and new.verb not in ("be", "wake", "start", "是"):
         return False
