@@ -4,7 +4,7 @@ import re
 
 from stratamem._language.chinese.clauses import SWITCH, Clause
 from stratamem._language.chinese.predicates import Predicate
-from stratamem._language.chinese.words import DATE, WORDS, any_of, keys, listed, names_in, tagged
+from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of, keys, listed, names_in, tagged
 from stratamem._language.claims import Gist, News
 from stratamem._language.lexicon import SLOTS
 
@@ -127,6 +127,8 @@ def _is_an_action(text: str) -> bool:
 
 def _may_be_gone(thing: str, verb: str) -> bool:
     """腰好了 and 猫没了, but not 做好了 or 累死了."""
+    if thing.endswith(tuple(BEINGS)):
+        return verb != "好"
     if verb == "好":
         return not thing or bool(_AILMENT.search(thing))
     return not thing or (
