@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
@@ -115,9 +115,18 @@ def _without_their_sentences(space: SpaceWriter, facts: Sequence[Record]) -> lis
             turns.setdefault(turn.key, turn)
             quotes[turn.key] |= repeated
     for key, turn in turns.items():
-        for quote in sorted(quotes[key], key=len, reverse=True):
-            turn.text = turn.text.replace(quote, _GAP)
+        turn.text = _without(turn.text, quotes[key])
     return list(turns.values())
+
+
+def _without(text: str, quotes: Iterable[str]) -> str:
+    """By their places, since the quotes of an LLM's facts may overlap, and cutting one would hide the next."""
+    kept, position = [], 0
+    for start, end in sorted(found.span() for quote in quotes for found in re.finditer(re.escape(quote), text)):
+        if start >= position:
+            kept += [text[position:start], _GAP]
+        position = max(position, end)
+    return "".join([*kept, text[position:]])
 
 
 def _not_yet_distilled(space: SpaceWriter) -> list[Record]:

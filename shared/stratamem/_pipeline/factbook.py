@@ -36,7 +36,9 @@ class FactBook:
         `judged` is what the LLM found it to be beside facts, and beside claims that were admitted before it.
         """
         claim = Claim.model_validate(stored.body)
-        decision = self.decide(claim, {self._fact_of_claim.get(key, key): how for key, how in judged.items()})
+        # Several of those may have become one fact, and then the one that the verdict named speaks for it.
+        named_last = sorted(judged.items(), key=lambda pair: pair[1] != "apart")
+        decision = self.decide(claim, {self._fact_of_claim.get(key, key): how for key, how in named_last})
         if decision.target is None:
             # The claim's key is free for its fact, so nothing needs the space's lock until the commit.
             fact = self._facts[stored.key] = facts.new_fact(stored.key, claim, turn)
