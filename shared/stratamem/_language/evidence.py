@@ -99,6 +99,7 @@ def _is_ruled_out(found: dict[str, float]) -> bool:
         or (found["only its setting is shared"] and found["its word is only a setting"] and found["ending nearby"])
         or (found["brief anywhere"] and not is_for_good)
         or found["a part of it is over"]
+        or (found["another day and amount"] and not found["the fact is an attribute"] and not found["switch nearby"])
         or found["for another use"]
         or found["another day, with no news"]
         or not found["a sign of change"]
@@ -219,6 +220,7 @@ def _of_values(new: Side, old: Side, strong: Sequence[tuple[Term, Term]], near: 
         "an amount of another kind": bool(old.amounts and new.amounts) and not differs,
         "another amount, on one occasion": differs and bool(near & Mark.PAST) and not near & Mark.SWITCH,
         "another day, with no news": kinds == [_DAY] and not new.marks & _NEWS and not is_attribute,
+        "another day and amount": _DAY in kinds and len(kinds) > 1,
         "another name": renamed,
         "another name, with news": renamed and bool(new.marks & _NEWS),
         "its name and another": bool(repeated) and other,

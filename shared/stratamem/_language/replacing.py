@@ -66,6 +66,8 @@ def _in_class(each: Alternatives, new: Outline, old: Outline) -> bool:
     topics = [set(one.core) - explained - {one.verb} for one in (new, old)]
     if (each.same_topic or not new.news) and all(topics) and topics[0].isdisjoint(topics[1]):
         return False
+    if all(one.modifiers - explained - set(other.words) - one.names for one, other in ((new, old), (old, new))):
+        return False  # van insurance, and travel insurance
     return not _stand_apart(new, old, explained)
 
 
@@ -109,7 +111,8 @@ def _recounts(new: Outline, old: Outline) -> bool:
         ours, theirs = ours - {new.verb}, theirs - {old.verb}
         if len(shared) < len(theirs) or (ours and theirs and len(shared) < 2):
             return False
-        part = "day" in kinds and new.amounts["day"] > old.amounts["day"]
+        another_occasion = len(kinds) > 1 and shared <= {old.verb}
+        part = "day" in kinds and (new.amounts["day"] > old.amounts["day"] or another_occasion)
         return not part and not _stand_apart(new, old, counted | WORDS["units"])
     # With nothing to say that it changed, it must be the very same words about something that has one value.
     single = (
