@@ -18,6 +18,7 @@ _TURN = LAYERS["turn"]
 # A document's entries in the dictionaries below.
 _BYTES_A_DOCUMENT = 250
 _MIN_DEAD_ROWS = 32
+_MOST_MASKS = 8
 
 
 class LocalIndex:
@@ -38,6 +39,7 @@ class LocalIndex:
         self._count_by_layer = [0] * len(LAYERS)
         self._length_by_layer = [0] * len(LAYERS)
         self._days: Counter[int] = Counter()
+        self._masks: dict[Scope, NDArray[np.bool_]] = {}
 
     def __len__(self) -> int:
         return len(self._row_of)
@@ -175,6 +177,14 @@ class LocalIndex:
         return Pool(table.take(members), matrix[:-1], close)
 
     def _allowed(self, scope: Scope) -> NDArray[np.bool_]:
+        """Most recalls share a few scopes, so their masks are kept until the next change."""
+        if scope not in self._masks:
+            if len(self._masks) == _MOST_MASKS:
+                self._masks.clear()
+            self._masks[scope] = self._mask(scope)
+        return self._masks[scope]
+
+    def _mask(self, scope: Scope) -> NDArray[np.bool_]:
         allowed: NDArray[np.bool_] = in_scope(self._rows.values, scope) & self._alive.values
         for facet in scope.facets:
             has = np.zeros(len(allowed), np.bool_)
@@ -221,6 +231,7 @@ class LocalIndex:
             del self._turn_at[where]
 
     def _reclaim(self) -> None:
+        self._masks.clear()
         if len(self._rows) - len(self) <= max(len(self), _MIN_DEAD_ROWS):
             return
         alive = self._alive.values

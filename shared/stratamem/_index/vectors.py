@@ -1,4 +1,4 @@
-"""An exact FAISS index of documents that each have several vectors."""
+"""An exhaustive FAISS index, in 8-bit integers, of documents that each have several vectors."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 
 from stratamem._index.growing import Growing
 
-_SLOT = np.dtype([("id", np.int64), ("start", np.int64), ("count", np.int64), ("alive", np.bool_)], align=True)
+_SLOT = np.dtype(
+    [("id", np.int64), ("start", np.int64), ("count", np.int64), ("step", np.float32), ("alive", np.bool_)], align=True
+)
 # The mean of a few vectors is mostly those vectors, so it is drawn towards zero as if by this many more.
 _IMAGINED_DOCUMENTS = 30
+# 127 stands for this many times the usual size of a component. That puts a cosine within about 0.002 of the true one.
+_RANGE = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,22 +40,24 @@ class Similarities:
 
 
 class VectorStore:
-    """Holds what `embed_document` gives, under ids of the owner's choice. Not safe for concurrent use."""
+    """Holds what `embed_document` gives, under small ids of the owner's choice. Not safe for concurrent use."""
 
     def __init__(self) -> None:
         self._index: Any = None
         self._slots = Growing(_SLOT)
-        self._slot_of: dict[int, int] = {}
+        self._slot_of = Growing(np.int64)
+        """By id. -1 is none."""
+        self._count = 0
         self._dead_vectors = 0
         self._sum = np.zeros(0)
 
     def __len__(self) -> int:
-        return len(self._slot_of)
+        return self._count
 
     @property
     def nbytes(self) -> int:
         vectors = self._index.ntotal * self._index.code_size if self._index else 0
-        return int(vectors) + self._slots.nbytes + 100 * len(self)
+        return int(vectors) + self._slots.nbytes + self._slot_of.nbytes
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -63,36 +69,44 @@ class VectorStore:
         if vectors.ndim != 2 or not vectors.size:
             raise ValueError(f"a document needs a row for each vector, not the shape {vectors.shape}")
         if self._index is None:
-            width = vectors.shape[1]
-            self._index = faiss.IndexScalarQuantizer(width, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT)
-            self._sum = np.zeros(width)
+            self._index = _new_index(vectors.shape[1])
+            self._sum = np.zeros(vectors.shape[1])
         self._check_width(vectors)
         self.remove(id_)
-        halves = np.ascontiguousarray(vectors, np.float16)
-        self._slot_of[id_] = len(self._slots)
-        self._slots.append((id_, self._index.ntotal, len(halves), True))
-        self._index.add_sa_codes(halves.view(np.uint8))
-        self._sum += halves[0]
+        wide = vectors.astype(np.float32)
+        # A document with a component beyond the range gets a coarser step, and `nearest` underrates it by as much.
+        step = np.float32(max(min(_RANGE / self._index.d**0.5, 1), float(np.abs(wide).max())) / 127)
+        levels = np.rint(wide / step)
+        while len(self._slot_of) <= id_:
+            self._slot_of.append(-1)
+        self._slot_of.values[id_] = len(self._slots)
+        self._slots.append((id_, self._index.ntotal, len(levels), step, True))
+        self._index.add_sa_codes((levels + 128).astype(np.uint8))
+        self._sum += levels[0] * step
+        self._count += 1
 
-    def get(self, id_: int) -> NDArray[np.float16] | None:
+    def get(self, id_: int) -> NDArray[np.float32] | None:
         """The vectors of one document, if it has any."""
-        if id_ not in self._slot_of:
+        if id_ >= len(self._slot_of) or self._slot_of.values[id_] < 0:
             return None
-        slot = self._slots.values[self._slot_of[id_]]
-        return self._halves()[slot["start"] : slot["start"] + slot["count"]].copy()
+        slot = self._slots.values[self._slot_of.values[id_]]
+        vectors: NDArray[np.float32] = self._levels(slot["start"] + np.arange(slot["count"])) * slot["step"]
+        return vectors
 
     def remove(self, id_: int) -> None:
         """Drop the vectors of one document, if it has any."""
         if (vectors := self.get(id_)) is None:
             return
-        self._slots.values["alive"][self._slot_of.pop(id_)] = False
+        self._slots.values["alive"][self._slot_of.values[id_]] = False
+        self._slot_of.values[id_] = -1
+        self._count -= 1
         self._sum -= vectors[0]
         self._dead_vectors += len(vectors)
         if self._dead_vectors * 2 > self._index.ntotal:
             self._compact()
 
     def renumber(self, new_ids: NDArray[np.int64]) -> None:
-        """Give each document the id `new_ids[id]`."""
+        """Give each document the id `new_ids[id]`, which is no larger."""
         if self._index is not None:
             self._compact()
             self.ids[:] = new_ids[self.ids]
@@ -103,11 +117,11 @@ class VectorStore:
         slots = self._slots.values
         left = allowed & slots["alive"]
         found = np.empty(0, np.int64)
-        # Another round is needed only when a few long documents held all of the closest vectors.
+        # Another round is needed only when a few long documents held most of the closest vectors.
         while len(found) < count and left.any():
             self._check_width(vector)
-            per_document = self._index.ntotal // len(slots) + 1
-            hits = self._search(vector, count * per_document, None if left.all() else np.repeat(left, slots["count"]))
+            wanted = int(count * (0.5 + 0.5 * self._index.ntotal / len(slots))) + count // 4
+            hits = self._search(vector, wanted, None if left.all() else np.repeat(left, slots["count"]))
             if not len(hits):
                 break
             owners = np.searchsorted(slots["start"], hits, "right") - 1
@@ -117,10 +131,12 @@ class VectorStore:
         return self.ids[found[:count]]
 
     def similarities(self, vector: NDArray[np.float32], ids: NDArray[np.int64]) -> Similarities:
-        """How close each of these documents is to `vector`."""
+        """How close each of these documents is to `vector`. An id of -1 is none."""
         result = Similarities.unknown(len(ids))
-        numbers = np.array([self._slot_of.get(id_, -1) for id_ in ids.tolist()], np.int64)
-        known = numbers >= 0
+        if not self._count:
+            return result
+        numbers = self._slot_of.values.take(ids, mode="clip")
+        known = (numbers >= 0) & (ids >= 0) & (ids < len(self._slot_of))
         if not known.any():
             return result
         self._check_width(vector)
@@ -128,15 +144,15 @@ class VectorStore:
         counts = slots["count"]
         firsts = np.cumsum(counts) - counts
         within = np.arange(counts.sum()) - np.repeat(firsts, counts)
-        vectors = self._decoded(np.repeat(slots["start"], counts) + within)
+        levels = self._levels(np.repeat(slots["start"], counts) + within)
         # Unlike a matrix product, `vecdot` never wakes BLAS's threads.
-        cosines = np.vecdot(vectors, vector)
+        products = np.vecdot(levels, vector)
         mean = (self._sum / (len(self) + _IMAGINED_DOCUMENTS)).astype(np.float32)
-        result.whole[known] = cosines[firsts]
-        result.best[known] = np.maximum.reduceat(cosines, firsts)
-        result.usual[known] = np.vecdot(vectors, mean)[firsts]
-        cosines[firsts[counts > 1]] = -np.inf
-        closest = cosines == np.repeat(np.maximum.reduceat(cosines, firsts), counts)
+        result.whole[known] = products[firsts] * slots["step"]
+        result.best[known] = np.maximum.reduceat(products, firsts) * slots["step"]
+        result.usual[known] = np.vecdot(levels, mean)[firsts] * slots["step"]
+        products[firsts[counts > 1]] = -np.inf
+        closest = products == np.repeat(np.maximum.reduceat(products, firsts), counts)
         result.passage[known] = np.maximum(np.maximum.reduceat(within * closest, firsts) - 1, 0)
         return Similarities(result.whole, result.best, result.passage, result.usual, float(mean @ vector))
 
@@ -147,32 +163,31 @@ class VectorStore:
             selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
             parameters = faiss.SearchParameters()
             parameters.sel = selector
+        # FAISS multiplies integers by integers, so the query is spread over their whole range too.
+        query = np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-12)))[None]
         with _OneThread():
-            hits: NDArray[np.int64] = self._index.search(
-                vector[None], min(count, self._index.ntotal), params=parameters
-            )[1][0]
+            hits: NDArray[np.int64] = self._index.search(query, min(count, self._index.ntotal), params=parameters)[1][0]
         return hits[hits >= 0]
 
-    def _decoded(self, numbers: NDArray[np.int64]) -> NDArray[np.float32]:
-        # FAISS widens half floats several times faster than numpy does.
+    def _levels(self, numbers: NDArray[np.int64]) -> NDArray[np.float32]:
         with _OneThread():
-            vectors: NDArray[np.float32] = self._index.sa_decode(self._halves().take(numbers, axis=0).view(np.uint8))
-        return vectors
+            levels: NDArray[np.float32] = self._index.sa_decode(self._codes().take(numbers, axis=0))
+        return levels
 
-    def _halves(self) -> NDArray[np.float16]:
+    def _codes(self) -> NDArray[np.uint8]:
         """A view of FAISS's own memory, good until the next change."""
         codes: NDArray[np.uint8] = faiss.rev_swig_ptr(self._index.codes.data(), self._index.codes.size())
-        return codes.view(np.float16).reshape(-1, self._index.d)
+        return codes.reshape(-1, self._index.d)
 
     def _compact(self) -> None:
         if not self._dead_vectors:
             return
         slots = self._slots.values
-        kept = self._halves()[np.repeat(slots["alive"], slots["count"])]
+        kept = self._codes()[np.repeat(slots["alive"], slots["count"])]
         # A new index, because a reset one keeps its memory.
-        self._index = faiss.IndexScalarQuantizer(self._index.d, self._index.sq.qtype, faiss.METRIC_INNER_PRODUCT)
+        self._index = _new_index(self._index.d)
         if len(kept):
-            self._index.add_sa_codes(kept.view(np.uint8))
+            self._index.add_sa_codes(kept)
         self._slots.keep(slots["alive"])
         slots = self._slots.values
         slots["start"] = np.cumsum(slots["count"]) - slots["count"]
@@ -180,11 +195,16 @@ class VectorStore:
         self._map_ids()
 
     def _map_ids(self) -> None:
-        self._slot_of = {id_: slot for slot, id_ in enumerate(self.ids.tolist())}
+        self._slot_of.values[:] = -1
+        self._slot_of.values[self.ids] = np.arange(len(self._slots))
 
     def _check_width(self, vectors: NDArray[np.floating]) -> None:
         if vectors.shape[-1] != self._index.d:
             raise ValueError(f"this index holds vectors of width {self._index.d}, not {vectors.shape[-1]}")
+
+
+def _new_index(width: int) -> Any:
+    return faiss.IndexScalarQuantizer(width, faiss.ScalarQuantizer.QT_8bit_direct_signed, faiss.METRIC_INNER_PRODUCT)
 
 
 class _OneThread:

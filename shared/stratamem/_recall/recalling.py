@@ -24,7 +24,7 @@ from stratamem._recall.usage import RecallLog
 from stratamem._report.metrics import Metrics
 from stratamem._store import memories
 from stratamem._store.clock import to_micros
-from stratamem._store.records import PERSONA_ID, Line, new_id
+from stratamem._store.records import Line, new_id
 from stratamem._store.spaces import Space, SpaceReader, Store
 from stratamem._text.terms import terms
 
@@ -96,8 +96,7 @@ class _Run:
             return []
         if request.as_of:
             return lines_as_of(space, self._recaller.settings.persona.max_tokens, to_micros(request.as_of))
-        persona = memories.by_id(space, PERSONA_ID)
-        return persona.lines if persona else []
+        return memories.persona_lines(space)
 
     def finish(self) -> Recall:
         request, packer = self._request, self.packer
@@ -134,7 +133,7 @@ class _Run:
             if embedder and query.vector is not None:
                 query = replace(query, scripts=embedder.scripts)
                 cover_tail(recaller.store, space_id, index, embedder, self._attempt)
-            more = search.run(query, most, len(self.packer.in_persona))
+            more = search.run(query, most, {key for owner, key in self.packer.in_persona if owner == user_id})
             found = Found(*(_merged(a, b) for a, b in zip(_lists(found), _lists(more), strict=True)))
         return found
 

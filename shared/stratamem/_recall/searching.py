@@ -1,6 +1,6 @@
 """Searches one space, and reads the results from SQL, which drops whatever an index should no longer have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
@@ -28,7 +28,6 @@ _HOP_SEEDS = 3
 MOST_HOPS = 4
 _HOP_DECAY = 0.5
 _OUTDATED_LOSS = 0.3
-_MOST_SUCCESSORS = 8
 
 
 @dataclass(slots=True)
@@ -67,13 +66,11 @@ class SpaceSearch:
         now = request.now or request.as_of or datetime.now(UTC)
         return Query(request.query, now, vector, "keyword" if vector is None else request.strategy)
 
-    def run(self, query: Query, most: int, in_persona: int) -> Found:
+    def run(self, query: Query, most: int, in_persona: Collection[int]) -> Found:
         with self.index.view() as view:
             ranked = search(view, query, self.scope, depth=max(100, most))[:most]
-            # Those that the persona shows are dropped later, so as many more are asked for.
-            wanted = (
-                standing(view, query, self.scope, MOST_STANDING + in_persona) if "fact" in self.scope.layers else []
-            )
+            wanted = standing(view, query, self.scope, MOST_STANDING + len(in_persona))
+        wanted = [result for result in wanted if result.key not in in_persona][:MOST_STANDING]
         with self.store.read(self.space_id) as space:
             records = memories.by_keys(space, (result.key for result in (*ranked, *wanted)))
             turns = [key for key, record in records.items() if record.role == "user" and record.layer == "turn"]
@@ -92,8 +89,9 @@ class SpaceSearch:
     ) -> list[Candidate]:
         """The best match for "Where do I live?" may be an old "I live in Lyon", so its successor takes its score."""
         best = {candidate.record.key: candidate for candidate in ranked}
+        facts = memories.with_successors(space, list(filter(None, successors.values())))
         for old in [candidate for candidate in ranked if candidate.outdated]:
-            current = self._latest(space, successors[old.record.key])
+            current = self._latest(facts, successors[old.record.key])
             if current is None or not self._admits(current, old.score):
                 continue
             if current.key not in best or best[current.key].score < old.score:
@@ -103,9 +101,9 @@ class SpaceSearch:
         kept = (candidate for candidate in best.values() if self._admits(candidate.record, candidate.score))
         return sorted(kept, key=lambda candidate: -candidate.score)
 
-    def _latest(self, space: SpaceReader, fact_id: str | None) -> Record | None:
-        for _ in range(_MOST_SUCCESSORS):
-            fact = memories.by_id(space, fact_id) if fact_id else None
+    def _latest(self, facts: Mapping[str, Record], fact_id: str | None) -> Record | None:
+        for _ in facts:
+            fact = facts.get(fact_id or "")
             if fact is None or fact.valid_to is None or fact.valid_to > (self.scope.as_of or fact.valid_to):
                 return fact
             fact_id = fact.superseded_by

@@ -8,11 +8,19 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, case, func, select, update
 
+from stratamem._store.lists import among_keys
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import claims, cues, memories
 
 FACTS_PER_CUE = 40
+_END_OF_TIME = 2**62
+_ENDED = memories.c.valid_to <= bindparam("as_of")
+_OUTDATED = (
+    select(claims.c.turn_key, case((_ENDED, memories.c.superseded_by), else_=memories.c.id))
+    .join(memories, owned(memories) & (memories.c.key == claims.c.fact_key))
+    .where(owned(claims), among_keys(claims.c.turn_key), _ENDED | memories.c.corrected)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,13 +89,7 @@ def count_turns_of_facts(space: SpaceReader, fact_keys: Sequence[int]) -> int:
 
 def outdated_turns(space: SpaceReader, turn_keys: Sequence[int], as_of: int | None) -> dict[int, str | None]:
     """The turns that said something since superseded or corrected, each with the id of the fact that holds instead."""
-    ended = memories.c.valid_to.is_not(None) if as_of is None else memories.c.valid_to <= as_of
-    query = (
-        select(claims.c.turn_key, case((ended, memories.c.superseded_by), else_=memories.c.id))
-        .join(memories, space.owns(memories) & (memories.c.key == claims.c.fact_key))
-        .where(space.owns(claims), claims.c.turn_key.in_(turn_keys), ended | memories.c.corrected)
-    )
-    return dict(space.connection.execute(query).all())
+    return dict(space.run(_OUTDATED, keys=turn_keys, as_of=_END_OF_TIME if as_of is None else as_of).all())
 
 
 def file_under_cues(space: SpaceWriter, facts: Sequence[Record]) -> None:

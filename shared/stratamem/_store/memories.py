@@ -2,29 +2,76 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from functools import reduce
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, exists, func, or_, select, tuple_, update
+from pydantic_core import from_json
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Result,
+    Select,
+    Text,
+    bindparam,
+    cast,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+    tuple_,
+    update,
+)
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import ListRequest
 from stratamem._store import clock, lanes, mentions, tables
-from stratamem._store.records import NO_SCENE, Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.lists import among_keys
+from stratamem._store.records import NO_SCENE, PERSONA_ID, Line, Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import claims, memories
 
 _FIELDS = [column.name for column in fields(Record)]
-_ALL = select(*(memories.c[name] for name in _FIELDS))
+_JSON = [name for name in _FIELDS if isinstance(memories.c[name].type, JSON)]
+_PLAIN = [name for name in _FIELDS if name not in _JSON]
+# A row's JSON columns come as one array, since parsing them one by one took most of the time of reading it.
+_TOGETHER = "[" + reduce(lambda a, b: a + "," + b, (cast(memories.c[name], Text) for name in _JSON)) + "]"
+_ALL = select(*(memories.c[name] for name in _PLAIN), _TOGETHER)
+_IN_ORDER = itemgetter(*map([*_PLAIN, "", *_JSON].index, _FIELDS))
+_BY_KEYS = _ALL.where(owned(memories), among_keys(memories.c.key)).order_by(memories.c.key)
+_BY_ID = _ALL.where(owned(memories), memories.c.id == bindparam("id"))
+_PERSONA_LINES = select(memories.c.lines).where(owned(memories), memories.c.id == PERSONA_ID)
+_MOST_SUCCESSORS = 8
+
+
+def _records(rows: Result[*tuple[Any, ...]]) -> list[Record]:
+    return [Record(*_IN_ORDER((*row, *from_json(row[-1])))) for row in rows.all()]
 
 
 def _load(space: SpaceReader, query: Select[*tuple[Any, ...]]) -> list[Record]:
-    rows = space.connection.execute(query.where(space.owns(memories)))
-    return [Record(**dict(zip(_FIELDS, row, strict=True))) for row in rows]
+    return _records(space.connection.execute(query.where(space.owns(memories))))
 
 
 def by_keys(space: SpaceReader, keys: Iterable[int]) -> dict[int, Record]:
-    found = (_load(space, _ALL.where(memories.c.key.in_(batch))) for batch in batches(sorted(set(keys))))
-    return {record.key: record for batch in found for record in batch}
+    wanted = sorted(set(keys))
+    return {record.key: record for record in _records(space.run(_BY_KEYS, keys=wanted))} if wanted else {}
+
+
+def persona_lines(space: SpaceReader) -> list[Line]:
+    return space.run(_PERSONA_LINES).scalar() or []
+
+
+def with_successors(space: SpaceReader, ids: Sequence[str]) -> dict[str, Record]:
+    """These facts, those that superseded them, and so on for a few steps, by id."""
+    step = select(memories.c.key, memories.c.superseded_by, literal(1).label("depth"))
+    chain = step.where(space.owns(memories), memories.c.id.in_(ids)).cte(recursive=True)
+    later = memories.alias()
+    onward = select(later.c.key, later.c.superseded_by, chain.c.depth + 1)
+    chain = chain.union(
+        onward.where(space.owns(later), later.c.id == chain.c.superseded_by, chain.c.depth < _MOST_SUCCESSORS)
+    )
+    return {fact.id: fact for fact in _load(space, _ALL.where(memories.c.key.in_(select(chain.c.key))))}
 
 
 def by_ids(space: SpaceReader, ids: Sequence[str]) -> list[Record]:
@@ -32,7 +79,7 @@ def by_ids(space: SpaceReader, ids: Sequence[str]) -> list[Record]:
 
 
 def by_id(space: SpaceReader, memory_id: str) -> Record | None:
-    return next(iter(_load(space, _ALL.where(memories.c.id == memory_id))), None)
+    return next(iter(_records(space.run(_BY_ID, id=memory_id))), None)
 
 
 def of_layer(space: SpaceReader, layer: Layer, *, after: int = 0, limit: int | None = None) -> list[Record]:

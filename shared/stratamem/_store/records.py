@@ -35,7 +35,7 @@ def mark(line: Line) -> str:
     return f"{line['key']}:{zlib.crc32((line['section'] + line['text']).encode()):x}"
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class Record:
     """A row of `memories`. Moments are microseconds, as in `clock`."""
 

@@ -9,7 +9,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Row, Table, bindparam, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    FromClause,
+    Result,
+    Row,
+    Table,
+    bindparam,
+    insert,
+    select,
+    update,
+)
 
 from stratamem._store import tables
 from stratamem._store.database import Database
@@ -45,6 +57,11 @@ def batches(items: Sequence[T], size: int = _BATCH) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
+def owned(table: FromClause) -> ColumnElement[bool]:
+    """`SpaceReader.owns` for a statement that is built once. Only `SpaceReader.run` can give it its space."""
+    return table.c.space_id == bindparam("owner")
+
+
 class SpaceReader:
     """A snapshot of one space. A space that was never written reads as empty."""
 
@@ -57,6 +74,9 @@ class SpaceReader:
 
     def owns(self, table: FromClause) -> ColumnElement[bool]:
         return table.c.space_id == self.space_id
+
+    def run(self, statement: Executable, **values: object) -> Result[*tuple[Any, ...]]:
+        return self.connection.execute(statement, {**values, "owner": self.space_id})
 
     def digest(self, *parts: object) -> str:
         """A keyed hash that differs from space to space."""

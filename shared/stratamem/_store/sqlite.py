@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Insert, Table, event, exc
@@ -59,7 +59,8 @@ class SqliteDatabase(Database):
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._connect() as connection:
-            connection.exec_driver_sql("BEGIN")
+            # Past SQLAlchemy, whose part in a statement costs more than this one does. The pool rolls it back.
+            cast(sqlite3.Connection, connection.connection.driver_connection).execute("BEGIN")
             yield connection
 
     @contextmanager

@@ -3,6 +3,8 @@ import pytest
 
 from stratamem._index.vectors import VectorStore
 
+ROUNDING = 0.01
+
 
 def unit(random, count):
     vectors = random.normal(size=(count, 16)).astype(np.float32)
@@ -24,10 +26,14 @@ def test_after_any_changes_it_agrees_with_brute_force(seed):
     cosines = {id_: vectors.astype(np.float32) @ query for id_, vectors in truth.items()}
 
     even = sorted((id_ for id_ in truth if id_ % 2 == 0), key=lambda id_: -cosines[id_].max())
-    assert store.nearest(query, 7, store.ids % 2 == 0).tolist() == even[:7]
+    found = store.nearest(query, 7, store.ids % 2 == 0).tolist()
+    assert len(set(found) & set(even)) == 7
+    assert np.allclose(*([cosines[id_].max() for id_ in ids] for ids in (found, even[:7])), atol=ROUNDING)
     close = store.similarities(query, np.array([*truth, 999]))
-    assert np.allclose(close.best[:-1], [each.max() for each in cosines.values()], atol=1e-5)
-    assert close.passage.tolist() == [*(each[1:].argmax() if len(each) > 1 else 0 for each in cosines.values()), -1]
+    assert np.allclose(close.best[:-1], [each.max() for each in cosines.values()], atol=ROUNDING)
+    for each, passage in zip(cosines.values(), close.passage, strict=False):
+        assert each[1 + passage] > each[1:].max() - ROUNDING if len(each) > 1 else passage == 0
+    assert close.passage[-1] == -1
     assert np.isnan(close.best[-1])
 
 
@@ -54,3 +60,9 @@ def test_vectors_of_another_width_are_refused():
     store.put(1, np.ones((1, 4)))
     with pytest.raises(ValueError, match="width 4"):
         store.put(2, np.ones((1, 8)))
+
+
+def test_a_vector_with_one_large_component_keeps_its_cosine():
+    store, spike = VectorStore(), np.eye(1, 384, dtype=np.float32)
+    store.put(0, spike)
+    assert store.similarities(spike[0], np.array([0])).best[0] == pytest.approx(1)

@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios to a baseline and to Mem0 in the same run."""
