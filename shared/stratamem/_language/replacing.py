@@ -66,7 +66,9 @@ def _in_class(each: Alternatives, new: Outline, old: Outline) -> bool:
     topics = [set(one.core) - explained - {one.verb} for one in (new, old)]
     if (each.same_topic or not new.news) and all(topics) and topics[0].isdisjoint(topics[1]):
         return False
-    if all(one.modifiers - explained - set(other.words) - one.names for one, other in ((new, old), (old, new))):
+    if ours.kinds and all(
+        one.modifiers - explained - set(other.words) - one.names for one, other in ((new, old), (old, new))
+    ):
         return False  # van insurance, and travel insurance
     return not _stand_apart(new, old, explained)
 

@@ -6,7 +6,9 @@ from stratamem._language.claims import Claim
 from stratamem._language.evidence import features
 from stratamem._language.lexicon import JOB_SLOTS, load
 from stratamem._language.marking import digest
+from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS, is_plain, may_lapse
+from stratamem._language.sides import marks_of
 
 _MODEL = load("change_weights")
 # These end only when that is said outright, or never.
@@ -31,6 +33,9 @@ def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
     if not frame or frame.mode == "unsure" or frame.slot in _LEFT_TO_RULES:
         return False
     if frame.mode == "event" and (earlier.date or not may_lapse(frame, earlier.text)):
+        return False
+    was_arranged = frame.mode == "event" and not frame.negated and frame.slot != "text"
+    if was_arranged and not marks_of(later.context) & (Mark.ENDING | Mark.SWITCH):
         return False
     if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
         return False

@@ -79,6 +79,7 @@ COMPATIBLE = """
     I'm allergic to cats | I gave my cat away
     I have travel insurance with Aviva | I moved my boat insurance to Allianz
     I start at 7 on weekdays | I now start at 10 on Saturdays
+    I joined a rowing crew | I'm now part of the rowing crew
     I'm a student | My brother graduated last month
     I'm pregnant | My cousin gave birth last week
     I feel calm when I am doing pottery | I finished another pottery project
