@@ -64,11 +64,13 @@ def embed_document(embedder: Embedder, text: str) -> NDArray[np.float16]:
     return embed_documents(embedder.embed, {0: text})[0]
 
 
-def embed_documents(embed: Callable[[Sequence[str]], Rows], texts: Mapping[int, str]) -> dict[int, NDArray[np.float16]]:
-    """The `embed_document` of each text, in one call to the model."""
+def embed_documents(
+    embed: Callable[[Sequence[str]], Rows], texts: Mapping[int, str], uncut_chars: int = 0
+) -> dict[int, NDArray[np.float16]]:
+    """The `embed_document` of each text, in one call to the model. A text within `uncut_chars` gets no passages."""
     if not texts:
         return {}
-    pieces = [_pieces(text) for text in texts.values()]
+    pieces = [_pieces(text) if len(text) > uncut_chars else [text.strip()] for text in texts.values()]
     rows = embed([piece for own in pieces for piece in own]).astype(np.float16)
     return dict(zip(texts, np.split(rows, np.cumsum([len(own) for own in pieces[:-1]], dtype=int)), strict=True))
 

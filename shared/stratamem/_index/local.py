@@ -15,10 +15,12 @@ from stratamem._index.vectors import Similarities, VectorStore
 from stratamem._index.view import REACH, Corpus, Mentions, Pool, Probe, Statistics
 
 _TURN = LAYERS["turn"]
+_TURNS = Scope(layers=frozenset({"turn"}))
 # A document's entries in the dictionaries below.
 _BYTES_A_DOCUMENT = 250
 _MIN_DEAD_ROWS = 32
 _MOST_MASKS = 8
+_BESIDE = np.array([step for step in range(-REACH, REACH + 1) if step])
 
 
 class LocalIndex:
@@ -98,11 +100,9 @@ class LocalIndex:
         return frozenset(self._speaker_names.values())
 
     def statistics(self, terms: Sequence[str]) -> Statistics:
-        frequencies = np.zeros((2, len(terms)), np.int64)
-        for column, term in enumerate(terms):
-            if term in self._terms:
-                rows = self._living(self._terms, term)
-                frequencies[:, column] = np.count_nonzero(self._rows.values["layer"][rows] == _TURN), len(rows)
+        rows, columns, _ = self._terms.find_all(terms)
+        masks = self._allowed(_TURNS), self._alive.values
+        frequencies = [np.bincount(columns[mask[rows]], minlength=len(terms)) for mask in masks]
         turns = self._count_by_layer[_TURN]
         return Statistics(
             turns=Corpus(turns, self._length_by_layer[_TURN] / max(turns, 1), frequencies[0]),
@@ -145,13 +145,14 @@ class LocalIndex:
         of_turns = "turn" in probe.scope.layers
         store = self._turn_vectors if of_turns else self._other_vectors
         allowed = self._allowed(probe.scope)
-        postings = [self._terms.find(term) for term in probe.terms]
+        rows, columns, counts = self._terms.find_all(probe.terms)
+        inside = allowed[rows]
+        rows, columns, counts = rows[inside], columns[inside], counts[inside].astype(np.float32)
 
-        words = np.zeros(len(table))
-        for (rows, counts), weight in zip(postings, probe.weights, strict=True):
-            words[rows] += weight * saturation(counts.astype(np.float32), table["length"][rows], probe.mean_length)
+        gains = probe.weights[columns] * saturation(counts, table["length"][rows], probe.mean_length)
+        words = np.bincount(rows, gains, len(table))
         chosen = np.zeros(len(table), np.bool_)
-        chosen[self._best(allowed & (words > 0), words, probe.depth)] = True
+        chosen[self._best(words > 0, words, probe.depth)] = True
         if probe.vector is not None:
             chosen[store.nearest(probe.vector, probe.depth, allowed[store.ids])] = True
         if probe.said or probe.about:
@@ -161,20 +162,17 @@ class LocalIndex:
         chosen[_look_up(self._turn_at, probe.places)] = True
         chosen &= allowed
         if of_turns:
-            around = table["place"][chosen][:, None] + np.arange(-REACH, REACH + 1)
-            chosen[_look_up(self._turn_at, set(around.ravel().tolist()))] = True
+            around = table["place"][np.flatnonzero(chosen)][:, None] + _BESIDE
+            chosen[_look_up(self._turn_at, around.ravel().tolist())] = True
 
         members = np.flatnonzero(chosen & allowed)
-        # Documents outside the pool write to a spare last row.
-        seat = np.full(len(table), len(members))
-        seat[members] = np.arange(len(members))
-        matrix = np.zeros((len(members) + 1, len(postings)), np.float32)
-        for column, (rows, counts) in enumerate(postings):
-            matrix[seat[rows], column] = counts
+        pooled = chosen[rows]
+        matrix = np.zeros((len(members), len(probe.terms)), np.float32)
+        matrix[np.searchsorted(members, rows[pooled]), columns[pooled]] = counts[pooled]
         close = (
             Similarities.unknown(len(members)) if probe.vector is None else store.similarities(probe.vector, members)
         )
-        return Pool(table.take(members), matrix[:-1], close)
+        return Pool(table.take(members), matrix, close)
 
     def _allowed(self, scope: Scope) -> NDArray[np.bool_]:
         """Most recalls share a few scopes, so their masks are kept until the next change."""
@@ -198,11 +196,6 @@ class LocalIndex:
             rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
             rows = rows[np.lexsort((self._rows.values["key"][rows], scores[rows]))[-count:]]
         return rows
-
-    def _living(self, postings: Postings, name: str) -> NDArray[np.intc]:
-        rows = postings.find(name)[0]
-        living: NDArray[np.intc] = rows[self._alive.values[rows]]
-        return living
 
     def _vectors_for(self, row: int) -> VectorStore:
         return self._turn_vectors if self._rows.values["layer"][row] == _TURN else self._other_vectors

@@ -1,7 +1,7 @@
 """An inverted index from strings to row numbers."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,12 @@ class Postings:
         # A copy, because an array cannot grow while a view of it lives.
         pairs = np.array(self._lists.get(name, ()), np.intc)
         return pairs[::2], pairs[1::2]
+
+    def find_all(self, names: Sequence[str]) -> tuple[NDArray[np.intc], NDArray[np.intp], NDArray[np.intc]]:
+        """For each row that has one of `names`, once for each: the row, the name's place in `names`, and how often."""
+        lists = [self._lists.get(name, b"") for name in names]
+        pairs = np.frombuffer(b"".join(lists), np.intc)
+        return pairs[::2], np.repeat(np.arange(len(names)), [len(found) // 2 for found in lists]), pairs[1::2]
 
     def renumber(self, new_rows: NDArray[np.int64]) -> None:
         """Move each row to `new_rows[row]`, or drop it where that is negative."""

@@ -61,7 +61,7 @@ class Recaller:
     def stream(self, tenant: str, request: RecallRequest) -> Iterator[RecallEvent]:
         """The persona needs no search, so it goes out first."""
         run = _Run(self, tenant, request)
-        yield RecallEvent(event="persona", text=run.packer.persona)
+        yield RecallEvent(event="persona", text=run.persona())
         result = run.finish()
         hop_ids = {(entry.candidate.user_id, entry.candidate.record.id) for entry in run.packer.entries if entry.hop}
         hops = [hit for hit in result.hits if (hit.user_id, hit.id) in hop_ids]
@@ -73,7 +73,7 @@ class Recaller:
 
 
 class _Run:
-    """One recall. Making it packs the persona; `finish` does the rest."""
+    """One recall. Making it reads the persona; `finish` does the rest."""
 
     def __init__(self, recaller: Recaller, tenant: str, request: RecallRequest) -> None:
         self._began = time.perf_counter()
@@ -87,8 +87,13 @@ class _Run:
         self.packer = Packer(self._budget, recaller.count_tokens, words)
         with recaller.store.read(Space(tenant, request.user_id)) as space:
             self._home = (space.space_id, space.revision)
-            lines = self._persona_lines(space)
-        self.packer.add_persona(request.user_id, lines)
+            self._unpacked = self._persona_lines(space)
+
+    def persona(self) -> str:
+        if self._unpacked:
+            self.packer.add_persona(self._request.user_id, self._unpacked)
+            self._unpacked = []
+        return self.packer.persona
 
     def _persona_lines(self, space: SpaceReader) -> list[Line]:
         request = self._request
@@ -101,6 +106,7 @@ class _Run:
     def finish(self) -> Recall:
         request, packer = self._request, self.packer
         found = self._search()
+        self.persona()
         standing = [c for c in found.standing if c.identity not in packer.in_persona][:MOST_STANDING]
         # A caller who counts hits gets the best ones, with preferences only in the places that are left.
         order = [*found.ranked, *standing] if request.limit else interleave(without_filler(found.ranked), standing)
@@ -129,10 +135,16 @@ class _Run:
         for user_id, space_id, revision in self._spaces():
             index = recaller.indexes.open(space_id, revision, embedder.name if embedder else "", self._attempt)
             search = SpaceSearch(recaller.store, space_id, user_id, index, request, scope)
-            query = search.query(embed)
-            if embedder and query.vector is not None:
+            pending = embed(search.text_to_embed()) if embedder and request.strategy != "keyword" else None
+            # The model runs outside the interpreter's lock, so this work is free while it does.
+            covered = (
+                cover_tail(recaller.store, space_id, index, embedder, self._attempt) if embedder and pending else None
+            )
+            self.persona()
+            query = search.query(pending() if pending else None)
+            if embedder and covered and query.vector is not None:
                 query = replace(query, scripts=embedder.scripts)
-                cover_tail(recaller.store, space_id, index, embedder, self._attempt)
+                covered()
             more = search.run(query, most, {key for owner, key in self.packer.in_persona if owner == user_id})
             found = Found(*(_merged(a, b) for a, b in zip(_lists(found), _lists(more), strict=True)))
         return found
@@ -147,9 +159,9 @@ class _Run:
             if space_id:
                 yield user_id, space_id, revision
 
-    def _embed(self, text: str) -> NDArray[np.float32] | None:
+    def _embed(self, text: str) -> Callable[[], NDArray[np.float32] | None]:
         embedder = self._embedder
-        return self._attempt.start("vector", "embed", lambda: embedder.embed_query(text))() if embedder else None
+        return cache(self._attempt.start("vector", "embed", lambda: embedder.embed_query(text) if embedder else None))
 
     def _report(self, result: Recall) -> None:
         recaller = self._recaller

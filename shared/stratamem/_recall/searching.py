@@ -1,6 +1,6 @@
 """Searches one space, and reads the results from SQL, which drops whatever an index should no longer have."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
@@ -28,6 +28,7 @@ _HOP_SEEDS = 3
 MOST_HOPS = 4
 _HOP_DECAY = 0.5
 _OUTDATED_LOSS = 0.3
+_HITS_A_SCENE = 40
 
 
 @dataclass(slots=True)
@@ -58,11 +59,12 @@ class SpaceSearch:
     request: RecallRequest
     scope: Scope
 
-    def query(self, embed: Callable[[str], NDArray[np.float32] | None]) -> Query:
-        request = self.request
+    def text_to_embed(self) -> str:
         with self.index.view() as view:
-            speakers = view.speakers()
-        vector = None if request.strategy == "keyword" else embed(text_to_embed(request.query, speakers))
+            return text_to_embed(self.request.query, view.speakers())
+
+    def query(self, vector: NDArray[np.float32] | None) -> Query:
+        request = self.request
         now = request.now or request.as_of or datetime.now(UTC)
         return Query(request.query, now, vector, "keyword" if vector is None else request.strategy)
 
@@ -70,6 +72,8 @@ class SpaceSearch:
         with self.index.view() as view:
             ranked = search(view, query, self.scope, depth=max(100, most))[:most]
             wanted = standing(view, query, self.scope, MOST_STANDING + len(in_persona))
+        if self.scope.layers != {"scene"} and not self.request.limit:
+            ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
         wanted = [result for result in wanted if result.key not in in_persona][:MOST_STANDING]
         with self.store.read(self.space_id) as space:
             records = memories.by_keys(space, (result.key for result in (*ranked, *wanted)))
@@ -160,6 +164,12 @@ class SpaceSearch:
             if seed and self._admits(record, score := seed.score * _HOP_DECAY):
                 hops.append(self._candidate(record, score, {"hop": score}, None))
         return hops
+
+
+def _with_few_scenes(ranked: Sequence[Ranked], most: int) -> list[Ranked]:
+    """A scene is as large as dozens of facts, so no more are read than the budget could show."""
+    beyond = {result.key for result in [result for result in ranked if result.layer == "scene"][most:]}
+    return [result for result in ranked if result.key not in beyond]
 
 
 def _in_order(space: SpaceReader, ids: list[str], keys: list[int]) -> list[Record]:

@@ -1,6 +1,6 @@
 """Where recall looks: indexes in this process, or the servers of a cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
@@ -16,6 +16,8 @@ from stratamem._store.vectors import Vectors
 # What a recall embeds itself when the workers are behind: about a quarter of a second.
 TAIL_DOCUMENTS = 48
 _TAIL_CHARS = 6000
+# Until a worker has done its sentences too, one vector serves a text this short.
+_BRIEF_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +46,14 @@ class Indexes(Protocol):
         """The space at `revision` or later, with that model's vectors alone. With no model it may have none."""
 
 
-def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Model, attempt: Attempt) -> None:
-    """Embed the newest memories that no worker has reached, so that the very next request finds them by meaning."""
+def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Model, attempt: Attempt) -> Callable[[], None]:
+    """Embed the newest memories that no worker has reached, so that the very next request finds them by meaning.
+
+    It runs beside the caller. The result waits for it, and gives the index the vectors.
+    """
     tail = index.unembedded()
     if tail is None or not tail.count:
-        return
+        return lambda: None
     with store.read(space_id) as space:
         records = memories.by_keys(space, tail.keys)
     texts, chars = {}, 0
@@ -56,8 +61,12 @@ def cover_tail(store: Store, space_id: int, index: SpaceIndex, embedder: Model, 
         if chars + len(records[key].text) <= _TAIL_CHARS:
             texts[key] = records[key].searchable_text
             chars += len(texts[key])
-    if len(texts) < len(records) or len(tail.keys) < tail.count:
-        attempt.missing("vector_backlog")
-    found = attempt.start("vector_backlog", "embed", lambda: embed_documents(embedder.embed_now, texts))()
-    if found:
-        index.lend_vectors(space.revision, found)
+    pending = attempt.start("vector_backlog", "embed", lambda: embed_documents(embedder.embed_now, texts, _BRIEF_CHARS))
+
+    def finish() -> None:
+        if len(texts) < len(records) or len(tail.keys) < tail.count:
+            attempt.missing("vector_backlog")
+        if found := pending():
+            index.lend_vectors(space.revision, found)
+
+    return finish
