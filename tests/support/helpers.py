@@ -1,6 +1,9 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
+
+from stratamem import NotFoundError
 
 # Generous, since it only bounds a failure: no test measures speed.
 PATIENCE_SECONDS = 90
@@ -42,11 +45,16 @@ def fact_about(memory, word, user_id="ana", status="all"):
     return fact
 
 
-def everything_readable(memory, query, user_id="ana"):
-    """All that any call gives for this user, as one text."""
+def everything_readable(memory, query, user_id="ana", sessions=()):
+    """All that any call gives for this user, as one text. `sessions` names those that may have no memory left."""
     items = [memory.get(item.id, user_id=user_id) for item in listed(memory, user_id=user_id, status="all")]
     recalls = [memory.recall(query, user_id=user_id, strategy=way) for way in ("keyword", "embedding", "hybrid")]
-    return "\n".join(part.model_dump_json() for part in (*items, *recalls, memory.persona(user_id=user_id)))
+    parts = [*items, *recalls, memory.persona(user_id=user_id), *memory.persona_versions(user_id=user_id)]
+    parts += memory.entities(user_id=user_id)
+    for session_id in {*sessions, *(item.session_id for item in items if item.session_id)}:
+        with suppress(NotFoundError):
+            parts.append(memory.session(user_id=user_id, session_id=session_id))
+    return "\n".join(part.model_dump_json() for part in parts)
 
 
 def files_holding(folder, word):

@@ -1,13 +1,13 @@
-"""`write`, `list`, `persona` and `forget`."""
+"""`write`, `list`, `persona`, `commit` and `forget`."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
 
-from stratamem import InvalidInputError, MemoryItem
+from stratamem import InvalidInputError, MemoryItem, Persona
 from stratamem._contract.fields import Layer, parse
-from stratamem._contract.requests import WriteRequest
+from stratamem._contract.requests import DEFAULT_SESSION, CommitRequest, WriteRequest
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
 from stratamem_services.cli.output import as_json, counted, note, one_line, say
@@ -57,6 +57,7 @@ def list_memories(
 
 def persona(
     user: opt.User,
+    versions: Annotated[bool, typer.Option("--versions", help="Every version that is kept, newest first.")] = False,
     json: opt.Json = False,
     data: opt.Data = None,
     url: opt.Url = None,
@@ -66,11 +67,31 @@ def persona(
 ) -> None:
     """Print who the user is and what must always be respected."""
     with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
-        found = memory.persona(user_id=user)
-    if json or found.text:
-        say(as_json(found) if json else found.text)
+        found = memory.persona_versions(user_id=user) if versions else [memory.persona(user_id=user)]
+    if json:
+        say("[" + ",\n ".join(map(as_json, found)) + "]" if versions else as_json(found[0]))
+    elif found and found[0].text:
+        say("\n\n".join(map(_with_version, found)) if versions else found[0].text)
     else:
         note("this user has no persona yet")
+
+
+def commit(
+    user: opt.User,
+    session: opt.Session = None,
+    json: opt.Json = False,
+    data: opt.Data = None,
+    url: opt.Url = None,
+    api_key: opt.ApiKey = None,
+    tenant: opt.Tenant = None,
+    config: opt.Config = None,
+) -> None:
+    """Run every layer now, store a session's summary, and print it."""
+    # Checked first, so that a mistake is reported before a model is loaded.
+    request = parse(CommitRequest, {"user_id": user, "session_id": DEFAULT_SESSION if session is None else session})
+    with open_memory(data, url, api_key, tenant, config) as memory:
+        done = memory.commit(user_id=user, session_id=request.session_id)
+    say(as_json(done) if json else done.summary or "")
 
 
 def forget(
@@ -92,6 +113,10 @@ def forget(
         gone = memory.forget(user_id=user, memory_id=memory_id, session_id=session, everything=everything)
     removed = ", ".join(counted(number, layer) for layer, number in gone.removed.items() if number)
     say(as_json(gone) if json else f"Forgot {removed}." if removed else "There was nothing to forget.")
+
+
+def _with_version(found: Persona) -> str:
+    return f"# Version {found.version}, {found.written_at:%Y-%m-%d %H:%M} UTC\n{found.text}"
 
 
 def _print_lines(items: Iterator[MemoryItem]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stratamem._contract.settings import Settings
 from stratamem._pipeline.stage import Progress
-from stratamem._store import clock, jobs, memories, summaries
+from stratamem._store import clock, jobs, lanes, memories, summaries
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceReader
 
@@ -12,7 +12,7 @@ from stratamem._store.spaces import SpaceReader
 def after_facts(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
     pace = settings.pipeline
     waiting = memories.count_unplaced(space, pace.scene_batch_facts)
-    due = waiting and (waiting == pace.scene_batch_facts or _is_over(space, lane, pace.scene_idle_seconds))
+    due = waiting and (waiting == pace.scene_batch_facts or _is_over(space, pace.scene_idle_seconds))
     return Progress(replace(lane, stage="consolidate" if due else "profile"), more=True)
 
 
@@ -29,7 +29,7 @@ def persona_is_due(space: SpaceReader, lane: Lane, settings: Settings) -> bool:
     if pace.batch_facts == 1:
         return True
     urgent = _unprofiled(space, lane, pace.batch_facts)
-    return any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, lane, pace.idle_seconds)
+    return any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, pace.idle_seconds)
 
 
 def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
@@ -39,7 +39,9 @@ def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progres
         return progress
     waits = [settings.pipeline.scene_idle_seconds] if memories.any_unplaced(space) else []
     waits += [settings.persona.idle_seconds] if _unprofiled(space, lane, 1) else []
-    return replace(progress, more=True, at=_silent_at(lane, min(waits))) if waits else progress
+    if not waits:
+        return progress
+    return Progress(replace(progress.lane, bulk=False), more=True, at=_silent_at(space, min(waits)))
 
 
 def back_to_turns(space: SpaceReader, lane: Lane) -> Progress:
@@ -57,9 +59,10 @@ def _unprofiled(space: SpaceReader, lane: Lane, most: int) -> list[bool]:
     return memories.persona_changes(space, lane.done_revision, most)
 
 
-def _is_over(space: SpaceReader, lane: Lane, idle_seconds: float) -> bool:
-    return clock.now() >= _silent_at(lane, idle_seconds) or jobs.any_awaited(space)
+def _is_over(space: SpaceReader, idle_seconds: float) -> bool:
+    return clock.now() >= _silent_at(space, idle_seconds) or jobs.any_awaited(space)
 
 
-def _silent_at(lane: Lane, idle_seconds: float) -> int:
-    return max(1, lane.woken_at + int(idle_seconds * clock.SECOND))
+def _silent_at(space: SpaceReader, idle_seconds: float) -> int:
+    # Not the lease's own copy: a close may have run the timer out since the run began.
+    return max(1, lanes.get(space, "distil").woken_at + int(idle_seconds * clock.SECOND))

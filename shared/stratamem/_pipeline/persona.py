@@ -7,6 +7,7 @@ from typing import Any
 
 from stratamem._contract.settings import PersonaSettings
 from stratamem._pipeline.citations import cite_facts
+from stratamem._pipeline.prominence import by_need, last_said
 from stratamem._store import memories, personas
 from stratamem._store.clock import to_datetime
 from stratamem._store.records import PERSONA_ID, Line, Record, mark
@@ -17,15 +18,26 @@ from stratamem._text.tokens import count_tokens
 
 HEADINGS = {"constraints": "Constraints", "identity": "Identity", "preferences": "Preferences", "work": "Current work"}
 _LEADING_CONSTRAINTS = 12
+_LEADING_IDENTITY = 3
 _SMALLEST_LINE_TOKENS = 6
 
 
 def candidate_facts(space: SpaceReader, max_tokens: int, as_of: int | None = None) -> list[Record]:
-    """The facts that might fit, the most needed first: constraints, and then each section in turn."""
+    """The facts that might fit, the most needed first: constraints, who the user is, then each section in turn."""
     most = max_tokens // _SMALLEST_LINE_TOKENS
-    constraints, *others = (memories.section_facts(space, section, most, as_of) for section in HEADINGS)
-    rounds = zip_longest(*others, constraints[_LEADING_CONSTRAINTS:])
-    return [*constraints[:_LEADING_CONSTRAINTS], *(fact for one_each in rounds for fact in one_each if fact)]
+    pool = {fact.key: fact for section in HEADINGS for fact in memories.section_facts(space, section, most, as_of)}
+    if as_of is None and len(pool) >= most:
+        # A section may have more facts than were read, and the surest are not always the most needed.
+        pool |= memories.by_keys(space, (key for key in personas.foremost(space, HEADINGS, most) if key not in pool))
+    latest = max(map(last_said, pool.values()), default=0)
+    latest = latest if as_of is None else min(latest, as_of)
+    constraints, identity, *others = (
+        by_need(section, [fact for fact in pool.values() if fact.section == section], latest, most)
+        for section in HEADINGS
+    )
+    leading = [*constraints[:_LEADING_CONSTRAINTS], *identity[:_LEADING_IDENTITY]]
+    rounds = zip_longest(constraints[_LEADING_CONSTRAINTS:], *others, identity[_LEADING_IDENTITY:])
+    return [*leading, *(fact for one_each in rounds for fact in one_each if fact)]
 
 
 def lines_as_of(space: SpaceReader, max_tokens: int, as_of: int) -> list[Line]:
@@ -33,8 +45,8 @@ def lines_as_of(space: SpaceReader, max_tokens: int, as_of: int) -> list[Line]:
 
 
 def lines_of(space: SpaceReader, facts: Sequence[Record]) -> list[Line]:
-    """A line a fact. One that replaced a preference says which, and since when."""
-    replaced = memories.replaced_preferences(space, [fact.id for fact in facts])
+    """A line a fact. A preference that replaced another says which, and since when. A constraint stands bare."""
+    replaced = memories.replaced_preferences(space, [fact.id for fact in facts if fact.section == "preferences"])
     return [_changed(fact, replaced[fact.id]) if fact.id in replaced else _line(fact) for fact in facts]
 
 
@@ -70,8 +82,11 @@ def fit_lines(lines: Sequence[Line], tokens: int, count: Callable[[str], int]) -
 
 
 def in_reading_order(lines: Iterable[Line]) -> list[Line]:
-    """By section and then by arrival, so the text changes only when its facts do, and prompt caches keep hitting."""
-    return sorted(lines, key=lambda line: (list(HEADINGS).index(line["section"]), line["key"]))
+    """By section and then by arrival. Identity keeps its order of need, which begins with the name and the home."""
+    sections = list(HEADINGS)
+    return sorted(
+        lines, key=lambda line: (sections.index(line["section"]), 0 if line["section"] == "identity" else line["key"])
+    )
 
 
 def persona_text(lines: Sequence[Line]) -> str:
@@ -101,6 +116,9 @@ def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: Mapp
     plain = lines_of(space, list(facts.values()))
     written = _still_true(written or (stored.claim if stored else {}), {mark(line) for line in plain})
     lines = fit_lines(_joined(plain, written.get("joined", [])), settings.max_tokens, count_tokens)
+    if stored and personas.same(stored.lines, lines):
+        # The order decides what a small budget shows. It changes only with the lines, so prompt caches keep hitting.
+        lines = stored.lines
     personas.add(space, lines, settings.versions)
     if not lines:
         memories.remove(space, [stored] if stored else [])

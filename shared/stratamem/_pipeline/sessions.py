@@ -45,7 +45,9 @@ def write_summary(space: SpaceWriter, session: SessionRecord, up_to: int) -> Non
     turns = _turns(space, session.session_id, up_to)
     last_said = max((turn.key for turn in turns if turn.role == "user"), default=0)
     text = session.rolling if session.rolling and session.rolling_key >= last_said else _recap(space, turns)
-    summaries.put(space, replace(session, summary=text, summary_key=up_to, committed_at=clock.now()))
+    # Behind an import, the lane may not have reached this session's first turn yet.
+    committed_at = clock.now() if turns or up_to == session.wanted_key else session.committed_at
+    summaries.put(space, replace(session, summary=text, summary_key=up_to, committed_at=committed_at))
 
 
 def forget_in_summaries(space: SpaceWriter, session_ids: Collection[str]) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
-from stratamem._store.tables import memories, sessions
+from stratamem._store.tables import jobs, memories, sessions
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +41,9 @@ def stored(space: SpaceReader, session_ids: Collection[str]) -> list[SessionReco
 
 
 def any_wanted(space: SpaceReader, after: int) -> bool:
-    """Whether a commit waits for the distil lane to pass it."""
-    return bool(_load(space, _WANTED, sessions.c.wanted_key > after, limit=1))
+    """Whether a job waits for the distil lane to pass it. A commit's does even if its session was since forgotten."""
+    waiting = exists().where(space.owns(jobs), jobs.c.ended_at.is_(None), jobs.c.last_key > after)
+    return bool(space.connection.scalar(select(waiting)))
 
 
 def due(space: SpaceReader, done_key: int, limit: int) -> list[SessionRecord]:
