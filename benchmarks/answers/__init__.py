@@ -1,0 +1,1 @@
+"""The answer benchmark: a model answers from Stratamem's context and from the full history. Start at `run.py`."""
