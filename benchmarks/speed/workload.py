@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count, product
+from itertools import chain, count, product
 
 from benchmarks.datasets import Conversation
 from stratamem import Message
 
 _SYLLABLES = ("ba", "do", "ke", "li", "mo", "na", "ri", "su", "ta", "vi")
-_NAMES = ["".join(parts).capitalize() + "n" for parts in product(_SYLLABLES, repeat=3)]
 _BETWEEN_REPLAYS = timedelta(days=30)
 
 
@@ -23,6 +22,15 @@ class Workload:
     @property
     def messages(self) -> list[Message]:
         return [message for session in self.sessions.values() for message in session]
+
+    def between(self, start: int, end: int) -> dict[str, list[Message]]:
+        """The turns from `start` up to `end`, in their sessions."""
+        found, first = {}, 0
+        for name, messages in self.sessions.items():
+            if own := messages[max(0, start - first) : max(0, end - first)]:
+                found[name] = own
+            first += len(messages)
+        return found
 
 
 def workload(conversations: Sequence[Conversation], turns: int) -> Workload:
@@ -38,7 +46,8 @@ def workload(conversations: Sequence[Conversation], turns: int) -> Workload:
 
 
 def _replays(conversations: Sequence[Conversation]) -> Iterator[tuple[str, list[Message]]]:
-    spare = iter(_NAMES)
+    spellings = chain.from_iterable(product(_SYLLABLES, repeat=length) for length in count(3))
+    spare = ("".join(parts).capitalize() + "n" for parts in spellings)
     for replay in count():
         for conversation in conversations:
             speakers = sorted({message.name for message in conversation.messages if message.name})
