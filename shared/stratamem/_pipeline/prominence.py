@@ -1,8 +1,9 @@
 """Which facts of a persona section matter most. Pure, and blind to the clock: the same facts give the same order."""
 
+import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -63,30 +64,36 @@ def _candidate(fact: Record) -> _Candidate:
 
 def _in_order(section: str, candidates: list[_Candidate], latest: int) -> Iterator[Record]:
     """One speaker's. Each that is taken lowers those that share its words, so one topic does not fill a section."""
-    uses = Counter(word for candidate in candidates for word in candidate.words)
+    holders: defaultdict[str, list[_Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        for word in candidate.words:
+            holders[word].append(candidate)
+    uses = {word: len(found) for word, found in holders.items()}
     # A constraint is never left out or put back for being like another.
     varied = section != "constraints"
-    left = [
-        (_rank(section, candidate), _worth(section, candidate, uses, latest), candidate)
-        for candidate in candidates
-        if not (varied and any(_says_too(other, candidate) for other in candidates))
-    ]
+    queue = []
+    for index, candidate in enumerate(candidates):
+        alike = min((holders[word] for word in candidate.words), key=len, default=[])
+        if not (varied and any(_says_too(other, candidate) for other in alike)):
+            worth = _worth(section, candidate, uses, latest)
+            queue.append((_rank(section, candidate), -worth, index, worth))
+    heapq.heapify(queue)
     told: set[str] = set()
-
-    def need(index: int) -> tuple[int, float]:
-        rank, worth, candidate = left[index]
-        return -rank, worth + _WEIGHTS["overlap"] * len(candidate.words & told) / (len(candidate.words) or 1)
-
-    while left:
-        *_, best = left.pop(max(range(len(left)), key=need))
-        if varied:
-            told |= best.words
-        yield best.fact
+    while queue:
+        rank, _, index, worth = heapq.heappop(queue)
+        words = candidates[index].words
+        entry = (rank, -worth - _WEIGHTS["overlap"] * len(words & told) / (len(words) or 1), index, worth)
+        # Worth only falls, so one that still leads once it is brought up to date is the best.
+        if queue and entry > queue[0]:
+            heapq.heappush(queue, entry)
+        else:
+            told |= words if varied else set()
+            yield candidates[index].fact
 
 
 def _says_too(other: _Candidate, own: _Candidate) -> bool:
     """Whether `other` says all that `own` does, and not much else. Of two that say the same, the later stays."""
-    if own.predicate is None or own.predicate != other.predicate or not own.words or _is_own_word(own.fact):
+    if own.predicate is None or own.predicate != other.predicate or _is_own_word(own.fact):
         return False
     if own.words == other.words:
         return other.fact.key > own.fact.key
@@ -101,7 +108,7 @@ def _rank(section: str, candidate: _Candidate) -> int:
     return slots.index(slot) if slot in slots else len(slots)
 
 
-def _worth(section: str, candidate: _Candidate, uses: Counter[str], latest: int) -> float:
+def _worth(section: str, candidate: _Candidate, uses: Mapping[str, int], latest: int) -> float:
     fact = candidate.fact
     days = (latest - last_said(fact)) // _DAY
     signs = {
