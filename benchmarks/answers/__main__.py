@@ -126,6 +126,13 @@ def _models(options: argparse.Namespace) -> tuple[Model, Model]:
     )
 
 
+def _memory(options: argparse.Namespace) -> Memory:
+    if options.url:
+        return Memory.connect(options.url, options.api_key)
+    # Without a background thread, a job that is retried would never run.
+    return Memory(options.out / "memory", settings={"pipeline": {"workers": load_settings().pipeline.workers or 1}})
+
+
 def _contents(dataset: Dataset) -> str:
     kinds = Counter(asked.question.kind for asked in dataset.in_order())
     turns = sum(len(history.turns) for history in dataset.histories)
@@ -146,8 +153,7 @@ def _run(options: argparse.Namespace, dataset: Dataset) -> int:
     with ExitStack() as stack:
         model, judge = (stack.enter_context(closing(model)) for model in _models(options))
         journal = stack.enter_context(open_journal(options.out, _pinned(options, dataset)))
-        memory = Memory.connect(options.url, options.api_key) if options.url else Memory(options.out / "memory")
-        stack.enter_context(memory)
+        memory = stack.enter_context(_memory(options))
         run = Run(journal, memory, model, judge, options.budget, options.strategy, options.window)
         try:
             run.ask_all(dataset, questions, progress)

@@ -8,11 +8,12 @@ from itertools import accumulate, groupby
 from benchmarks.answers.cases import Question, Turn
 from benchmarks.answers.prompts import as_json, dated
 from stratamem import Memory, Message, UnavailableError
-from stratamem._contract.fields import Strategy
+from stratamem._contract.fields import ENDED, Strategy
 from stratamem._text.frame import inert
 from stratamem._text.tokens import count_tokens
 
 _TURNS_A_CALL = 200
+_POLL_SECONDS = 0.2
 # Room for the heading that a window gets when it starts inside a session.
 _HEADING_TOKENS = 25
 
@@ -30,6 +31,7 @@ class Remembered:
 
     def recall(self, question: Question) -> tuple[str, float]:
         """The context and the seconds that recall took. Raises `StratamemError`."""
+        self._redo_failed_jobs()
         self._send_until(question.seen)
         query = question.query or question.text
         started = time.perf_counter()
@@ -40,6 +42,16 @@ class Remembered:
         if found.degraded:
             raise UnavailableError(f"it was degraded, without {', '.join(found.degraded)}")
         return found.context, seconds
+
+    def _redo_failed_jobs(self) -> None:
+        """Their turns are stored, so sending those again would not build what is missing."""
+        for failed in list(self._memory.failed_jobs(user_id=self._user_id)):
+            job = self._memory.retry(failed.id, user_id=self._user_id)
+            while job.status not in ENDED:
+                time.sleep(_POLL_SECONDS)
+                job = self._memory.job(job.id, user_id=self._user_id)
+            if job.status == "failed":
+                raise UnavailableError(f"its turns could not be processed: {job.error}")
 
     def _send_until(self, end: int) -> None:
         # A resumed run sends from the start again. Each turn has an id, so none is stored twice.

@@ -10,7 +10,6 @@ from benchmarks.answers.cases import Asked
 from benchmarks.answers.journal import ARMS, Journal, Result
 
 _WITHOUT_AN_ANSWER = ("abstention", "adversarial")
-_Pair = Sequence[Result]
 
 
 def report(journal: Journal, questions: list[Asked], budget: int, window: int) -> str:
@@ -45,7 +44,7 @@ def _share_of(verdict: str) -> Callable[[Result], float]:
     return lambda result: result.verdict == verdict
 
 
-def _row(name: str, pairs: list[_Pair], value: Callable[[Result], float]) -> list[object]:
+def _row(name: str, pairs: list[list[Result]], value: Callable[[Result], float]) -> list[object]:
     """Both arms are measured on the same questions, or one could gain by failing on the hard ones."""
     scored = [pair for pair in pairs if all(result.score is not None for result in pair)]
     means = [f"{fmean(value(pair[arm]) for pair in scored):.3f}" if scored else "-" for arm in range(len(ARMS))]

@@ -1,3 +1,4 @@
+import csv
 import re
 import sys
 from datetime import UTC, datetime
@@ -46,6 +47,20 @@ def test_halumem_asks_as_each_session_ends_and_tells_only_the_name(tmp_path):
     assert [(q.gold, q.seen, q.now.day) for q in history.questions] == [(("Ghent",), 2, 2), (("Tartu",), 6, 20)]
     assert [turn.speaker for turn in history.turns[:2]] == ["Teo Marsh", None]
     assert "spy" not in repr(history)
+
+
+def test_halumem_says_when_it_found_no_name(tmp_path):
+    users = [sets.halumem()[0] | {"persona_info": info} for info in ("Name:\xa0Teo; Gender: Male", "Unknown")]
+    assert read("halumem", sets.save_lines(tmp_path / "set.jsonl", users)).notes[0].startswith("1 users have no name")
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_csv_file_saved_with_another_separator_is_the_same_data(tmp_path, separator):
+    file = sets.personamem(tmp_path)
+    before, rows = read("personamem", file), list(csv.reader(file.read_text().splitlines()))
+    with file.open("w", newline="") as saved:
+        csv.writer(saved, delimiter=separator).writerows(rows)
+    assert read("personamem", file) == before
 
 
 @pytest.mark.parametrize(("end", "turns"), [(0, 0), (3, 2), (4, 2), (5, 3), (-1, 5), (8, 6)])

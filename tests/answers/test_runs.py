@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from benchmarks.answers.__main__ import main
 from benchmarks.answers.journal import open_journal
 from stratamem import Memory, UnavailableError
+from stratamem._pipeline import extraction
 from tests.services.conftest import live  # noqa: F401 - a fixture
 from tests.support import answer_sets as sets
 
@@ -46,9 +48,9 @@ def bench(llm, tmp_path, monkeypatch, capsys):
     return run
 
 
-def stored_turns(bench, memory):
+def stored(bench, memory, layer):
     run = json.loads(bench.results.read_text().splitlines()[0])["run"]
-    return [turn.text for turn in memory.memories(user_id=f"answers-{run}-0", layer="turn")]
+    return [item.text for item in memory.memories(user_id=f"answers-{run}-0", layer=layer)]
 
 
 def test_both_arms_are_reported_by_type_with_tokens_and_latency(bench, llm):
@@ -150,6 +152,16 @@ def test_a_failed_recall_holds_back_the_later_turns(bench, llm, monkeypatch):
     assert "Tartu" not in llm.calls[0].data["memory"]
 
 
+def test_memory_that_could_not_be_built_is_built_before_its_question_is_asked(bench, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(extraction, "extract", None)
+        assert bench("halumem", status=1).figures["Measure"]["Scored"] == ["0", "1"]
+    bench("halumem", "--limit", "1")
+    with Memory(bench.results.with_name("memory")) as memory:
+        assert list(memory.failed_jobs()) == []
+        assert "Ghent" in stored(bench, memory, "fact")[0]
+
+
 def test_a_degraded_recall_is_a_failure_and_not_a_worse_score(bench):
     figures = bench("locomo", "--strategy", "hybrid", status=1).figures
     assert figures["Failure"] == {"recall: it was degraded, without vector": ["3", "0"]}
@@ -210,12 +222,12 @@ def test_a_run_killed_during_a_call_resumes_there(bench, llm):
     llm.script = script
     command = [sys.executable, "-m", "benchmarks.answers", *bench.arguments("locomo")]
     with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as process:
-        assert process.wait() != 0
+        assert process.wait() == -signal.SIGKILL
     llm.script = lambda call: None
     assert bench("locomo").figures["Measure"]["Scored"] == ["3", "3"]
     assert len(llm.calls) == 12 - 6
     with Memory(bench.results.with_name("memory")) as memory:
-        assert len(stored_turns(bench, memory)) == 3
+        assert len(stored(bench, memory, "turn")) == 3
 
 
 def test_a_line_torn_at_any_step_costs_only_that_step(bench, llm):
@@ -256,6 +268,6 @@ def test_a_stratamem_server_can_hold_the_memory(bench, live):  # noqa: F811
     bench("halumem", "--url", live.url, "--api-key", live.key, "--limit", "1")
     bench("halumem", "--url", live.url, "--api-key", live.key)
     with Memory.connect(live.url, live.key) as memory:
-        assert len(stored_turns(bench, memory)) == 6
+        assert len(stored(bench, memory, "turn")) == 6
     assert live.key not in bench.results.read_text()
     assert not bench.results.with_name("memory").exists()

@@ -11,7 +11,7 @@ from benchmarks.answers.cases import Dataset, History, Question, Turn
 from benchmarks.answers.readers.files import Said, Words, inside, records
 from stratamem._contract.fields import Text, parse
 
-_NAME = re.compile(r"Name: *([^;\s][^;\n]{0,100});")
+_NAME = re.compile(r"Name:\s*([^;\s][^;\n]{0,100});")
 
 
 def _moment(value: object) -> datetime:
@@ -59,7 +59,9 @@ def read(file: Path) -> Dataset:
     for place, record in records(file):
         with inside(place):
             histories.append(_history(parse(_User, record)))
-    return Dataset(histories)
+    nameless = sum(not any(turn.speaker for turn in history.turns) for history in histories)
+    note = f"{nameless} users have no name in persona_info, so their turns are stored without one."
+    return Dataset(histories, [note] if nameless else [])
 
 
 def _history(user: _User) -> History:

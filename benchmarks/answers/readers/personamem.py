@@ -119,7 +119,9 @@ def _rows(file: Path) -> Iterator[tuple[str, _Row]]:
             text = content_of(file).decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InvalidInputError(f"byte {error.start}: is not valid UTF-8; save the file as UTF-8") from None
-    rows = csv.reader(io.StringIO(text, newline=None), strict=True)
+    # A spreadsheet may have saved it with another separator.
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, strict=True)
     header: list[str] = []
     try:
         for cells in rows:
@@ -130,7 +132,7 @@ def _rows(file: Path) -> Iterator[tuple[str, _Row]]:
                 if not header:
                     header = [cell.strip().lower() for cell in cells]
                     if missing := [name for name in _Row.model_fields if name not in header]:
-                        raise InvalidInputError(f"must be a comma-separated header, but lacks {', '.join(missing)}")
+                        raise InvalidInputError(f"must be the header, but lacks {', '.join(missing)}")
                     continue
                 if len(cells) < len(header) or any(cells[len(header) :]):
                     raise InvalidInputError(f"has {len(cells)} cells, and the header has {len(header)}")
