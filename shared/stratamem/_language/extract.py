@@ -15,6 +15,7 @@ from stratamem._language.english import replies as english_replies
 from stratamem._language.english import statements as english_statements
 from stratamem._language.english.corrections import corrected
 from stratamem._language.english.questions import opening_talk
+from stratamem._language.english.statements import Faint
 from stratamem._language.reading import Draft, Reading, to_claim
 from stratamem._language.voice import own_sentences
 
@@ -68,10 +69,12 @@ def _drafts(utterance: Utterance) -> list[Draft]:
             found = answer(sentence, previous, speaker, at) or corrected(sentence, previous, speaker, at)
         seen.add(sentence)
         drafts += [replace(draft, start=start + draft.start, end=start + draft.end) for draft in found]
-    if not drafts and previous:
-        return english_replies.reply(text, english, previous, speaker, at)
-    # A statement that leans on its conversation is better than no trace of the turn, and worse than any other.
-    return [draft for draft in drafts if not isinstance(draft, english_statements.Leaning)] or drafts[:1]
+    if firm := [draft for draft in drafts if not isinstance(draft, Faint)]:
+        return firm
+    # A faint statement is better than no trace of the turn. An answer with its question says more.
+    faint = sorted((draft for draft in drafts if isinstance(draft, Faint)), key=lambda draft: -draft.interest)
+    replied = english_replies.reply(text, english, previous, speaker, at) if previous and (speaker or not faint) else []
+    return replied or [*faint[:1]]
 
 
 def _is_chinese(text: str, speaker: str | None) -> bool:

@@ -27,7 +27,14 @@ def opening_talk(text: str, previous: str | None, speaker: str | None, at: datet
     asked = questions(previous, at) if previous else []
     topic = topic_asked(asked[0]) if asked else Topic()
     brief = len(text) <= _MAX_CHAT_CHARS and not _NOT_CHAT.search(text.strip())
-    return Talk(name if speaker else "the assistant", brief=brief, asking="?" in text, topic=topic)
+    return Talk(
+        name if speaker else "the assistant",
+        brief=brief,
+        asking="?" in text,
+        among_people=speaker is not None,
+        pictured="[image" in text,
+        topic=topic,
+    )
 
 
 def questions(previous: str, at: datetime) -> list[list[Token]]:

@@ -19,6 +19,9 @@ class Talk:
     brief: bool = False
     """The turn is as short as a chat message, so what it states is not likely to be pasted."""
     asking: bool = False
+    among_people: bool = False
+    """The speaker has a name, so the listener is taken to be a person too."""
+    pictured: bool = False
     heard: bool = False
     topic: Topic = field(default_factory=Topic)
     named: dict[str, list[Token]] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from math import inf
 
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
@@ -9,11 +10,12 @@ from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, with_subject
 from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
-from stratamem._language.english.leaning import first_dangling, leans, trimmed_to_sense
-from stratamem._language.english.modality import kind_of
+from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
+from stratamem._language.english.showing import as_done, as_shown
+from stratamem._language.english.standing import FIRM, SMALL_TALK, is_exact, overrules, standing
 from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
@@ -27,8 +29,10 @@ _REASONS = frozenset(("because", "since", "as", "cause", "cuz"))
 
 
 @dataclass(frozen=True, slots=True)
-class Leaning(Draft):
-    """A statement that points at something outside it: "User enjoys these sessions"."""
+class Faint(Draft):
+    """A statement that is vague, or points at something outside it: "User enjoys these sessions"."""
+
+    interest: float
 
 
 def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
@@ -53,7 +57,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
         kept = instruction(said, among_people=speaker is not None) if ordered else []
-        vague = False
+        score = inf
         if kept:
             last = len(parts)
         elif words[part.start] in w.CONDITIONALS or _opens_a_fiction(words[part.start : part.end + 1]):
@@ -66,7 +70,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
             said = _trimmed(tokens[part.start : parts[last].end])
             if said and (part.given or "?" not in words[part.start : parts[last].end + 1]):
                 kept = _statement(said, before, part, talk)
-                vague = bool(kept) and not part.remember and leans(kept) and not _is_exact(kept)
+                score = standing(kept) if kept and not part.remember else inf
             else:
                 # "Have you been to Peru? I was there in May."
                 talk.topic = Topic(place=among(noun_phrases(said)).place)
@@ -74,10 +78,10 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
                 kept = []
             before = opening or (parse(kept) if kept else before)
         if not kept and not found and (owned := presupposed(tokens[part.start : part.end], part.joint)):
-            kept, said, last = owned, tokens[part.start : part.end], index
-        if kept:
-            text = third_person(with_dates(kept, at), speaker or "User")
-            found.append((Leaning if vague else Draft)(text, said[0].start, said[-1].end))
+            kept, said, last, score = owned, tokens[part.start : part.end], index, inf
+        if kept and (score >= SMALL_TALK or not talk.among_people):
+            text, start, end = third_person(with_dates(kept, at), speaker or "User"), said[0].start, said[-1].end
+            found.append(Draft(text, start, end) if score >= FIRM else Faint(text, start, end, score))
         # What is not worth keeping as a whole may end in something that is: "I need a recipe because I'm vegan."
         index = last + 1 if kept else index + 1
     if found and len(tokens) > 1 and words[-1] in (".", "!") and found[-1].end == tokens[-2].end:
@@ -101,7 +105,7 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     completed = with_subject(said, before)
     if before is None and part.joint == ["and"] and part.start > 2 and len(completed) > len(said):
         return []  # its subject is in a clause that could not be read
-    said = completed
+    said = as_done(as_shown(completed) if talk.pictured and len(completed) == len(said) else completed)
     if is_request(lows(said)) and not _has_a_noun_for_subject(said):
         talk.topic = Topic()
         return []
@@ -115,8 +119,10 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     at_home = (
         talk.brief and w.SECOND_PERSON.isdisjoint(lows(said)) and not clause.by_speaker and not is_a_fragment(clause)
     )
-    if not is_worth_keeping(clause, asked_to_remember=part.remember, opens_chat=opens_chat) and not (
-        at_home and (tells_of_change(clause, in_chat=True) or is_about_own_world(clause, asking=talk.asking))
+    if not (
+        is_worth_keeping(clause, asked_to_remember=part.remember, opens_chat=opens_chat)
+        or (at_home and (tells_of_change(clause, in_chat=True) or is_about_own_world(clause, asking=talk.asking)))
+        or (talk.among_people and overrules(said, clause))
     ):
         return []
     return said if part.remember or _makes_sense(said, clause) else []
@@ -134,14 +140,7 @@ def _makes_sense(said: list[Token], clause: Clause) -> bool:
         return True
     if said[loose].low in ("here", "there"):
         return substance(clause.rest) > 1
-    return substance(said[:loose]) > (1 if _is_exact(said) else 4)
-
-
-def _is_exact(said: list[Token]) -> bool:
-    """A date, a figure, a limit or a change is too costly to lose."""
-    clause = parse(said)
-    exact = any(t.period or t.low[-1].isdigit() or t.low in w.LIMIT or t.low in w.SYMPTOMS for t in said)
-    return exact or bool(clause and (tells_of_change(clause) or kind_of(clause, "state") == "constraint"))
+    return substance(said[:loose]) > (1 if is_exact(said) else 4)
 
 
 def _lists_nouns(before: Clause | None) -> bool:

@@ -27,14 +27,14 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
         return False
     if asked_to_remember and subject[0] not in w.POINTERS:
         return True
-    if _is_hypothetical(clause, everything):
+    if is_hypothetical(clause, everything):
         return False
     if is_reaction(clause) or tells_of_change(clause):
         return True
     if is_a_fragment(clause):
         return False
     if clause.by_speaker:
-        return not _frames_a_request(clause, rest) and _about_self(clause, rest, opens_chat)
+        return not frames_a_request(clause, rest) and _about_self(clause, rest, opens_chat)
     return _about_something_else(clause, subject, rest)
 
 
@@ -43,7 +43,7 @@ def substance(tokens: list[Token]) -> int:
     return sum(token.is_content and token.low not in w.WEIGHTLESS for token in tokens)
 
 
-def _is_hypothetical(clause: Clause, words: list[str]) -> bool:
+def is_hypothetical(clause: Clause, words: list[str]) -> bool:
     verb = key(clause.verb.low)
     if words[0] == "in" and not w.FICTIONS.isdisjoint(words[1:3]):
         return True
@@ -166,7 +166,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     )
 
 
-def _frames_a_request(clause: Clause, rest: list[str]) -> bool:
+def frames_a_request(clause: Clause, rest: list[str]) -> bool:
     """ "I'm looking for advice on ...", "I'd love to hear about ..."."""
     if not w.TASTE.isdisjoint(rest) or not w.LIMIT.isdisjoint(rest) or clause.past:
         return False
