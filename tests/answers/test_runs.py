@@ -60,7 +60,9 @@ def test_both_arms_are_reported_by_type_with_tokens_and_latency(bench, llm):
         return "2019" if call.full else "<think>2019?</think>Pépin"
 
     llm.script = script
-    run = bench("locomo", "--judge-model", "large", "--window", "60")
+    data = sets.locomo()
+    data[0]["conversation"]["session_1"][1]["text"] += " It rained." * 100
+    run = bench("locomo", "--judge-model", "large", "--window", "150", data=data)
     assert run.figures["Accuracy"] == {
         "adversarial": ["1", "1", "0.000", "0.000"],
         "one turn": ["1", "1", "1.000", "0.000"],
