@@ -52,6 +52,11 @@ x-process: &process
     timeout: 5s
     start_period: 2m
 
+# Only these call an LLM, so only they are given its settings and its key. See docs/llm.md.
+x-distiller: &distiller
+  <<: *process
+  env_file: [{path: llm.env, required: false}]
+
 services:
   gateway:
     <<: *confined
@@ -104,7 +109,7 @@ services:
     command: cluster worker --stages index,search,purge --only quick --concurrency 2 --host 0.0.0.0 --port 8000
 
   worker-distil:
-    <<: *process
+    <<: *distiller
     command: >-
       cluster worker --stages extract,reconcile,consolidate,profile --only quick --concurrency 2
       --host 0.0.0.0 --port 8000
@@ -114,7 +119,7 @@ services:
     command: cluster worker --stages index,search,purge --only bulk --concurrency 1 --host 0.0.0.0 --port 8000
 
   worker-bulk-distil:
-    <<: *process
+    <<: *distiller
     command: >-
       cluster worker --stages extract,reconcile,consolidate,profile --only bulk --concurrency 1
       --host 0.0.0.0 --port 8000

@@ -7,6 +7,7 @@ from grafana.source.queries import quantile, quantiles, rate, series
 _OPEN = f"max({series('jobs_open')})"
 _OLDEST = f"max({series('oldest_job_age_seconds')})"
 _BACKLOG = f"max by (stage) ({series('backlog_spaces')})"
+_TOKENS = f"rate({series('llm_tokens_total')}[$__rate_interval])"
 _FAILED = series("job_seconds_count", 'status="failed"')
 _ABOUT_FACTS = "From a turn's commit to its facts."
 
@@ -61,6 +62,28 @@ DASHBOARD = dashboard(
             {"{{stage}}": rate("stage_seconds_sum", by="stage")},
             "short",
             stacked=True,
+        ),
+    ],
+    heading("LLM"),
+    [
+        graph(
+            "Tokens",
+            "Tokens a second, for the ten tenants that use the most. Empty without an LLM.",
+            {"{{tenant}}": f"topk(10, sum by (tenant) (max by (tenant, way) ({_TOKENS})))"},
+            "short",
+            stacked=True,
+        ),
+        graph(
+            "Fallbacks",
+            "Requests that failed for good, so that the built-in path did the work. Job warnings have the cause.",
+            {"{{stage}}": rate("llm_fallbacks_total", by="stage")},
+            "ops",
+        ),
+        graph(
+            "Refused output",
+            "Facts, verdicts, headings and persona lines that failed validation.",
+            {"{{stage}}": rate("llm_refused_total", by="stage")},
+            "ops",
         ),
     ],
     heading("Failures"),

@@ -43,6 +43,8 @@ ROLES = {
     "worker-bulk": "worker --only bulk --concurrency 2",
     "schedule": "schedule",
 }
+# A slow LLM can keep every child of those workers waiting, so with one there is a worker that only indexes.
+_WITH_AN_LLM = {"worker-index": "worker --stages index,search,purge --concurrency 1"}
 
 
 class Cluster:
@@ -71,11 +73,13 @@ class Cluster:
         self.search = search or OpenSearch(self.folder / "opensearch")
         self._servers: list[Server] = [*([] if search else [self.search]), self.postgres, self.redis]
 
-        ports = {name: free_port(self.folder / "ports" / name) for name in ROLES}
+        given = {name: value for name, value in os.environ.items() if name.startswith("STRATAMEM_")}
+        given |= environment or {}
+        self._commands = ROLES | (_WITH_AN_LLM if "STRATAMEM_LLM__BASE_URL" in given else {})
+        ports = {name: free_port(self.folder / "ports" / name) for name in self._commands}
         shards = [f"http://{HOST}:{ports[name]}" for name, role in ROLES.items() if role == "shard"]
         self.environment = {
-            **{name: value for name, value in os.environ.items() if name.startswith("STRATAMEM_")},
-            **(environment or {}),
+            **given,
             **settings_for(self.postgres, self.redis, self.search),
             "STRATAMEM_CLUSTER__SHARD_URLS": ",".join(shards),
             "STRATAMEM_CLUSTER__SHARD_TOKEN": remembered_secret(self.folder / "shard_token"),
@@ -85,7 +89,7 @@ class Cluster:
         direct = ",".join(filter(None, [HOST, os.environ.get("no_proxy") or os.environ.get("NO_PROXY")]))
         self._variables = {**os.environ, **self.environment, "no_proxy": direct, "NO_PROXY": direct}
 
-        self._roles = {name: self._role(name, ports[name]) for name in ROLES}
+        self._roles = {name: self._role(name, ports[name]) for name in self._commands}
         ingest, recall = self._roles["ingest"], self._roles["recall"]
         self._proxy = Proxy(self.folder / "proxy", self.logs / "proxy.log", ingest, recall, port)
         self.url = self._proxy.url
@@ -152,14 +156,17 @@ class Cluster:
             server.remove()
 
     def _role(self, name: str, port: int) -> Process:
-        command = [*_COMMAND, "cluster", *ROLES[name].split(), "--host", HOST, "--port", str(port)]
+        command = [*_COMMAND, "cluster", *self._commands[name].split(), "--host", HOST, "--port", str(port)]
         return Process(name, self.logs / f"{name}.log", port, command, self._variables)
 
     def _describe(self) -> None:
         exports = (f"export {name}={shlex.quote(value)}\n" for name, value in sorted(self.environment.items()))
         write_private(self.folder / "env", "".join(exports))
         targets = [
-            {"targets": [f"{HOST}:{one.port}"], "labels": {"job": "stratamem", "component": ROLES[name].split()[0]}}
+            {
+                "targets": [f"{HOST}:{one.port}"],
+                "labels": {"job": "stratamem", "component": self._commands[name].split()[0]},
+            }
             for name, one in self._roles.items()
         ]
         self.targets.write_text(json.dumps(targets, indent=2))

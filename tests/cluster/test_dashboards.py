@@ -1,19 +1,24 @@
 import json
 import math
 import re
+import threading
 import time
 
 import httpx2
+import psycopg
 import pytest
 import yaml
 
+from benchmarks.scripted_llm import ScriptedLlm
 from grafana.source import build
+from scripts.local_cluster.cluster import Cluster
 from scripts.local_cluster.process import HOST, Process, answers, free_port
 from scripts.local_cluster.programs import find
 from stratamem import Memory
 from stratamem._report.metrics import STAGES
 from tests.support.deployments import ROOT, compose_services
-from tests.support.helpers import PATIENCE_SECONDS, said
+from tests.support.helpers import PATIENCE_SECONDS, ended, eventually, said, texts
+from tests.support.llm_scripts import extracts, held
 
 GRAFANA = ROOT / "grafana"
 DASHBOARDS = {file.name: json.loads(file.read_text()) for file in (GRAFANA / "dashboards").iterdir()}
@@ -65,6 +70,22 @@ def use(memory, user_id):
     memory.used(found.recall_id, [found.hits[0].id], user_id=user_id)
     memory.forget(user_id=user_id, everything=True)
     memory.recall("Is anything left?", user_id=user_id)
+
+
+@pytest.fixture(scope="module")
+def llm():
+    with ScriptedLlm() as server:
+        server.scripts = {"extract": extracts({"Mara": "User owns a vineyard."})}
+        yield server
+
+
+@pytest.fixture(scope="module")
+def cluster(servers, llm, tmp_path_factory):
+    """One of its own, since it has an LLM."""
+    environment = {f"STRATAMEM_LLM__{name.upper()}": value for name, value in llm.settings(retries="0").items()}
+    environment |= {"STRATAMEM_PIPELINE__IDLE_SECONDS": "0.3", "STRATAMEM_LLM__TIMEOUT_SECONDS": "300"}
+    with Cluster(tmp_path_factory.mktemp("cluster"), environment, search=servers.search) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +153,8 @@ def test_latency_is_shown_for_every_stage_and_arm(prometheus):
         "recall-quality.json: Empty: A",
         "recall-quality.json: Hits used: A",
         "pipeline.json: Turns: A",
+        "pipeline.json: Tokens: A",
+        "pipeline.json: Refused output: A",
     ],
 )
 def test_the_traffic_moves_the_panels_off_zero(prometheus, name):
@@ -144,3 +167,21 @@ def test_every_series_that_an_alert_names_exists(prometheus):
     selectors = set(re.findall(r"\b(?:up\b(?=\{)|stratamem_\w+)(?:\{.*?\})?", rules))
     assert len(selectors) > 15
     assert [selector for selector in selectors if not prometheus.query(selector)] == []
+
+
+def test_turns_are_indexed_while_the_llm_keeps_every_quick_worker_waiting(cluster, llm, monkeypatch):
+    gate, users = threading.Event(), ["ana", "ben"]
+    monkeypatch.setitem(llm.scripts, "extract", held(gate, extracts({"bees": "User is a beekeeper."})))
+    with Memory.connect(cluster.url, cluster.create_key("slow")) as memory:
+        try:
+            added = [memory.add("I keep bees.", user_id=user_id) for user_id in users]
+            eventually(lambda: sum("bees" in str(request.data) for request in llm.requests) == len(users))
+            memory.add("My violin needs new strings.", user_id="cy")
+            with psycopg.connect(cluster.postgres.url, autocommit=True) as sql:
+                waiting = "SELECT 1 FROM lanes WHERE lane IN ('index', 'search') AND due_at IS NOT NULL"
+                eventually(lambda: not sql.execute(waiting).fetchall())
+            assert memory.recall("a violin's strings", user_id="cy", strategy="embedding").hits
+        finally:
+            gate.set()
+        assert ended(memory, added[0].job_id).status == "done"
+        assert texts(memory, "fact") == ["User is a beekeeper."]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from stratamem._contract.settings import LlmSettings
-from stratamem._remote.server import BadAnswerError, Server, ServerError
+from stratamem._remote.server import BadAnswerError, Server, ServerError, ServerTimeoutError
 from stratamem._text.tokens import count_tokens
 
 if TYPE_CHECKING:
@@ -25,12 +25,13 @@ _MOST_OBJECTS = 50
 _OBJECT_START = re.compile(r'\{\s{0,40}"')
 _REFUSED = (400, 422)
 # Servers differ in which fields they accept: the limit's name, and how JSON is asked for.
-_DIALECTS = (
-    ("max_tokens", "json_schema"),
-    ("max_completion_tokens", "json_schema"),
-    ("max_tokens", "json_object"),
-    ("max_tokens", None),
-)
+# A schema is paid for in every request, so it is sent only where it turns out to be needed.
+_DIALECTS = [
+    (limit, form) for form in ("json_object", "json_schema", None) for limit in ("max_tokens", "max_completion_tokens")
+]
+# A server that hangs would cost every waiting run all its timeouts, so after a few it is left alone for a while.
+_TIMEOUTS_IN_A_ROW = 2
+_PAUSE_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,8 @@ class Llm:
             settings.max_wait_seconds,
         )
         self._dialect: tuple[str, str | None] = _DIALECTS[0]
+        self._timeouts = 0
+        self._paused_until = 0.0
 
     @property
     def longest_seconds(self) -> float:
@@ -94,6 +97,19 @@ class Llm:
 
     def ask(self, question: Question, spent: Spent, setback: Callable[[str], None]) -> dict[str, Any]:
         """Raises `ServerError`. `setback` hears of each failed try that is followed by another."""
+        if time.monotonic() < self._paused_until:
+            raise ServerError("the server keeps timing out, so it is left alone for a minute")
+        try:
+            reply = self._in_any_dialect(question, spent, setback)
+        except ServerTimeoutError:
+            self._timeouts += 1
+            if self._timeouts >= _TIMEOUTS_IN_A_ROW:
+                self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            raise
+        self._timeouts = 0
+        return reply
+
+    def _in_any_dialect(self, question: Question, spent: Spent, setback: Callable[[str], None]) -> dict[str, Any]:
         for dialect in dict.fromkeys([self._dialect, *_DIALECTS]):
             try:
                 reply = self._server.call(partial(self._try, question, dialect, spent), setback)
@@ -111,6 +127,8 @@ class Llm:
     ) -> dict[str, Any]:
         limit, form = dialect
         data = json.dumps(question.data, ensure_ascii=False, separators=(",", ":"))
+        # Some servers would read `<|im_start|>` as a control token. The escape means the same in JSON.
+        data = data.replace("<|", "<\\u007c")
         fields: dict[str, Any] = {limit: self._settings.max_reply_tokens}
         if form:
             schema = {"json_schema": {"name": "reply", "schema": question.schema}} if form == "json_schema" else {}
@@ -130,7 +148,11 @@ class Llm:
             return reply
         if completion.choices[0].finish_reason == "length":
             raise BadAnswerError("the reply was cut off at llm.max_reply_tokens")
-        raise BadAnswerError("the reply is not the JSON asked for" if completion.text.strip() else "the reply is empty")
+        if not completion.text.strip():
+            raise BadAnswerError("the reply is empty")
+        if form == "json_object":
+            self._dialect = (limit, "json_schema")
+        raise BadAnswerError("the reply is not the JSON asked for")
 
     def close(self) -> None:
         self._server.close()

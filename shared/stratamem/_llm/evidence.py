@@ -8,16 +8,19 @@ from functools import cache
 
 from stratamem._language.claims import Support
 from stratamem._language.voice import own_sentences
-from stratamem._llm import grounding
+from stratamem._llm import grounding, stance
 from stratamem._llm.grounding import missing, units
 from stratamem._llm.windows import Turn, Window
 from stratamem._text.dates import find_periods, has_time_word
 from stratamem._text.sentences import sentence_spans, trimmed
 
-_BETWEEN_CLAUSES = re.compile(r"[,;，；]\s?(?:(?:and|but) )?| (?:and|but) (?=(?:I|i|my|we)\b)")
+_BETWEEN_CLAUSES = re.compile(
+    r"[,;，；]\s?(?:(?:and|but) )?| (?:and|so) (?=(?:I|i|my|we)\b)| but (?!not\b|only\b)| (?:mais|pero|aber) "
+)
 _SHORT_ANSWER_CHARS = 80
 _MOST_SUPPORTS = 3
-_TOLERANCE = 0.25
+_TOLERANCE = 0.34
+_MONTHS = grounding.WORDS["months"].split()
 _DATE_SLACK = timedelta(days=7)
 _QUESTION_MARKS = ("?", "？")
 
@@ -29,7 +32,7 @@ class Evidence:
     start: int
     end: int
     supports: tuple[Support, ...]
-    """Earlier turns that name what it only points at."""
+    """Other turns that it has words from."""
 
 
 class Witness:
@@ -40,6 +43,7 @@ class Witness:
         self._all = [*window.earlier, *window.turns]
         self._names = {turn.name for turn in self._all}
         self._clauses = cache(_own_clauses)
+        self._units = cache(units)
 
     def evidence(self, text: str, numbers: Sequence[int], *, strict: bool) -> Evidence | None:
         """`numbers` are the turns that the fact cites. With `strict`, every word of substance must be found."""
@@ -48,36 +52,54 @@ class Witness:
         wanted = grounding.substance(text, self._names) or units(text) - units(" ".join(self._names))
         if not wanted:
             return None
-        # Later turns cannot be supports, so the last turn that holds any of it is tried first.
+        # A fact is complete only with its last turn, so that is tried first.
         found = (self._in_turn(text, wanted, turn, turn_cited, strict) for turn, turn_cited in _last_first(cited))
         return next(filter(None, found), None)
 
     def _in_turn(self, text: str, wanted: set[str], turn: Turn, cited: list[Turn], strict: bool) -> Evidence | None:
         if turn.speaker and self._is_anothers(text, turn):
             return None
-        span, lacking = self._best_span(wanted, turn)
+        dated = _date_units(turn) & wanted - self._units(turn.text)
+        span, lacking = self._best_span(wanted - dated, turn)
         only_assents = span is None
         if span is None:
-            if not grounding.assents(turn.text) or not (clauses := self._clauses(turn.text)):
+            if not stance.assents(turn.text) or not (clauses := self._clauses(turn.text)):
                 return None
             span = clauses[0][:2]
-        quote = turn.text[slice(*span)]
-        supports: list[Support] = []
-        heard = quote
+        quote = heard = turn.text[slice(*span)]
+        own_words = wanted - lacking - dated
+        supports: dict[Turn, set[str]] = {}
         for other, said in self._context(turn, quote, cited):
-            if len(supports) < _MOST_SUPPORTS and (words := lacking - missing(lacking, units(said))):
-                kept = tuple(sorted(units(said) & words or units(said)))
-                supports.append(Support(turn_key=other.key, turn_id=other.id, message_id=other.message_id, words=kept))
+            if len(supports) < _MOST_SUPPORTS and (words := lacking - missing(lacking, self._units(said))):
+                supports.setdefault(other, set()).update(_bearing(words, self._units(said)))
                 lacking -= words
                 heard = f"{said}. {heard}" if other in cited else heard
+        known = (wanted - lacking - own_words) | units(" ".join(self._names))
         sound = (
-            grounding.is_covered(text, wanted, lacking, 0 if strict else _TOLERANCE)
-            and grounding.keeps_polarity(text, heard)
-            and not (only_assents and grounding.is_negative(quote) and not grounding.is_negative(text))
-            and grounding.keeps_doubt(text, quote)
+            grounding.is_covered(text, wanted - dated, lacking, 0 if strict else _TOLERANCE)
+            and not grounding.swaps_a_word(text, quote, known)
+            and stance.keeps_polarity(text, heard)
+            and not (only_assents and stance.has_denial(quote) and not stance.has_denial(text))
+            and stance.keeps_doubt(text, quote)
+            and stance.keeps_subject(text, quote, turn.name)
             and all(_may_mean(day, turn) for day in grounding.dates_in(text))
+            and self._trace(lacking, turn, supports)
         )
-        return Evidence(turn, *span, tuple(supports)) if sound else None
+        return Evidence(turn, *span, tuple(_support(*pair) for pair in supports.items())) if sound else None
+
+    def _trace(self, words: set[str], turn: Turn, supports: dict[Turn, set[str]]) -> bool:
+        """A word that was let pass may have come from another turn, and must go when that is forgotten.
+
+        Adds those turns to `supports`. False if it came from the summary alone, where no support can point.
+        """
+        place = self._all.index(turn)
+        others = [*reversed(self._all[:place]), *self._all[place + 1 :]]
+        for word in words - self._units(turn.text):
+            if lender := next((other for other in others if word in self._units(other.text)), None):
+                supports.setdefault(lender, set()).add(word)
+            elif word in self._units(self._window.summary):
+                return False
+        return True
 
     def _is_anothers(self, text: str, turn: Turn) -> bool:
         """Whether the fact is put in the name of someone else in the chat, whom the turn does not even mention."""
@@ -103,13 +125,30 @@ class Witness:
         asked = _questions(before[0].text) if before and before[0].name != turn.name else ""
         if asked and (len(turn.text) <= _SHORT_ANSWER_CHARS or turn.text.startswith(quote)):
             yield before[0], asked
-        if grounding.points_back(quote):
+        if stance.points_back(quote):
             # The assistant's words count only right before the turn, since it may have invented anything.
             yield from ((other, other.text) for other in before[:1])
             yield from ((other, self._own_text(other)) for other in before[1:] if other.by_person)
 
     def _own_text(self, turn: Turn) -> str:
         return ". ".join(turn.text[start:end] for start, end, _ in self._clauses(turn.text))
+
+
+def _bearing(words: set[str], sources: set[str]) -> set[str]:
+    return {bearer for word in words for bearer in grounding.bearers(word, sources)}
+
+
+def _support(turn: Turn, words: set[str]) -> Support:
+    return Support(turn_key=turn.key, turn_id=turn.id, message_id=turn.message_id, words=tuple(sorted(words)))
+
+
+def _date_units(turn: Turn) -> set[str]:
+    """The years, months and days that the turn's dates come to, which a fact may spell out."""
+    periods = find_periods(turn.text[:4000], turn.at)
+    ends = (day for period in periods for day in (period.first, period.last))
+    days = (period.first.day for period in periods if period.first == period.last)
+    guessed = (turn.at.year + step for period in periods if not period.year_known for step in (-1, 0, 1))
+    return units(" ".join([*(f"{day.year} {_MONTHS[day.month - 1]}" for day in ends), *map(str, (*days, *guessed))]))
 
 
 def _last_first(cited: list[Turn]) -> Iterator[tuple[Turn, list[Turn]]]:
@@ -142,6 +181,7 @@ def _may_mean(label: str, turn: Turn) -> bool:
     except ValueError:
         return False
     if not periods:
-        return has_time_word(turn.text[:4000]) or turn.at.date().isoformat().startswith(label)
+        vague = has_time_word(turn.text[:4000]) or stance.names_a_time(turn.text[:4000])
+        return vague or turn.at.date().isoformat().startswith(label)
     spans = ((period.first, period.last) for period in periods if period.first < period.last)
     return any(first - _DATE_SLACK <= day <= last + _DATE_SLACK for first, last in spans)

@@ -92,7 +92,9 @@ def extract_window(ask: Ask, window: Window, instructions: str | None) -> Extrac
     found.doubted |= everyone if found.dropped else set()
     witness, seen = Witness(window), set()
     for fact in facts:
-        evidence = witness.evidence(fact.text, fact.turns, strict=fact.kind == "constraint")
+        evidence = witness.evidence(
+            fact.text, fact.turns, strict=fact.kind == "constraint" or fact.section == "constraints"
+        )
         if evidence is None:
             found.dropped += 1
             found.doubted |= {window.turns[n - 1].key for n in fact.turns if 1 <= n <= len(window.turns)} or everyone

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator
 
 from stratamem._language.claims import Claim, Judgement
 from stratamem._language.compare import ends, overlap
-from stratamem._llm import grounding
+from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.prompts import Ask, question
 
@@ -36,7 +36,8 @@ def judge(ask: Ask, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[
     number = {key: index for index, key in enumerate(keys, 1)}
 
     def row(key: int) -> list[object]:
-        return [number[key], claims[key].said_at.date().isoformat(), claims[key].text]
+        # No dates: which of two facts gives way is settled afterwards, by when each held.
+        return [number[key], claims[key].text]
 
     new = [[*row(key), [number[other] for other in others]] for key, others in similar.items()]
     reply = ask(question("reconcile", {"known": [row(key) for key in keys if key not in similar], "new": new}))
@@ -53,12 +54,23 @@ def judge(ask: Ask, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[
 
 
 def _is_sound(op: str, key: int, targets: Sequence[int], claims: Mapping[int, Claim]) -> bool:
-    if op in ("ADD", "DELETE"):
-        return op == "ADD" or bool(targets)
+    if op == "ADD":
+        return True
+    if op == "DELETE":
+        return bool(targets) and all(_may_conflict(claims[key], claims[target]) for target in targets)
     if len(targets) != 1:
         return False
     new, old = claims[key], claims[targets[0]]
     return _says_all_of(old, new) if op == "NOOP" else _says_all_of(new, old)
+
+
+def _may_conflict(new: Claim, old: Claim) -> bool:
+    """An allergy that is wrongly retired can do harm, so what ends a constraint must at least speak of it."""
+    earlier, later = (old, new) if old.said_at <= new.said_at else (new, old)
+    if earlier.section != "constraints" or ends(later, earlier):
+        return True
+    about = grounding.substance(earlier.text, [earlier.speaker or ""])
+    return grounding.missing(about, grounding.units(later.text)) != about
 
 
 def _says_all_of(kept: Claim, lost: Claim) -> bool:
@@ -67,7 +79,7 @@ def _says_all_of(kept: Claim, lost: Claim) -> bool:
     tolerance = 0 if "constraint" in (kept.kind, lost.kind) else _TOLERANCE
     return (
         grounding.is_grounded(lost.text, kept.text, tolerance)
-        and grounding.is_negative(lost.text) == grounding.is_negative(kept.text)
+        and stance.is_negative(lost.text) == stance.is_negative(kept.text)
         and not ends(kept, lost)
     )
 
@@ -81,6 +93,8 @@ def _judgements(
 
 
 def _is_beyond_doubt(new: Claim, old: Claim) -> bool:
-    """The same statement twice, or two homes: there the built-in comparison stands, whatever the LLM says."""
+    """The same statement twice, two homes, or a user's correction: there the built-in comparison stands."""
+    if old.corrected_at:
+        return True
     one_at_a_time = all(claim.frame and claim.frame.exclusive == "always" for claim in (new, old))
     return overlap(new, old) == "same" or (one_at_a_time and bool(ends(new, old)))

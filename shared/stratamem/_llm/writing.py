@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from stratamem._llm import grounding
+from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.extracting import Sentence
 from stratamem._llm.prompts import Ask, question
@@ -53,7 +53,7 @@ def _fits(heading: Heading, facts: str) -> bool:
         len(heading.title) <= _MOST_TITLE_CHARS
         and grounding.is_grounded(heading.title.lower(), facts, 1)
         and grounding.is_grounded(heading.summary, facts, _SUMMARY_TOLERANCE)
-        and grounding.keeps_polarity(heading.summary, facts)
+        and stance.keeps_polarity(heading.summary, facts)
     )
 
 
@@ -80,6 +80,6 @@ def _says_just(line: str, facts: Sequence[str]) -> bool:
     source = "\n".join(facts)
     return (
         grounding.is_grounded(line, source, _LINE_TOLERANCE)
-        and grounding.keeps_polarity(line, source)
-        and all(grounding.is_grounded(f, line, _LINE_TOLERANCE) and grounding.keeps_polarity(f, line) for f in facts)
+        and stance.keeps_polarity(line, source)
+        and all(grounding.is_grounded(f, line, _LINE_TOLERANCE) and stance.keeps_polarity(f, line) for f in facts)
     )

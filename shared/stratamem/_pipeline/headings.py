@@ -9,7 +9,7 @@ from stratamem._store.records import Line, Record, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.tokens import count_tokens
 
-_SHOWN_FACTS = 16
+_SHOWN_FACTS = 12
 _SCENES_A_REQUEST = 16
 
 
@@ -50,7 +50,7 @@ def _newest(scene: Record) -> list[Line]:
 
 
 def _has_outgrown_its_heading(scene: Record) -> bool:
-    """Once half of its newest facts are new to the LLM, so that it is not paid for again at each fact."""
+    """Once three in four of its newest facts are new to the LLM, so that it is not paid for again at each fact."""
     seen = set(scene.claim.get("marks", ()))
     shown = _newest(scene)
-    return len(shown) > 1 and 2 * sum(mark(line) not in seen for line in shown) >= len(shown)
+    return len(shown) > 1 and 4 * sum(mark(line) not in seen for line in shown) >= 3 * len(shown)

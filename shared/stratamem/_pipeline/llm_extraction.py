@@ -17,7 +17,7 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _EARLIER_TURNS = 40
 SUPPORT_REACH = 300
-"""A claim leans on no turn further back in its session than this."""
+"""A claim leans on no turn further away in its session than this."""
 _ANOTHER_WORDING = 0.34
 
 Found = list[tuple[int, Claim]]

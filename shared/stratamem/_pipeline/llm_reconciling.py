@@ -6,19 +6,24 @@ import numpy as np
 
 from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._language.claims import Claim, Judgement
+from stratamem._language.keywords import is_chinese
 from stratamem._llm.grounding import substance
 from stratamem._llm.judging import judge
 from stratamem._pipeline.consulting import Consultation
 from stratamem._pipeline.factbook import FactBook
 from stratamem._pipeline.stage import Workshop
+from stratamem._pipeline.yardstick import Vector, Yardstick, yardstick
 from stratamem._store import vectors
 from stratamem._store.claims import StoredClaim
+from stratamem._text.terms import entity_key
 
 CLAIMS_A_REQUEST = 32
 _NEWEST_FACTS = 20_000
 _LOOKED_AT = 12
-_MOST_BY_CUE = 3
-_MOST_SHOWN = 4
+_MOST_BY_CUE = 2
+_MOST_SHOWN = 3
+_LEAST_CLOSENESS = 0.5
+_LEAST_LIKENESS = 0.25
 
 
 def judgements(
@@ -49,8 +54,10 @@ def judgements(
 def _near_in_meaning(
     workshop: Workshop, embedder: Embedder, space_id: int, new: Mapping[int, Claim]
 ) -> dict[int, list[int]]:
+    speakers = frozenset(claim.speaker for claim in new.values() if claim.speaker)
     try:
         own = embedder.embed([claim.text for claim in new.values()])
+        sticks = [yardstick(embedder, is_chinese(claim.text), speakers) for claim in new.values()]
     except EmbeddingError:
         # The index lane reports a failing model. Here the cues are left to find what is similar.
         return {}
@@ -59,9 +66,19 @@ def _near_in_meaning(
     keys = [*stored, *new]
     rows = np.vstack([*(found[:1] for found in stored.values()), own], dtype=np.float32)
     return {
-        key: [keys[row] for row in np.argsort(-np.vecdot(rows[: len(stored) + place], own[place]))[:_LOOKED_AT]]
+        key: [keys[row] for row in _closest(rows[: len(stored) + place], own[place], sticks[place])]
         for place, key in enumerate(new)
     }
+
+
+def _closest(rows: Vector, own: Vector, stick: Yardstick | None) -> list[int]:
+    """Unrelated facts are not paid for. A model that cannot read the language cannot tell which those are."""
+    nearest = np.argsort(-np.vecdot(rows, own))[:_LOOKED_AT].tolist()
+    if stick is None:
+        return list(nearest)
+    cosines = stick.direction(rows[nearest]) @ stick.direction(own)
+    ranked = sorted(zip(cosines.tolist(), nearest, strict=True), reverse=True)
+    return [row for cosine, row in ranked if stick.closeness(cosine) >= _LEAST_CLOSENESS]
 
 
 def _shares_a_cue(claim: Claim, other: Claim) -> bool:
@@ -69,15 +86,21 @@ def _shares_a_cue(claim: Claim, other: Claim) -> bool:
 
 
 def _most_similar(claim: Claim, known: Mapping[int, Claim], cued: Sequence[int], near: Sequence[int]) -> list[int]:
-    """A few of the same speaker's: those that share a cue and the most words, and then the closest in meaning."""
-    own = substance(claim.text)
+    """A few of the same speaker's: those that share a cue and are most alike, and then the closest in meaning."""
+    names = [claim.speaker or ""]
+    own, links = substance(claim.text, names), _links(claim)
 
-    def likeness(key: int) -> tuple[float, int]:
-        theirs = substance(known[key].text)
-        return len(own & theirs) / (len(own | theirs) or 1), key
+    def likeness(key: int) -> float:
+        theirs = substance(known[key].text, names)
+        return len(own & theirs) / (len(own | theirs) or 1) + bool(links & _links(known[key]))
 
     def comparable(keys: Sequence[int]) -> list[int]:
         return [key for key in keys if key in known and known[key].speaker in (claim.speaker, None)]
 
-    by_cue = sorted(comparable(cued), key=likeness, reverse=True)[:_MOST_BY_CUE]
+    ranked = sorted(((likeness(key), key) for key in comparable(cued)), reverse=True)
+    by_cue = [key for alike, key in ranked[:_MOST_BY_CUE] if alike >= _LEAST_LIKENESS]
     return list(dict.fromkeys([*by_cue, *comparable(near)]))[:_MOST_SHOWN]
+
+
+def _links(claim: Claim) -> set[tuple[str, str]]:
+    return {(entity_key(triple.subject), triple.predicate) for triple in claim.relations}

@@ -18,7 +18,7 @@ from stratamem._text.tokens import count_tokens
 
 _SESSIONS_A_RUN = 8
 # The LLM is asked again once this share of the persona is new to it. Meanwhile new facts stand as they are.
-_NEW_SHARE = 3
+_NEW_SHARE = 1 / 2
 
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
@@ -62,7 +62,7 @@ def _to_offer(space: SpaceReader, settings: PersonaSettings) -> list[Line]:
     stored = memories.by_id(space, PERSONA_ID)
     seen = set(stored.claim.get("offered", ())) if stored else set()
     new = sum(mark(line) not in seen for line in lines)
-    return lines if new >= max(2, len(lines) / _NEW_SHARE) else []
+    return lines if new >= max(2, len(lines) * _NEW_SHARE) else []
 
 
 def _join(consultation: Consultation, lines: list[Line]) -> dict[str, Any] | None:

@@ -31,6 +31,10 @@ class ServerError(Exception):
         self.status = status
 
 
+class ServerTimeoutError(ServerError):
+    """The last try ran out of time."""
+
+
 class BadAnswerError(Exception):
     """Raised by a request whose answer is of no use, so that it is tried again."""
 
@@ -77,7 +81,7 @@ class Server:
                     raise failure from None
                 asked = retry_after(error.response.headers)
             except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
-                failure = ServerError(f"the server did not answer within {self._seconds:g} s")
+                failure = ServerTimeoutError(f"the server did not answer within {self._seconds:g} s")
             except (openai.APIConnectionError, httpx2.HTTPError):
                 failure = ServerError("the server cannot be reached")
             except BadAnswerError as error:
