@@ -86,6 +86,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     # With a fixed salt and no date, the same figures give the same file.
     with matplotlib.rc_context({"font.size": 9, "svg.hashsalt": "stratamem"}):
         page = figure.Figure(figsize=(8, 0.24 * sum(rows) + 0.6 * len(rows)), layout="constrained")
+        page.get_layout_engine().set(hspace=0.06, w_pad=0.1, h_pad=0.1)
         grid = page.subplots(len(rows), height_ratios=rows, squeeze=False)
         for axes, (title, sections) in zip(grid[:, 0], panels.items(), strict=True):
             _draw(axes, title, sections)

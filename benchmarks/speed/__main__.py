@@ -6,6 +6,7 @@ The turns before those go through the same layers untimed, and reuse the vectors
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -44,14 +45,13 @@ class _Run:
     queries: Queries
     count: int
     tap: Tap
+    keep: Path | None
 
     def measure(self, start: int, size: int, timed: int, peers: Sequence[Peer]) -> dict[str, float]:
         """Grow the space from `start` turns to `size`. Gives what a turn costs there."""
         report, folder, work = self.report, self.folder, self.work
         if (timed_from := max(start, size - timed)) > start:
-            print(f"Growing the space to {timed_from:,} turns", file=sys.stderr)
-            with self.tap.remembering(), Memory(folder) as memory:
-                add_all(memory, work.between(start, timed_from))
+            self._grow(start, timed_from)
         report.section(f"Ingest at {size:,} turns")
         rate = measure_ingest(report, folder, work.between(timed_from, size), self.tap, self.model)
         if peers:
@@ -78,6 +78,22 @@ class _Run:
         measure_after_writes(report, folder, new, self.queries.take(self.count), medians["Stratamem"])
         return {"ingest time": 1 / rate, "resident memory": max(1, resident) / size, "disk": disk / size}
 
+    def _grow(self, start: int, end: int) -> None:
+        kept = self.keep / f"{end}-turns" if self.keep else None
+        if kept and kept.exists():
+            self.report.note(f"The first {end:,} turns of the next size were stored by an earlier run.")
+            shutil.rmtree(self.folder)
+            shutil.copytree(kept, self.folder)
+        else:
+            print(f"Growing the space to {end:,} turns", file=sys.stderr)
+            with self.tap.remembering(), Memory(self.folder) as memory:
+                add_all(memory, self.work.between(start, end))
+            if kept:
+                # Renamed once it is whole, so that a run that is stopped leaves no half to be used.
+                shutil.copytree(self.folder, kept.with_suffix(".part"), dirs_exist_ok=True).rename(kept)
+        # Or the timed commits would wait for these writes to reach the disk.
+        os.sync()
+
     def _load_peers(self, peers: Sequence[Peer], size: int, our_rate: float) -> None:
         filled = max(size - _MEM0_ADDS, size // 2)
         print(f"Filling Mem0 with {filled:,} turns", file=sys.stderr)
@@ -101,6 +117,7 @@ def _arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--mem0", action="store_true", help="also measure Mem0, at the first size")
     add("--mem0-evidence", action="store_true", help="also score Mem0's evidence recall@10")
     add("--mem0-spacy-stop-words", action="store_true", help="give its BM25 spaCy's stop words, and download none")
+    add("--keep", type=Path, metavar="DIR", help="keep the untimed turns here, or start from those that are here")
     add("--json", type=Path, metavar="OUT", help="also write the figures to this file")
     arguments = parser.parse_args(argv)
     if any(b <= a + arguments.queries for a, b in pairwise(arguments.turns)):
@@ -128,7 +145,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             stack.enter_context(closing(Peer(name, folder / name, model, spacy_stop_words=spacy_words)))
             for name in ((HYBRID, ON_FAISS) if arguments.mem0 else ())
         ]
-        run = _Run(report, folder / "stratamem", model, work, queries, count, Tap())
+        run = _Run(report, folder / "stratamem", model, work, queries, count, Tap(), arguments.keep)
         with Memory(run.folder) as memory:
             add_all(memory, work.between(0, _SMALL_TURNS), _SMALL_USER)
         first = run.measure(0, sizes[0], arguments.timed, peers)

@@ -103,7 +103,7 @@ class Peer:
         return added / (time.perf_counter() - began)
 
     def show_parts(self, report: Report, queries: Sequence[str]) -> None:
-        """Read from Mem0's own explanation of its scores."""
+        """Read from Mem0's own explanation of its scores. With `infer=False`, its adds link no entities."""
         explained = [[hit["score_details"] for hit in self.search(query, explain=True)] for query in queries]
         keyword, entity = (
             sum(any(hit[part] > 0 for hit in hits) for hits in explained) for part in ("bm25_score", "entity_boost")

@@ -36,6 +36,7 @@ def _arguments() -> argparse.Namespace:
         ("turns", 10_000, "turns in the large space"),
         ("spaces", 2000, "small spaces"),
         ("small-turns", 4, "turns in each of them"),
+        ("ingested", 200, "how many of them go through the API; the rest are copies of their rows"),
         ("queries", 200, "recalls for each timing"),
         ("clients", 4, "clients that ask at once"),
     ):
@@ -62,7 +63,7 @@ def main() -> None:
     arguments = _arguments()
     conversations = read_locomo(arguments.locomo)
     sizes = (arguments.keep and kept_sizes(arguments.keep)) or Sizes(
-        arguments.turns, arguments.spaces, arguments.small_turns
+        arguments.turns, arguments.spaces, arguments.small_turns, arguments.ingested
     )
     questions = workload(conversations, 0).queries
     queries = Queries(questions, WARM_UP + 2 * arguments.queries + 2 * min(FEW, arguments.queries) + RESTARTS)

@@ -6,21 +6,18 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from itertools import cycle
 from pathlib import Path
 
 import psycopg
-from sqlalchemy import select
 
 from benchmarks.datasets import Conversation
-from benchmarks.speed.cluster.usage import cpu_seconds, show_cpu, stored_bytes
+from benchmarks.speed.cluster.copies import copy_within
+from benchmarks.speed.cluster.usage import cpu_seconds, show_cpu, stored_bytes, tidy
 from benchmarks.speed.report import Report
 from benchmarks.speed.workload import workload
 from scripts.local_cluster.cluster import Cluster
 from stratamem import Memory, Message
-from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._contract.settings import ClusterSettings
-from stratamem._store import tables
-from stratamem._store.sqlite import SqliteDatabase
 
 TENANT = "speed"
 LARGE, TENTH = "large", "tenth"
@@ -39,6 +36,8 @@ class Sizes:
     turns: int
     spaces: int
     small_turns: int
+    ingested: int = 200
+    """The most small spaces that go through the API. The others are copies of those."""
 
     @property
     def tenth(self) -> int:
@@ -46,26 +45,38 @@ class Sizes:
 
     @property
     def small_users(self) -> list[str]:
-        return [f"small-{number}" for number in range(self.spaces)]
+        return [f"small-{number}" for number in range(min(self.spaces, self.ingested))]
+
+    @property
+    def copies(self) -> list[str]:
+        return [f"copy-{number}" for number in range(self.spaces - self.ingested)]
 
 
 def load(report: Report, cluster: Cluster, memory: Memory, conversations: Sequence[Conversation], sizes: Sizes) -> None:
     """A cluster that was kept is not loaded again, and its figures are those of the run that loaded it."""
     note = cluster.folder / "loaded.json"
+    count, each = len(sizes.small_users), sizes.small_turns
+    if sizes.copies:
+        report.note(f"{len(sizes.copies):,} small spaces are copies of the other {count:,}: loaded, but never timed.")
     if note.exists():
         report.note("The ingest figures are from the run that loaded this cluster.")
     else:
-        messages = workload(conversations, sizes.spaces * sizes.small_turns).messages
-        each = sizes.small_turns
+        messages = workload(conversations, count * each).messages
         small = {user: {"chat": messages[n * each : (n + 1) * each]} for n, user in enumerate(sizes.small_users)}
         # First, so that what the processes pay only once is in no figure.
         _ingest(cluster, memory, {TENTH: workload(conversations, sizes.tenth).sessions})
         large = _ingest(cluster, memory, {LARGE: workload(conversations, sizes.turns).sessions})
-        note.write_text(json.dumps({"sizes": asdict(sizes), "large": large, "small": _ingest(cluster, memory, small)}))
+        measured = {"sizes": asdict(sizes), "large": large, "small": _ingest(cluster, memory, small)}
+        if sizes.copies:
+            print(f"Making {len(sizes.copies):,} copies of those", file=sys.stderr)
+            copy_within(cluster, TENANT, dict(zip(sizes.copies, cycle(sizes.small_users))))
+            await_rest(cluster)
+            tidy(cluster)
+        note.write_text(json.dumps(measured))
     costs = json.loads(note.read_text())
     for name, title, turns in (
         ("large", f"Ingest of {sizes.turns:,} turns into one space", sizes.turns),
-        ("small", f"Ingest of {sizes.spaces:,} spaces of {sizes.small_turns} turns", sizes.spaces * sizes.small_turns),
+        ("small", f"Ingest of {count:,} spaces of {each} turns", count * each),
     ):
         report.section(title)
         report.figure("rate", turns / costs[name]["seconds"], "turns/s")
@@ -115,26 +126,3 @@ def await_rest(cluster: Cluster) -> None:
             elif time.monotonic() - moved_at > _STALL_SECONDS:
                 sys.exit("FAILED: the workers have stalled.")
             time.sleep(0.25)
-
-
-def copy_large_space(cluster: Cluster, folder: Path) -> None:
-    """Make an embedded store with the very rows of the large space, but for those that feed the search server."""
-    source = PostgresDatabase(ClusterSettings.model_validate({"database_url": cluster.postgres.url}))
-    target = SqliteDatabase(folder)
-    try:
-        with source.read() as reading, target.write() as writing:
-            named = (tables.spaces.c.tenant == TENANT) & (tables.spaces.c.user_id == LARGE)
-            space = reading.execute(select(tables.spaces.c.id).where(named)).scalar_one()
-            queries = {
-                t: select(t).where(t.c.space_id == space) for t in tables.metadata.sorted_tables if "space_id" in t.c
-            }
-            queries |= {tables.spaces: select(tables.spaces).where(named), tables.properties: select(tables.properties)}
-            queries[tables.lanes] = queries[tables.lanes].where(tables.lanes.c.lane != "search")
-            del queries[tables.entries]
-            for table, query in queries.items():
-                writing.execute(table.delete())
-                for rows in reading.execute(query).mappings().partitions(2000):
-                    writing.execute(table.insert(), [dict(row) for row in rows])
-    finally:
-        source.close()
-        target.close()

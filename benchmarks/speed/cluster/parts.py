@@ -10,13 +10,15 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean, median
 
-from benchmarks.speed.cluster.loading import LARGE, TENANT, TENTH, Sizes, copy_large_space
+from benchmarks.speed.cluster.copies import copy_to_embedded
+from benchmarks.speed.cluster.loading import LARGE, TENANT, TENTH, Sizes
 from benchmarks.speed.cluster.trips import count_trips
 from benchmarks.speed.cluster.usage import cpu_seconds, shard_use, shards, show_cpu
 from benchmarks.speed.report import Report, p50
 from benchmarks.speed.timing import WARM_UP, Queries, Recalls, interleaved, recall_until_whole, timed
 from scripts.local_cluster.cluster import Cluster
 from stratamem import Memory
+from stratamem._store.spaces import Space
 
 MOST_TIMES_EMBEDDED = 4
 FEW = 30
@@ -44,7 +46,11 @@ class Run:
         recall_until_whole(self.memory, LARGE, _OPENING)
         with_large = shard_use(self.cluster)
         with ThreadPoolExecutor(self.clients) as pool:
-            list(pool.map(recall_until_whole, cycle([self.memory]), sizes.small_users, cycle(questions)))
+            list(
+                pool.map(
+                    recall_until_whole, cycle([self.memory]), [*sizes.small_users, *sizes.copies], cycle(questions)
+                )
+            )
         after = shard_use(self.cluster)
         report.section("Shard memory")
         report.figure("spaces loaded", after["spaces"], least=sizes.spaces + 2)
@@ -56,7 +62,7 @@ class Run:
         report = self.report
         report.section(f"Warm recall in the space of {self.sizes.turns:,} turns")
         with tempfile.TemporaryDirectory(prefix="stratamem-benchmark-") as folder:
-            copy_large_space(self.cluster, Path(folder))
+            copy_to_embedded(self.cluster, Space(TENANT, LARGE), Path(folder))
             with Memory(folder, tenant=TENANT) as embedded:
                 recall_until_whole(embedded, LARGE, _OPENING)
                 systems = {"embedded": Recalls(embedded, LARGE), "cluster": Recalls(self.memory, LARGE)}

@@ -32,16 +32,25 @@ def shard_use(cluster: Cluster) -> Counter[str]:
     return use
 
 
-def stored_bytes(cluster: Cluster) -> dict[str, int]:
-    """Both servers first do the upkeep that they would soon do by themselves, in the middle of a timing."""
+def tidy(cluster: Cluster) -> None:
+    """The upkeep that both servers would soon do by themselves, in the middle of a timing."""
     with psycopg.connect(cluster.postgres.url, autocommit=True) as database:
         database.execute("VACUUM ANALYZE")
+    for step in ("_refresh", "_forcemerge?only_expunge_deletes=true", "_flush", "_refresh"):
+        _ask_search(cluster, "POST", step)
+
+
+def stored_bytes(cluster: Cluster) -> dict[str, int]:
+    tidy(cluster)
+    with psycopg.connect(cluster.postgres.url) as database:
         rows = database.execute("SELECT pg_database_size(current_database())").fetchall()[0][0]
-    with httpx2.Client(base_url=f"{cluster.search.url}/{cluster.search_alias}-*", trust_env=False, timeout=300) as http:
-        for step in ("_refresh", "_forcemerge?only_expunge_deletes=true", "_flush", "_refresh"):
-            http.post(step).raise_for_status()
-        totals = http.get("_stats/store").raise_for_status().json()["_all"]["primaries"]
+    totals = _ask_search(cluster, "GET", "_stats/store").json()["_all"]["primaries"]
     return {"PostgreSQL": rows, "search index": totals.get("store", {}).get("size_in_bytes", 0)}
+
+
+def _ask_search(cluster: Cluster, method: str, path: str) -> httpx2.Response:
+    url = f"{cluster.search.url}/{cluster.search_alias}-*/{path}"
+    return httpx2.request(method, url, trust_env=False, timeout=300).raise_for_status()
 
 
 @contextmanager
