@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from stratamem_services.importing.locomo import sessions_of
 _LOCOMO_EVIDENCE = re.compile(r"D:?(\d+):(\d+)")
 _LOCOMO_CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
 _BEAM_MARK = re.compile(r"\s*->->.*\Z")
+_BEAM_ANSWERS = ("answer", "ideal_answer", "ideal_summary", "expected_compliance")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class Question:
     category: str
     evidence: frozenset[str]
     """The ids of the messages that hold the answer."""
+    answer: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ def read_locomo(file: Path) -> list[Conversation]:
                 entry["question"],
                 _LOCOMO_CATEGORIES[entry["category"]],
                 frozenset(f"D{int(s)}:{int(t)}" for s, t in _LOCOMO_EVIDENCE.findall(" ".join(entry["evidence"]))),
+                str(entry.get("answer", "")),
             )
             for entry in sample["qa"]
             if entry["category"] in _LOCOMO_CATEGORIES
@@ -60,7 +63,12 @@ def read_beam(folder: Path) -> list[Conversation]:
     for chat in sorted(folder.glob("*/chat.json")):
         file = next(chat.parent.rglob("probing_questions.json"), chat.with_name("probing_questions.json"))
         questions = [
-            Question(entry["question"], category.replace("_", " "), frozenset(_ids(entry.get("source_chat_ids"))))
+            Question(
+                entry["question"],
+                category.replace("_", " "),
+                frozenset(_ids(entry.get("source_chat_ids"))),
+                next((str(entry[name]) for name in _BEAM_ANSWERS if name in entry), ""),
+            )
             for category, entries in json.loads(file.read_bytes()).items()
             for entry in entries
         ]
@@ -95,5 +103,5 @@ def _ids(nested: object) -> Iterator[str]:
 
 def _answerable(dataset: str, name: str, sessions: dict[str, list[Message]], asked: list[Question]) -> Conversation:
     known = {message.id for session in sessions.values() for message in session}
-    questions = [Question(q.text, q.category, q.evidence & known) for q in asked if q.evidence & known]
+    questions = [replace(q, evidence=q.evidence & known) for q in asked if q.evidence & known]
     return Conversation(dataset, name, sessions, questions)

@@ -1,5 +1,6 @@
 """Finds the preferences and constraints that a reply to the query should respect."""
 
+import re
 from dataclasses import replace
 
 from stratamem._index.documents import Scope
@@ -11,6 +12,33 @@ from stratamem._ranking.relevance import bearing
 from stratamem._ranking.search import Ranked, best_first
 
 _STANDING_KINDS = frozenset({"preference", "constraint"})
+_PLACES, _PLACES_FOR_ADVICE = 3, 12
+# The request of a long message is at one of its ends.
+_END_CHARS = 400
+_ASKS_ADVICE = re.compile(
+    r"""\b (?: recommend(?:ations?)? | suggest(?:ions?)? | advice | advise | ideas | tips | options | help \s me
+        | (?:should|shall|can|could) \s (?:i|we) | (?:i|we) \s (?:should|could) | how \s (?:do \s (?:i|we)|to)
+        | (?:what|which|where) (?:['’]s|\s is|\s are|\s would \s be) \s (?:some|a|an|the \s (?:best|top|most))
+        | looking \s (?:for|to) | (?:find|book|plan|pick|order|buy|get) \s (?:me|us) ) \b
+    | 推荐 | 建议 | 帮我 | 应该 | 怎么[办做选] | 有什么好 | 有哪些 | 什么好 | [吃玩看买][点些]什么""",
+    re.I | re.A | re.X,
+)
+_ASKS_PAST = re.compile(
+    r"\b (?:did | (?:what|which|when|where|who|why|how) \s (?:was|were|had) | remind \s me) \b"
+    r"| 上次 | 之前 | 曾经 | 记得 | [荐议]过",
+    re.I | re.A | re.X,
+)
+
+
+def asks_advice(text: str) -> bool:
+    """Whether the query wants something chosen or planned for the user, and not something remembered."""
+    ends = text if len(text) <= 2 * _END_CHARS else f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
+    return bool(_ASKS_ADVICE.search(ends)) and not _ASKS_PAST.search(ends)
+
+
+def standing_places(text: str) -> int:
+    """How many preferences and constraints a query may bring in, beside those of the persona."""
+    return _PLACES_FOR_ADVICE if asks_advice(text) else _PLACES
 
 
 def standing(view: SpaceView, query: Query, scope: Scope, count: int) -> list[Ranked]:
@@ -18,7 +46,7 @@ def standing(view: SpaceView, query: Query, scope: Scope, count: int) -> list[Ra
     kinds = _STANDING_KINDS if scope.kinds is None else _STANDING_KINDS & scope.kinds
     if count < 1 or not kinds or "fact" not in scope.layers:
         return []
-    _, facts = fetch(view, query, replace(facts_of(scope), kinds=kinds), max(4 * count, 30), follow_entities=False)
+    _, facts = fetch(view, query, replace(facts_of(scope), kinds=kinds), max(2 * count, 30), follow_entities=False)
     if facts is None:
         return []
     matched = match(facts)

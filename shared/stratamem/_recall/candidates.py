@@ -1,6 +1,8 @@
 """A ranked memory on its way into the context, and the line that shows it there."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import lru_cache
 
 from stratamem._contract.results import Hit
 from stratamem._store.clock import to_datetime
@@ -10,7 +12,9 @@ from stratamem._text.excerpts import Span
 from stratamem._text.frame import inert
 from stratamem._text.passages import passage_spans
 
+STANDING_HEADING = "Relevant preferences"
 _MOST_DATES = 3
+_EPOCH = date(1970, 1, 1)
 
 
 @dataclass(slots=True)
@@ -24,6 +28,8 @@ class Candidate:
     """A turn that said something which has since been superseded."""
     foreign: bool = False
     """From one of the spaces named in `also`."""
+    standing: bool = False
+    """A preference or constraint that is there to shape the reply, so that the day it was said does not matter."""
     body: str = field(init=False)
     """The text worth showing: all of it, but for a scene whose facts are shown anyway."""
 
@@ -36,7 +42,11 @@ class Candidate:
 
     @property
     def day(self) -> str:
-        return to_datetime(self.record.at, self.record.at_offset).date().isoformat()
+        return _iso_day((self.record.at // 1_000_000 + self.record.at_offset) // 86_400)
+
+    @property
+    def heading(self) -> str:
+        return STANDING_HEADING if self.standing else self.day
 
     def best_span(self) -> Span | None:
         """The part of `body` that is closest to the query in meaning."""
@@ -80,3 +90,8 @@ class Candidate:
             truncated=text != self.record.text,
             explain=self.parts if explain else None,
         )
+
+
+@lru_cache(maxsize=4096)
+def _iso_day(number: int) -> str:
+    return (_EPOCH + timedelta(number)).isoformat()

@@ -1,6 +1,6 @@
-"""Fits the persona, then headers, then bodies, then the second hop into a token budget. Pure."""
+"""Fits the persona, then the hits, then the second hop into a token budget. Pure."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,13 +11,18 @@ from stratamem._text.excerpts import excerpt
 from stratamem._text.frame import CLOSING, OPENING
 
 _PERSONA_SHARE = 3
+# Of a persona that is too large for that, the lines that are not constraints get this share.
+_CUT_PERSONA_SHARE = 7
 _HOP_SHARE = 10
-# Each hit is promised a body of this share of the budget, or of this many tokens, before the next gets a header.
+# A hit gets this share of the budget, or this many tokens, before the next gets any.
 _BODY_SHARE = 10
 _LEAST_BODY = 80
-_MOST_MISFITS = 5
-# No token is longer than this in practice, so a text far over the budget is known to be without counting it.
-_MOST_CHARS_A_TOKEN = 12
+# An excerpt with less room than this is a scrap, and one that would grow by less is not cut again.
+_LEAST_EXCERPT = 40
+_LEAST_GROWTH = 30
+_MOST_MISFITS = 4
+# Prose has about four characters a token, so a text with more than this is cut without being counted first.
+_MOST_CHARS_A_TOKEN = 6
 
 
 @dataclass(slots=True)
@@ -35,9 +40,10 @@ class Packer:
     def __init__(self, budget: int, count: Callable[[str], int], words: Collection[str]) -> None:
         self._budget = budget
         self._count = count
-        self._words = words
+        self.words = words
         self._left = budget - count(f"{OPENING}\n{CLOSING}")
-        self._days: set[str] = set()
+        self._share = max(_LEAST_BODY, budget // _BODY_SHARE)
+        self._headings: set[str] = set()
         self.persona = ""
         self.in_persona: set[tuple[str, int]] = set()
         self.entries: list[Entry] = []
@@ -45,6 +51,11 @@ class Packer:
     def add_persona(self, user_id: str, lines: Sequence[Line]) -> None:
         """What is shown depends on the persona and the budget alone, never on the query."""
         kept = fit_lines(lines, min(self._budget // _PERSONA_SHARE, self._left), self._count)
+        if len(kept) < len(lines):
+            # It is a selection either way, and the query makes a better one.
+            others = [line for line in kept if line["section"] != "constraints"]
+            few = {line["key"] for line in fit_lines(others, self._budget // _CUT_PERSONA_SHARE, self._count)}
+            kept = [line for line in kept if line["key"] in few or line["section"] == "constraints"]
         self.persona = persona_text(kept)
         while kept and self._count(self._render()) > self._budget:
             kept.pop()
@@ -52,81 +63,106 @@ class Packer:
         self.in_persona = {(user_id, line["key"]) for line in kept if not line.get("joined")}
         self._left -= self._count(self.persona + "\n") if kept else 0
 
-    def add_hits(self, order: Sequence[Candidate], hops: Sequence[Candidate], limit: int | None) -> None:
+    def add_hits(self, order: Iterable[Candidate], hops: Sequence[Candidate], limit: int | None) -> None:
         """With a `limit` the caller wants that many headers. Without, no header is bought at the cost of a body."""
-        share = max(_LEAST_BODY, self._budget // _BODY_SHARE)
-        hops = hops[: None if limit is None else max(0, limit - len(order))]
-        reserve = min(max(0, self._left) // _HOP_SHARE, sum(self._whole_cost(hop, share) for hop in hops))
-        self._left -= reserve
-        self._add_headers(order, limit, share)
+        reserve = min(max(0, self._left) // _HOP_SHARE, sum(self._count(hop.line(None) + "\n") for hop in hops))
+        if limit is None:
+            self._left -= reserve
+            self._add_bodies(order)
+            self._left += reserve
+            direct = len(self.entries)
+            self._add_bodies(hops)
+        else:
+            self._add_headers(order, limit)
+            direct = len(self.entries)
+            self._add_headers(hops, limit)
+            for entry in self.entries:
+                self._grow(entry, self._share)
+        for entry in self.entries[direct:]:
+            entry.hop = True
         for entry in self.entries:
-            self._add_body(entry, share)
-        self._left += reserve
-        for candidate in hops:
-            if entry_added := self._add_header(candidate):
-                entry_added.hop = True
-                self._add_body(entry_added, share)
-        for entry in self.entries:
-            self._add_body(entry, self._budget)
+            self._grow(entry, self._budget)
 
-    def _add_headers(self, order: Sequence[Candidate], limit: int | None, share: int) -> None:
-        promised = misfits = 0
+    def _add_bodies(self, order: Iterable[Candidate]) -> None:
+        misfits = 0
+        for candidate in order:
+            misfits += not (self._add_from_persona(candidate) or self._add_body(candidate))
+            if misfits == _MOST_MISFITS:
+                break
+
+    def _add_headers(self, order: Iterable[Candidate], limit: int) -> None:
+        misfits = 0
         for candidate in order:
             if len(self.entries) == limit or misfits == _MOST_MISFITS:
                 break
-            if candidate.identity in self.in_persona:
-                self.entries.append(Entry(candidate, candidate.record.text))
-                continue
-            # The best hit is always promised its body, since headers alone answer nothing.
-            first = not self._days
-            wanted = self._whole_cost(candidate, share) if first or limit is None else 0
-            entry = self._add_header(candidate, spare=promised, wanted=0 if first else wanted)
-            if entry is None:
-                misfits += 1
-            else:
-                promised += max(0, wanted - entry.cost)
+            # The best hit always gets its body, since headers alone answer nothing.
+            add = self._add_header if self._headings else self._add_body
+            misfits += not (self._add_from_persona(candidate) or add(candidate))
 
-    def _add_header(self, candidate: Candidate, spare: int = 0, wanted: int = 0) -> Entry | None:
+    def _add_from_persona(self, candidate: Candidate) -> bool:
+        if candidate.identity in self.in_persona:
+            self.entries.append(Entry(candidate, candidate.record.text))
+            return True
+        return False
+
+    def _add_body(self, candidate: Candidate) -> bool:
+        """Whole or cut to its best part. Only the best hit is worth a scrap, or its header alone."""
+        heading = self._heading_cost(candidate)
+        room = min(self._share, self._left - heading)
+        entry = self._fitted(candidate, room, cut=room >= _LEAST_EXCERPT or not self._headings)
+        if entry is None:
+            return not self._headings and self._add_header(candidate)
+        self._add(entry, heading)
+        return True
+
+    def _add_header(self, candidate: Candidate) -> bool:
         """A memory that is no longer than its header would be comes whole at once."""
-        text = candidate.body if candidate.record.header == candidate.body else None
-        line = candidate.line(text)
-        cost = self._count(line + "\n")
-        heading = 0 if candidate.day in self._days else self._count(f"## {candidate.day}\n")
-        if heading + max(cost, wanted) + spare > self._left:
-            return None
-        self._left -= heading + cost
-        self._days.add(candidate.day)
-        self.entries.append(Entry(candidate, text, line, cost))
-        return self.entries[-1]
+        heading = self._heading_cost(candidate)
+        entry = self._entry(candidate, candidate.body if candidate.record.header == candidate.body else None)
+        fits = heading + entry.cost <= self._left
+        if fits:
+            self._add(entry, heading)
+        return fits
 
-    def _whole_cost(self, candidate: Candidate, most: int) -> int:
-        if len(candidate.body) > most * _MOST_CHARS_A_TOKEN:
-            return most
-        return min(most, self._count(candidate.line(candidate.body) + "\n"))
+    def _heading_cost(self, candidate: Candidate) -> int:
+        heading = candidate.heading
+        return 0 if heading in self._headings else self._count(f"## {heading}\n")
 
-    def _add_body(self, entry: Entry, most: int) -> None:
-        candidate = entry.candidate
+    def _add(self, entry: Entry, heading_cost: int) -> None:
+        self._left -= heading_cost + entry.cost
+        self._headings.add(entry.candidate.heading)
+        self.entries.append(entry)
+
+    def _grow(self, entry: Entry, most: int) -> None:
         room = min(most, entry.cost + self._left)
-        if entry.line is None or entry.text == candidate.body or (entry.text and room - entry.cost < _LEAST_BODY // 8):
+        if entry.line is None or entry.text == entry.candidate.body:
             return
-        if len(candidate.body) <= room * _MOST_CHARS_A_TOKEN and self._show(entry, candidate.body, room):
-            return
+        larger = self._fitted(entry.candidate, room, cut=not entry.text or room - entry.cost >= _LEAST_GROWTH)
+        if larger and len(larger.text or "") > len(entry.text or ""):
+            self._left -= larger.cost - entry.cost
+            entry.text, entry.line, entry.cost = larger.text, larger.line, larger.cost
+
+    def _fitted(self, candidate: Candidate, room: int, *, cut: bool) -> Entry | None:
+        """The body within `room`: whole, or else, if it may be `cut`, its best part."""
+        body = candidate.body
+        if len(body) <= room * _MOST_CHARS_A_TOKEN and (entry := self._entry(candidate, body)).cost <= room:
+            return entry
+        if not cut:
+            return None
         tokens = room - self._count(candidate.line("") + "\n")
         near = candidate.best_span()
         # The line adds dates and indents to the excerpt, so a second, shorter try may be needed.
         for allowed in (tokens, tokens * 3 // 4):
-            text = excerpt(candidate.body, allowed, self._count, self._words, near)
-            if not text or len(text) <= len(entry.text or "") or self._show(entry, text, room):
-                return
+            text = excerpt(body, allowed, self._count, self.words, near)
+            if not text:
+                break
+            if (entry := self._entry(candidate, text)).cost <= room:
+                return entry
+        return None
 
-    def _show(self, entry: Entry, text: str, room: int) -> bool:
-        line = entry.candidate.line(text)
-        cost = self._count(line + "\n")
-        if cost > room:
-            return False
-        self._left -= cost - entry.cost
-        entry.text, entry.line, entry.cost = text, line, cost
-        return True
+    def _entry(self, candidate: Candidate, text: str | None) -> Entry:
+        line = candidate.line(text)
+        return Entry(candidate, text, line, self._count(line + "\n"))
 
     def finish(self) -> tuple[str, int]:
         """The context and its count. A counter need not add up line by line, so the whole is checked."""
@@ -139,12 +175,12 @@ class Packer:
 
     def _render(self) -> str:
         lines = [self.persona] if self.persona else []
-        dated = sorted((entry for entry in self.entries if entry.line), key=_moment)
-        for day, entries in groupby(dated, key=lambda entry: entry.candidate.day):
-            lines += [f"## {day}", *(entry.line or "" for entry in entries)]
+        shown = sorted((entry for entry in self.entries if entry.line), key=_place)
+        for heading, entries in groupby(shown, key=lambda entry: entry.candidate.heading):
+            lines += [f"## {heading}", *(entry.line or "" for entry in entries)]
         return "\n".join([OPENING, *lines, CLOSING]) if lines else ""
 
 
-def _moment(entry: Entry) -> tuple[str, int, str, int, int]:
-    record = entry.candidate.record
-    return entry.candidate.day, record.at, record.session_id or "", record.position or 0, record.key
+def _place(entry: Entry) -> tuple[bool, str, int, str, int, int]:
+    candidate, record = entry.candidate, entry.candidate.record
+    return not candidate.standing, candidate.day, record.at, record.session_id or "", record.position or 0, record.key

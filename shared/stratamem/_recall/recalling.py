@@ -14,11 +14,12 @@ from stratamem._contract.results import Recall, RecallEvent, Used
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._pipeline.persona import lines_as_of
+from stratamem._ranking.standing import asks_advice, standing_places
 from stratamem._recall.attempt import Attempt, Overdue
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.packing import Packer
-from stratamem._recall.searching import MOST_HOPS, MOST_STANDING, Found, SpaceSearch, scope_of
-from stratamem._recall.selection import interleave, without_filler, without_repeats
+from stratamem._recall.searching import MOST_HOPS, Found, SpaceSearch, scope_of
+from stratamem._recall.selection import for_request, interleave, without_filler, without_repeats
 from stratamem._recall.sources import Indexes, cover_tail
 from stratamem._recall.usage import RecallLog
 from stratamem._report.metrics import Metrics
@@ -107,10 +108,11 @@ class _Run:
         request, packer = self._request, self.packer
         found = self._search()
         self.persona()
-        standing = [c for c in found.standing if c.identity not in packer.in_persona][:MOST_STANDING]
+        standing = [c for c in found.standing if c.identity not in packer.in_persona][: standing_places(request.query)]
         # A caller who counts hits gets the best ones, with preferences only in the places that are left.
-        order = [*found.ranked, *standing] if request.limit else interleave(without_filler(found.ranked), standing)
-        order = without_repeats(order, packer.in_persona)
+        merge = for_request if asks_advice(request.query) else interleave
+        merged = [*found.ranked, *standing] if request.limit else merge(without_filler(found.ranked), standing)
+        order = without_repeats(merged, packer.in_persona, packer.words)
         seen = {*packer.in_persona, *(candidate.identity for candidate in (*found.ranked, *standing))}
         packer.add_hits(order, [c for c in found.hops if c.identity not in seen][:MOST_HOPS], request.limit)
         context, tokens = packer.finish()

@@ -12,7 +12,7 @@ from stratamem._contract.requests import RecallRequest
 from stratamem._index.documents import Scope
 from stratamem._ranking.query import Query, text_to_embed
 from stratamem._ranking.search import Ranked, linked, search
-from stratamem._ranking.standing import standing
+from stratamem._ranking.standing import standing, standing_places
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.sources import SpaceIndex
 from stratamem._store import claims, memories
@@ -23,7 +23,6 @@ from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, Store
 
 _SEARCHABLE: frozenset[Layer] = frozenset({"turn", "fact", "scene"})
-MOST_STANDING = 4
 _HOP_SEEDS = 3
 MOST_HOPS = 4
 _HOP_DECAY = 0.5
@@ -69,12 +68,13 @@ class SpaceSearch:
         return Query(request.query, now, vector, "keyword" if vector is None else request.strategy)
 
     def run(self, query: Query, most: int, in_persona: Collection[int]) -> Found:
+        places = standing_places(query.text)
         with self.index.view() as view:
             ranked = search(view, query, self.scope, depth=max(100, most))[:most]
-            wanted = standing(view, query, self.scope, MOST_STANDING + len(in_persona))
+            wanted = standing(view, query, self.scope, places + len(in_persona))
         if self.scope.layers != {"scene"} and not self.request.limit:
             ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
-        wanted = [result for result in wanted if result.key not in in_persona][:MOST_STANDING]
+        wanted = [result for result in wanted if result.key not in in_persona][:places]
         with self.store.read(self.space_id) as space:
             records = memories.by_keys(space, (result.key for result in (*ranked, *wanted)))
             turns = [key for key, record in records.items() if record.role == "user" and record.layer == "turn"]

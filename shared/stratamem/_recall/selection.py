@@ -1,14 +1,21 @@
 """Puts candidates in the order in which they get the budget, so that nothing is said twice. Pure."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from stratamem._pipeline.scenes import scene_text
 from stratamem._recall.candidates import Candidate
+from stratamem._text.excerpts import words_in
 from stratamem._text.terms import content_terms
 
 _SHORT_TURN_CHARS = 400
 _FILLER_CHARS = 40
+# The answer is most often in the first few hits, and may be in a part of the turn that no fact took up.
+_LEADING = 6
+# For a request, a hit that scores less than this is only talk on a similar subject.
+_STRONG = 0.5
+
+Identity = tuple[str, int]
 
 
 def interleave(ranked: Sequence[Candidate], standing: Sequence[Candidate]) -> list[Candidate]:
@@ -20,6 +27,17 @@ def interleave(ranked: Sequence[Candidate], standing: Sequence[Candidate]) -> li
         if same is None or same > place:
             order.insert(place, candidate if same is None else order.pop(same))
     return order
+
+
+def for_request(ranked: Sequence[Candidate], standing: Sequence[Candidate]) -> list[Candidate]:
+    """Advice must respect the user's preferences, so these share the first places with strong hits alone."""
+    hits = {candidate.identity: candidate for candidate in ranked}
+    wanted = [hits.get(candidate.identity, candidate) for candidate in standing]
+    for candidate in wanted:
+        candidate.standing = True
+    rest = [candidate for candidate in ranked if not candidate.standing]
+    strong = sum(candidate.score >= _STRONG for candidate in rest)
+    return [*interleave(rest[:strong], wanted), *rest[strong:]]
 
 
 def without_filler(order: Sequence[Candidate]) -> list[Candidate]:
@@ -38,42 +56,61 @@ def _is_filler(candidate: Candidate) -> bool:
     )
 
 
-def without_repeats(order: Sequence[Candidate], in_persona: Collection[tuple[str, int]]) -> list[Candidate]:
-    """Of a turn, its facts and their scene, keep what adds something to the ones before it."""
+def without_repeats(
+    order: Sequence[Candidate], in_persona: Collection[Identity], words: Collection[str]
+) -> Iterator[Candidate]:
+    """Of a turn, its facts and their scene, keep what adds something. Lazy, since the budget ends most lists early."""
     facts_of_turn: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
     for candidate in order:
         if candidate.record.layer == "fact" and not candidate.record.written:
-            for turn_id, *_ in candidate.record.sources:
-                facts_of_turn[candidate.user_id, turn_id].append(candidate)
-    facts_shown = {*in_persona, *(candidate.identity for candidate in order)}
+            for source in candidate.record.sources:
+                facts_of_turn[candidate.user_id, source[0]].append(candidate)
 
-    kept: dict[tuple[str, int], Candidate] = {}
-    told: set[tuple[str, int]] = set()
+    told: set[Identity] = set()
+    given = 0
     for candidate in order:
-        record = candidate.record
+        record, chosen = candidate.record, [candidate]
         if record.layer == "turn" and len(record.text) <= _SHORT_TURN_CHARS:
             facts = facts_of_turn[candidate.user_id, record.id]
-            if _says_no_more(candidate, facts):
-                kept |= {fact.identity: fact for fact in facts if fact.identity not in told}
-                continue
-            told |= {fact.identity for fact in facts if _repeats(fact, candidate) and fact.identity not in in_persona}
-        elif record.layer == "scene":
-            lines = [line for line in record.lines if (candidate.user_id, line["key"]) not in facts_shown]
-            if not lines:
-                continue
-            if len(lines) < len(record.lines):
-                # Without the summary too, which may quote a fact that is shown anyway.
-                candidate.body = scene_text(record.summary, lines)
-        if candidate.identity not in told:
-            kept.setdefault(candidate.identity, candidate)
-    return list(kept.values())
+            if _facts_will_do(candidate, facts, words, leading=given < _LEADING):
+                chosen = facts
+            else:
+                told |= {f.identity for f in facts if _repeats(f, candidate) and f.identity not in in_persona}
+        elif record.layer == "scene" and not _narrow(candidate, {*in_persona, *(c.identity for c in order)}):
+            continue
+        for one in chosen:
+            if one.identity not in told:
+                told.add(one.identity)
+                given += 1
+                yield one
 
 
-def _says_no_more(turn: Candidate, facts: Sequence[Candidate]) -> bool:
+def _narrow(scene: Candidate, shown: Collection[Identity]) -> bool:
+    """Leave out of a scene the facts that are shown anyway. Returns whether any are left."""
+    record = scene.record
+    lines = [line for line in record.lines if (scene.user_id, line["key"]) not in shown]
+    if len(lines) < len(record.lines):
+        # Without the summary too, which may quote one of them.
+        scene.body = scene_text(record.summary, lines)
+    return bool(lines)
+
+
+def _facts_will_do(turn: Candidate, facts: Sequence[Candidate], words: Iterable[str], *, leading: bool) -> bool:
+    """Whether the facts say all that the turn does or, further down the list, all that the query asks of it."""
     if not facts or turn.outdated:
         return False
-    said = {term for fact in facts for term in content_terms(f"{fact.record.text} {fact.record.claim['quote']}")}
-    return said.issuperset(content_terms(turn.record.text))
+    text, said = turn.record.text, " ".join(fact.record.text for fact in facts)
+    quotes = [fact.record.claim["quote"] for fact in facts]
+    if not leading:
+        if asked := words_in(text, words):
+            return asked == words_in(said, asked)
+        # It matches by meaning alone, so a fact must come from the passage that does.
+        best = text[slice(*turn.best_span() or (0, None))]
+        return any(quote in best or best in quote for quote in quotes)
+    for quote in quotes:
+        text = text.replace(quote, " ")
+    untold = content_terms(text)
+    return not untold or set(content_terms(said)).issuperset(untold)
 
 
 def _repeats(fact: Candidate, turn: Candidate) -> bool:

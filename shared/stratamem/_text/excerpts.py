@@ -1,6 +1,6 @@
 """Shortens a text: to its first words for a header, or to its best part for a budget."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from stratamem._text.sentences import sentence_spans
 from stratamem._text.terms import fold
@@ -15,7 +15,7 @@ Span = tuple[int, int]
 
 def headline(text: str) -> str:
     """The beginning of `text` on one line."""
-    line = " ".join(text[: _HEADLINE_BYTES * 20].split())
+    line = " ".join(text[: _HEADLINE_BYTES * 20].split(maxsplit=_HEADLINE_BYTES)[:_HEADLINE_BYTES])
     end = _break(line, 0, _HEADLINE_BYTES)
     return line if end == len(line) else line[:end].rstrip() + ELLIPSIS
 
@@ -27,21 +27,32 @@ def excerpt(text: str, tokens: int, count: Callable[[str], int], words: Collecti
         if not pieces:
             break
         worth = _worth(text, pieces, words, near)
-        first = last = max(range(len(pieces)), key=worth.__getitem__)
+        first = last = worth.index(max(worth))
         left = tokens - 2 * count(ELLIPSIS) - count(text[slice(*pieces[first])])
         if left < 0:
             continue
-        while True:
-            # Reading on is the better guess unless what comes before matches more.
-            sides = sorted((i for i in (last + 1, first - 1) if 0 <= i < len(pieces)), key=lambda i: -worth[i])
-            costs = ((i, count(_gained(text, pieces, i, first, last))) for i in sides)
-            index, cost = next(((i, cost) for i, cost in costs if cost <= left), (None, 0))
-            if index is None:
-                break
-            first, last, left = min(first, index), max(last, index), left - cost
+        # Reading on is the better guess unless what comes before matches more.
+        sides = [last + 1, first - 1]
+        while sides := [index for index in sides if 0 <= index < len(pieces)]:
+            index = max(sides, key=lambda index: (worth[index], index))
+            sides.remove(index)
+            if (cost := count(_gained(text, pieces, index, first, last))) <= left:
+                sides.append(index + 1 if index > last else index - 1)
+                first, last, left = min(first, index), max(last, index), left - cost
         body = text[pieces[first][0] : pieces[last][1]]
         return ELLIPSIS * (first > 0) + body + ELLIPSIS * (last < len(pieces) - 1)
     return ""
+
+
+def words_in(text: str, words: Iterable[str]) -> set[str]:
+    """Those of these terms that `text` seems to have."""
+    folded = fold(text)
+    return {word for word in words if _as_written(word) in folded}
+
+
+def _as_written(stem: str) -> str:
+    # Stems are matched as substrings, since analysing a text again would cost more than the search did.
+    return stem[:-1] if len(stem) > 3 and stem.endswith("i") else stem
 
 
 def _gained(text: str, pieces: list[Span], index: int, first: int, last: int) -> str:
@@ -49,7 +60,11 @@ def _gained(text: str, pieces: list[Span], index: int, first: int, last: int) ->
 
 
 def _pieces(text: str, size: int) -> Iterator[Span]:
+    plain = text.isascii()
     for start, end in sentence_spans(text):
+        if end - start <= (size if plain else size // 4):
+            yield start, end
+            continue
         while start < end:
             stop = start + _break(text[start : min(end, start + size + 1)], 0, size)
             yield start, stop
@@ -69,8 +84,7 @@ def _worth(text: str, pieces: list[Span], words: Collection[str], near: Span | N
     folded = [fold(text[start:end]) for start, end in pieces]
     worth = [0.75 if near and start < near[1] and end > near[0] else 0.0 for start, end in pieces]
     for word in words:
-        # Stems are matched as substrings, since analysing a long text again would cost more than the search did.
-        stem = word[:-1] if len(word) > 3 and word.endswith("i") else word
+        stem = _as_written(word)
         holders = [index for index, piece in enumerate(folded) if stem in piece]
         for index in holders:
             worth[index] += len(holders) ** -0.5

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.packing import Packer
+from stratamem._recall.selection import for_request, without_repeats
 from stratamem._store.records import Record
 from stratamem._text.excerpts import excerpt, headline
 from stratamem._text.frame import CLOSING, OPENING, without_echo
@@ -43,9 +45,54 @@ def test_the_context_never_exceeds_the_budget_by_any_counter(texts, persona, bud
     assert without_echo(f"before {context} after").split() == ["before", "after"]
 
 
+def persona_cost(lines, section):
+    packer = Packer(300, count_tokens, [])
+    packer.add_persona("ana", [{"key": n, "text": f"User has thing {n}.", "section": section} for n in range(lines)])
+    return count_tokens(packer.persona)
+
+
 def test_the_persona_takes_at_most_a_third():
-    packer, _, _ = pack([], [f"User likes thing {number}." for number in range(100)])
-    assert 80 < count_tokens(packer.persona) <= 100
+    assert 80 < persona_cost(100, "constraints") <= 100
+
+
+def test_a_persona_that_cannot_be_shown_whole_leaves_more_room_to_the_query():
+    assert 0 < persona_cost(100, "preferences") < 50 < persona_cost(9, "preferences")
+
+
+def test_only_the_best_hit_is_shown_as_a_scrap():
+    long = "Bees swarm in spring, when the hive has grown too full for them. " * 40
+    for budget in range(60, 300, 7):
+        first, *others = pack([long] * 5, budget=budget)[0].entries
+        assert first.text
+        assert all(len(entry.text.split()) > 10 for entry in others)
+
+
+def fact_from(source, text, quote):
+    record = replace(source.record, key=-source.record.key, id="f", layer="fact", text=text, claim={"quote": quote})
+    record.sources = [[source.record.id, None, None]]
+    return Candidate("ana", record, source.score, {})
+
+
+@pytest.mark.parametrize(
+    ("before", "words", "shown"), [(0, ["bee"], "turn"), (9, ["bee"], "fact"), (9, ["bee", "roof"], "turn")]
+)
+def test_a_fact_stands_for_a_later_turn_when_it_has_what_the_query_asks(before, words, shown):
+    said = turn(50, "I keep bees. The roof is a good place for that.")
+    order = [
+        *(turn(key, "Hm.") for key in range(1, before + 1)),
+        said,
+        fact_from(said, "User keeps bees.", "I keep bees."),
+    ]
+    assert [candidate.record.layer for candidate in without_repeats(order, (), words)][before:] == [shown]
+
+
+def test_a_request_puts_preferences_after_strong_hits_and_before_weak_ones():
+    strong, weak, preferences = turn(1, "Strong."), turn(9, "Weak."), [turn(key, f"Wish {key}.") for key in (20, 21)]
+    order = for_request([strong, weak, preferences[1]], preferences)
+    assert order == [strong, *preferences, weak]
+    packer = Packer(300, count_tokens, [])
+    packer.add_hits(order, [], None)
+    assert "## Relevant preferences\n- user: Wish 20.\n- user: Wish 21.\n## 1970" in packer.finish()[0]
 
 
 def test_one_long_hit_does_not_crowd_out_the_others():

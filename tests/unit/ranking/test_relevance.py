@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from stratamem._index.documents import Scope
 from stratamem._ranking.search import linked
-from stratamem._ranking.standing import standing
+from stratamem._ranking.standing import asks_advice, standing
 
 PERSONAL = ("I keep bees.", "I drive a Volvo.", "My sister lives in Graz.")
 
@@ -95,6 +95,22 @@ def test_standing_facts_are_those_that_bear_on_the_request(space):
     assert {hit.key for hit in standing(space.index, space.query("Any ideas for dinner?"), Scope(), 5)} == diet
     assert standing(space.index, space.query("How do volcanoes form?"), Scope(), 5) == []
     assert standing(space.index, space.query("dinner"), Scope(layers=frozenset({"turn"})), 5) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ("Any ideas for dinner?", True),
+        ("Where should we stay in Graz?", True),
+        ("Book me a table for Friday", True),
+        ("晚上吃点什么？", True),
+        ("Which hotel did you recommend?", False),
+        ("你上次推荐的书叫什么？", False),
+        ("Where does my sister live?", False),
+    ],
+)
+def test_a_request_for_advice_is_told_from_a_question_about_the_past(query, advice):
+    assert asks_advice(query) == advice
 
 
 def test_linked_facts_come_rarest_entity_first_and_skip_hubs(space):
