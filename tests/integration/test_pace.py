@@ -169,3 +169,11 @@ def test_more_commits_than_a_run_takes_are_all_summed_up(open_memory):
         memory.engine.backend("default").commit(CommitRequest(user_id="ana", session_id=name))
     drain(memory)
     assert all(f"build {name} fail" in memory.session(user_id="ana", session_id=name).summary for name in names)
+
+
+def test_waiting_on_a_resent_transcript_runs_what_was_put_off(open_memory):
+    memory = open_memory(**SLOW)
+    tell(memory, LIKES[0])
+    assert reached(memory) == (1, 0, 0)
+    assert memory.add(LIKES[:1], user_id="ana", mode="transcript", wait=True).stored == 0
+    assert reached(memory) == (1, 1, 1)

@@ -127,3 +127,12 @@ def test_a_chinese_summary_is_all_chinese(open_memory):
 @pytest.mark.parametrize("message", ["🐝", "```\nx = 1\n```", "Der Zug fährt um acht.", said("Hi.", role="assistant")])
 def test_any_session_has_a_summary(open_memory, message):
     assert summary_of(open_memory(), [message])
+
+
+def test_forgetting_the_persona_takes_its_earlier_versions(open_memory):
+    memory = open_memory()
+    memory.add(said("I live in Lyon.", "2024-01-05"), user_id="ana", wait=True)
+    memory.add(said("I moved to Porto.", "2025-01-05"), user_id="ana", wait=True)
+    assert len(memory.persona_versions(user_id="ana")) == 2
+    memory.forget(user_id="ana", memory_id="persona")
+    assert memory.persona_versions(user_id="ana") == []

@@ -69,7 +69,7 @@ class EngineBackend:
         with self._store.write(self._space(request)) as space:
             before = space.last_key
             added = capture(space, request, idempotency_key, self._engine.settings.pipeline)
-        self._engine.metrics.turns.inc(space.last_key - before)
+        self._engine.metrics.turns.inc(min(added.stored, space.last_key - before))
         return added
 
     def job(self, request: ItemRequest) -> Job:

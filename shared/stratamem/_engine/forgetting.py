@@ -33,6 +33,7 @@ def forget_memory(space: SpaceWriter, record: Record, persona: PersonaSettings) 
         targets = memories.scene_facts(space, record.key, superseded_too=True)
     elif record.layer == "persona":
         targets = list(memories.by_keys(space, (key for line in record.lines for key in keys_of(line))).values())
+        personas.clear(space)
     else:
         targets = [record]
     return _forget(space, targets, persona)

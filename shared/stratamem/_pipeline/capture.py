@@ -39,6 +39,9 @@ def capture(space: SpaceWriter, request: AddRequest, idempotency_key: str | None
     if job is None:
         held, stored = _store_turns(space, request)
         keys = [turn.key for turn in held]
+        if request.wait and not stored and lanes.get(space, "distil").due_at is not None:
+            # Nothing is new, but layers were put off. A key that no turn has keeps the job open for one more pass.
+            keys.append(space.next_key())
         job = JobRecord(
             id=new_id("job"),
             first_key=min(keys, default=0),

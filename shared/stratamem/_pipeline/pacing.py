@@ -26,27 +26,26 @@ def after_no_facts(space: SpaceReader, lane: Lane, settings: Settings, *, by_tim
 
 def persona_is_due(space: SpaceReader, lane: Lane, settings: Settings) -> bool:
     pace = settings.persona
-    if pace.batch_facts == 1:
-        return True
     urgent = _unprofiled(space, lane, pace.batch_facts)
-    return any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, pace.idle_seconds)
+    return bool(urgent) and (any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, pace.idle_seconds))
 
 
 def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
     """Like `back_to_turns`, with a timer for what was put off."""
-    progress = back_to_turns(space, lane)
+    unprofiled = _unprofiled(space, lane, 1)
+    progress = back_to_turns(space, lane if unprofiled else replace(lane, done_revision=space.revision))
     if progress.more or not _is_paced(settings):
         return progress
     waits = [settings.pipeline.scene_idle_seconds] if memories.any_unplaced(space) else []
-    waits += [settings.persona.idle_seconds] if _unprofiled(space, lane, 1) else []
+    waits += [settings.persona.idle_seconds] if unprofiled else []
     if not waits:
         return progress
     return Progress(replace(progress.lane, bulk=False), more=True, at=_silent_at(space, min(waits)))
 
 
 def back_to_turns(space: SpaceReader, lane: Lane) -> Progress:
-    """End a pass through the layers, and begin the next if turns or a commit are waiting."""
-    more = memories.count_turns_after(space, lane.done_key, 1) > 0 or summaries.any_wanted(space, lane.done_key)
+    """End a pass through the layers, and begin the next if turns, or a job without any, are waiting."""
+    more = memories.count_turns_after(space, lane.done_key, 1) > 0 or jobs.any_beyond(space, lane.done_key)
     return Progress(replace(lane, stage="extract"), more)
 
 

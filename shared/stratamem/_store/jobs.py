@@ -107,6 +107,10 @@ def await_job(space: SpaceWriter, job_id: str) -> None:
     space.connection.execute(update(jobs).where(space.owns(jobs), jobs.c.id == job_id).values(awaited=True))
 
 
+def any_beyond(space: SpaceReader, key: int) -> bool:
+    return bool(space.connection.scalar(select(exists().where(_open(space), jobs.c.last_key > key))))
+
+
 def any_awaited(space: SpaceReader) -> bool:
     return bool(space.connection.scalar(select(exists().where(_open(space), jobs.c.awaited, ~jobs.c.distilled))))
 

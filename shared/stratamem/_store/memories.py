@@ -177,7 +177,9 @@ def count_unplaced(space: SpaceReader, most: int) -> int:
 def persona_changes(space: SpaceReader, revision: int, most: int) -> list[bool]:
     """For each fact of a persona section that changed after `revision`: whether it is a constraint, or has ended."""
     urgent = (memories.c.section == "constraints") | memories.c.valid_to.is_not(None)
-    query = select(urgent).where(space.owns(memories), memories.c.revision > revision, memories.c.section.is_not(None))
+    # One that was said again may have been reworded out of its section.
+    concerned = memories.c.section.is_not(None) | ((memories.c.layer == "fact") & (memories.c.source_count > 1))
+    query = select(urgent).where(space.owns(memories), memories.c.revision > revision, concerned)
     return list(map(bool, space.connection.scalars(query.limit(most))))
 
 

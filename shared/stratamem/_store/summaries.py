@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
-from stratamem._store.tables import jobs, memories, sessions
+from stratamem._store.tables import memories, sessions
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +38,6 @@ def get(space: SpaceReader, session_id: str) -> SessionRecord:
 
 def stored(space: SpaceReader, session_ids: Collection[str]) -> list[SessionRecord]:
     return [row for ids in batches(list(session_ids)) for row in _load(space, sessions.c.session_id.in_(ids))]
-
-
-def any_wanted(space: SpaceReader, after: int) -> bool:
-    """Whether a job waits for the distil lane to pass it. A commit's does even if its session was since forgotten."""
-    waiting = exists().where(space.owns(jobs), jobs.c.ended_at.is_(None), jobs.c.last_key > after)
-    return bool(space.connection.scalar(select(waiting)))
 
 
 def due(space: SpaceReader, done_key: int, limit: int) -> list[SessionRecord]:
