@@ -99,7 +99,8 @@ class EngineBackend:
         return self._engine.recaller.used(self._tenant, recall_id, request)
 
     def recall(self, request: RecallRequest) -> Recall:
-        return self._engine.recaller.recall(self._tenant, request)
+        with self._engine.courtesy.recalling():
+            return self._engine.recaller.recall(self._tenant, request)
 
     def recall_stream(self, request: RecallRequest) -> Iterator[RecallEvent]:
         return self._engine.recaller.stream(self._tenant, request)

@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import os
 import shutil
 import tempfile
 import time
@@ -16,6 +17,7 @@ from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._llm.chat import open_llm
+from stratamem._pipeline.courtesy import Courtesy
 from stratamem._pipeline.purging import purge_stage
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
@@ -39,6 +41,7 @@ class EmbeddedEngine(Engine):
     ) -> None:
         """With no folder, the store is a temporary one that goes when the engine closes."""
         self.settings = settings
+        self.courtesy = Courtesy()
         self._made_work = False
         self._forgot_at = 0
         with ExitStack() as closing:
@@ -59,7 +62,10 @@ class EmbeddedEngine(Engine):
             )
             self.stages = {**STAGES, "purge": purge_stage(self._database)}
             llm = closing.enter_context(open_llm(settings.llm))
-            self.workers = Workers(Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm))
+            threads = _bulk_threads(settings)
+            self.workers = Workers(
+                Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm, self.courtesy, threads)
+            )
             self.store.on_due = self._on_due
             closing.callback(self.embeddings.keep_loading())
             self.workers.start()
@@ -105,3 +111,9 @@ class EmbeddedEngine(Engine):
                     self._database.scrub(forgot_at, thorough=True)
             except UnavailableError as error:
                 logger.warning("Waiting work is left for the next start: %s", error)
+
+
+def _bulk_threads(settings: Settings) -> int:
+    """Only ONNX runs one text at a time. The other providers take whole batches."""
+    cores = (os.cpu_count() or 1) // settings.embedding.threads
+    return max(1, min(settings.pipeline.workers, cores)) if settings.embedding.provider == "onnx" else 1

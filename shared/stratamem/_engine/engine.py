@@ -8,6 +8,7 @@ from stratamem._contract.callers import check_tenant
 from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._engine.backend import EngineBackend
+from stratamem._pipeline.courtesy import Courtesy
 from stratamem._recall.recalling import Recaller
 from stratamem._report.metrics import Metrics
 from stratamem._store import keys
@@ -19,6 +20,7 @@ class Engine(ABC):
     store: Store
     metrics: Metrics
     recaller: Recaller
+    courtesy: Courtesy
 
     def backend(self, tenant: str) -> Backend:
         return EngineBackend(self, tenant)

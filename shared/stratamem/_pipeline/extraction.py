@@ -28,7 +28,7 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
 
     def built_in() -> Found:
-        return [(key, claim) for key, utterance in spoken.items() for claim in extract(utterance)]
+        return [(key, claim) for key in workshop.courtesy.between(spoken) for claim in extract(spoken[key])]
 
     found = [
         (key, claim)

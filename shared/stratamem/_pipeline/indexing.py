@@ -1,11 +1,14 @@
 """Gives every new or changed memory its vectors."""
 
 from collections.abc import Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from stratamem._embedding.embedder import EmbeddingError, embed_documents, unit
+from stratamem._embedding.embedder import Embedder, EmbeddingError, Rows, embed_documents, unit
+from stratamem._pipeline.beside import beside
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
@@ -14,6 +17,7 @@ from stratamem._store.spaces import SpaceWriter
 
 # A full slice is about a second of the model's time, so that a kill loses little and other spaces get their turn.
 _CHARS_AN_ITEM = 160
+_TEXTS_A_THREAD = 16
 
 
 @dataclass(slots=True)
@@ -31,7 +35,8 @@ def embed(workshop: Workshop, records: Sequence[Record]) -> Embedded:
         return Embedded(problem=workshop.embeddings.problem)
     scenes = {record.key: record for record in records if record.layer == "scene" and record.lines}
     try:
-        by_key = embed_documents(embedder.embed, {r.key: r.searchable_text for r in records if r.key not in scenes})
+        texts = {record.key: record.searchable_text for record in records if record.key not in scenes}
+        by_key = embed_documents(partial(_side_by_side, embedder, workshop.bulk_threads), texts)
         for key, scene in scenes.items():
             # The mean of its facts, as when a scene is written: new facts are grouped by comparing them with that.
             facts = embedder.embed([line["text"] for line in scene.lines])
@@ -39,6 +44,18 @@ def embed(workshop: Workshop, records: Sequence[Record]) -> Embedded:
     except EmbeddingError as error:
         return Embedded(problem=str(error))
     return Embedded(embedder.name, by_key)
+
+
+def _side_by_side(embedder: Embedder, threads: int, texts: Sequence[str]) -> Rows:
+    """Two texts on a thread each are done sooner than both on two threads, one after the other."""
+    if threads == 1 or len(texts) < threads * _TEXTS_A_THREAD:
+        return embedder.embed(texts)
+    shares = [beside("embed", partial(embedder.embed, texts[first::threads])) for first in range(threads)]
+    wait(shares)
+    rows = np.empty((len(texts), embedder.dimensions), np.float32)
+    for first, share in enumerate(shares):
+        rows[first::threads] = share.result()
+    return rows
 
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:

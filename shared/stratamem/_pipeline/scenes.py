@@ -34,9 +34,9 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         scenes = {scene.key: scene for scene in memories.of_layer(space, "scene")} if facts else {}
         found = vectors.by_keys(space, embedder.name, [*(fact.key for fact in facts), *scenes]) if embedder else {}
     meaning = {key: rows[0].astype(np.float32) for key, rows in found.items()}
-    lines = {fact.key: _line(fact, None) for fact in facts}
+    lines = {fact.key: _line(fact, None) for fact in workshop.courtesy.between(facts)}
     topics = []
-    for key, scene in scenes.items():
+    for key, scene in workshop.courtesy.between(scenes.items()):
         shown = [_with_gist(line) for line in scene.lines]
         topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add([_member(line, None) for line in shown]))
         lines |= {line["key"]: line for line in shown}

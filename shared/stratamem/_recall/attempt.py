@@ -1,15 +1,14 @@
 """One recall's deadline, and the list of what it had to go without."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from contextvars import copy_context
 from typing import TypeVar
 
 from stratamem._contract.errors import UnavailableError
 from stratamem._embedding.embedder import EmbeddingError
+from stratamem._pipeline.beside import beside
 from stratamem._report.metrics import Metrics
 
 T = TypeVar("T")
@@ -58,16 +57,11 @@ class Attempt:
 
     def start(self, part: str, arm: str, work: Callable[[], T]) -> Callable[[], T | None]:
         """Begin `work` beside the caller. The result gives its value, or None if it failed or was late."""
-        call: Future[T] = Future()
         until = time.monotonic() + self.patience
 
-        def run() -> None:
-            try:
-                with self.metrics.arm(arm):
-                    value = work()
-                call.set_result(value)
-            except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-                call.set_exception(error)
+        def timed() -> T:
+            with self.metrics.arm(arm):
+                return work()
 
         def result() -> T | None:
             try:
@@ -80,8 +74,8 @@ class Attempt:
             return None
 
         if self._overdue.hung(arm):
+            call: Future[T] = Future()
             call.set_exception(UnavailableError(f"{arm} hangs"))
         else:
-            # A daemon thread, since a pool's hung thread would keep the process from exiting.
-            threading.Thread(target=copy_context().run, args=(run,), name="stratamem-recall", daemon=True).start()
+            call = beside("recall", timed)
         return result
