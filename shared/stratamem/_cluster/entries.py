@@ -21,7 +21,7 @@ from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import entries, memories
 
-ANALYSIS = 1
+ANALYSIS = 2
 """Raise this when `analyse` gives anything else for the same memory. Older entries are then ignored and made again."""
 _TOKEN_BYTES = 8
 # What one recall analyses itself when the workers are behind.

@@ -26,7 +26,7 @@ LAYERS: dict[Layer, int] = {"turn": 0, "fact": 1, "scene": 2, "persona": 3}
 PERSON, ASSISTANT, MACHINE = range(3)
 NOWHERE = -1
 NEVER = np.iinfo(np.int64).max
-TRAITS = ("first_person", "asks", "time_word", "number", "names", "non_latin", "fragment")
+TRAITS = ("first_person", "asks", "time_word", "number", "names", "non_latin", "fragment", "instructs", "prefers")
 
 ROW = np.dtype(
     [
@@ -59,6 +59,22 @@ _FRAGMENT_CHARS = 24
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our|mine|myself)\b|我", re.IGNORECASE | re.ASCII)
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
 _NAME = re.compile(r"(?<=[a-z] )[\"“']?[A-Z][A-Za-z]")
+# "Always answer in French", but not "Always a pleasure" or "Never tried it".
+_INSTRUCTS = re.compile(
+    r"""(?:^|[.!:\n]\s?|please\s) (?:always|never) \s
+        (?! (?:mind|an?|the|been|had|here|there|good|great|nice|happy|glad|thought|\w{1,20}(?:[^e]ed|[^r]ing)) \b )
+    | \b (?:from\snow\son | going\sforward | when(?:ever)?\si\sask) \b
+    | (?:以后|今后|从现在开始|从现在起) [,，]? (?:请|你|都|别|不要|回答|回复)""",
+    re.ASCII | re.VERBOSE,
+)
+# Looking for these first spares most texts the pattern above, which has to be tried at every character.
+_INSTRUCTION_HINTS = ("always", "never", "now on", "going forward", "i ask", "以后", "今后", "从现在")
+_PREFERS = re.compile(
+    r"""i (?<!\wi) (?:['’]d|\swould)? \s (?:(?:\w{2,20}ly|don['’]t|do\snot|also|much)\s)?
+        (?:prefer|rather|(?:like|love)(?!\sto\b)|hate|dislike|avoid|can['’]t\sstand) \b""",
+    re.ASCII | re.VERBOSE,
+)
+_PREFERS_IN_CHINESE = re.compile("我(?:很|更|最|不|不太|比较|特别|非常)?(?:喜欢|讨厌|偏好|爱吃)")
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -151,6 +167,7 @@ def _voice(document: Document) -> int:
 
 
 def _traits(opening: str, ending: str, timed: bool) -> tuple[float, ...]:
+    lower = opening.lower()
     return (
         _some(len(_FIRST_PERSON.findall(opening))),
         "?" in ending or "？" in ending,
@@ -159,6 +176,8 @@ def _traits(opening: str, ending: str, timed: bool) -> tuple[float, ...]:
         _some(len(_NAME.findall(opening))),
         mostly_non_latin(opening),
         len(opening) <= _FRAGMENT_CHARS and opening[:1].islower() and opening[-1:].isalnum(),
+        any(hint in lower for hint in _INSTRUCTION_HINTS) and bool(_INSTRUCTS.search(lower)),
+        bool(_PREFERS.search(lower) or _PREFERS_IN_CHINESE.search(lower)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from importlib.resources import files
@@ -36,6 +36,8 @@ class Query:
     strategy: Strategy = "hybrid"
     scripts: frozenset[str] = LATIN_ONLY
     """Those that the model reads."""
+    readings: dict[frozenset[str], "Reading"] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What `read` made of it, by speakers: one recall searches several times."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,10 @@ class Reading:
     asks_name: bool
     asks_assistant: bool
     """Whether it asks what the assistant said."""
+    asks_sequence: bool
+    """Whether it asks how something went over time, which takes many turns to tell."""
+    looks_back: bool
+    """Whether it is about the past. If not, it may be a request, which instructions and preferences bear on."""
     non_latin: bool
     model_reads: bool
     """Whether the model reads its script."""
@@ -68,23 +74,31 @@ def text_to_embed(text: str, speakers: frozenset[str]) -> str:
     """The query as it should be embedded. People do not say their own names, so a speaker's name only misleads."""
     text = _ends(text)
     rest = _without_speakers(text, speakers)[0]
-    return rest if content_terms(rest) else text
+    return next(filter(content_terms, (_unframed(rest), rest)), text)
 
 
 def read(query: Query, speakers: frozenset[str]) -> Reading:
     """Take a query apart, given who speaks in the space."""
+    if speakers not in query.readings:
+        query.readings[speakers] = _read(query, speakers)
+    return query.readings[speakers]
+
+
+def _read(query: Query, speakers: frozenset[str]) -> Reading:
     text = _ends(query.text)
     rest, named = _without_speakers(text, speakers)
     periods = find_periods(rest, query.now)[:_MAX_PERIODS]
     undated = rest
     for period in reversed(periods):
         undated = f"{undated[: period.start]} {undated[period.end :]}"
-    wanted = [term for term in content_terms(rest) if term not in _RECALLING] or terms(text)
-    undated = _PATTERNS["measure"].sub(" ", undated)
+    every = content_terms(rest)
+    subject = _unframed(rest)
+    wanted = [term for term in (every if subject == rest else content_terms(subject)) if term not in _RECALLING]
+    undated = _PATTERNS["measure"].sub(" ", _unframed(undated) if periods else subject)
     looks_back = bool(_PATTERNS["looks_back"].search(text))
     return Reading(
-        terms=list(dict.fromkeys(wanted)),
-        topic=frozenset(content_terms(undated)) - _RECALLING - _BROAD,
+        terms=list(dict.fromkeys(wanted or [term for term in every if term not in _RECALLING] or terms(text))),
+        topic=frozenset(wanted if undated == subject else content_terms(undated)) - _RECALLING - _BROAD,
         speakers=named,
         periods=periods,
         past_periods=[period for period in periods if looks_back or period.last < query.now.date()],
@@ -93,14 +107,20 @@ def read(query: Query, speakers: frozenset[str]) -> Reading:
         asks_number=bool(_PATTERNS["asks_number"].search(text)),
         asks_name=bool(_PATTERNS["asks_name"].search(text)),
         asks_assistant=bool(_PATTERNS["asks_assistant"].search(text)),
+        asks_sequence=bool(_PATTERNS["asks_sequence"].search(text)),
+        looks_back=looks_back,
         non_latin=mostly_non_latin(rest),
         model_reads=script_of(rest) in query.scripts,
-        broad=not _BROAD.isdisjoint(wanted),
+        broad=not _BROAD.isdisjoint(every),
     )
 
 
 def _ends(text: str) -> str:
     return text if len(text) <= 2 * _END_CHARS else f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
+
+
+def _unframed(text: str) -> str:
+    return " ".join(_PATTERNS["framing"].sub(" ", text).split())
 
 
 def _without_speakers(text: str, speakers: frozenset[str]) -> tuple[str, frozenset[str]]:

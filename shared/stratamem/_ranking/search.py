@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,43 +18,66 @@ from stratamem._ranking.query import Query
 from stratamem._ranking.relevance import anything_relevant, confidence, evidence, relevant
 from stratamem._ranking.signals import Signals, Yardstick, other_signals, turn_signals
 from stratamem._ranking.surroundings import Surroundings
-from stratamem._ranking.weights import SET_WEIGHTS, WEIGHTS, Weights, longness, weigh
+from stratamem._ranking.weights import GROUPS, longness, weigh
 
-_LAYER_NAMES = list(LAYERS)
+_LAYER_NAMES = np.array(list(LAYERS), object)
+_WORDS, _MEANING = GROUPS.index("words"), GROUPS.index("meaning")
 # About the weighted sum of a very good match.
 _FULL_SCORE = 20
 _SCENE_SHARE, _SCENE_SHARE_IF_BROAD = 0.75, 1.2
 
 
-@dataclass(frozen=True, slots=True)
-class Ranked:
+class Ranked(NamedTuple):
+    """A tuple, because a search makes hundreds and most are never read."""
+
     key: int
     layer: Layer
     score: float
     """Roughly from 0 to 1, and comparable between spaces."""
-    parts: dict[str, float]
-    """What each group of signals gave. They add up to `score`."""
     best_passage: int | None
     """Which of `passage_spans(text)` is closest in meaning. None without vectors, or where they cannot be trusted."""
-    similarity: float | None
-    """The best cosine between the query and the text or a passage of it. None in the same cases."""
+    groups: tuple[str, ...]
+    values: list[float]
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """What each group of signals gave. They add up to `score`."""
+        return {group: value for group, value in zip(self.groups, self.values, strict=True) if value}
 
 
-def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100, weights: Weights = WEIGHTS) -> list[Ranked]:
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """All that is known of a pool of turns before any weight is applied."""
+
+    match: Match
+    yardstick: Yardstick
+    around: Surroundings
+    signals: Signals
+    best: float
+    """The strongest evidence that any of them bears on the query."""
+    kept: NDArray[np.bool_]
+
+
+def judge(turns: Candidates) -> Judged:
+    matched, around = match(turns), Surroundings(turns.pool.rows)
+    yardstick = Yardstick().raised_to(matched)
+    signals = turn_signals(turns, matched, yardstick, around)
+    sure = evidence(turns, matched, signals)
+    best = float(sure.max())
+    kept = relevant(turns, sure, best, around) & anything_relevant(turns, matched, sure)
+    return Judged(matched, yardstick, around, signals, best, kept)
+
+
+def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100) -> list[Ranked]:
     """The relevant documents, best first: at most `depth` turns, and `depth` of the other layers."""
     turns, others = fetch(view, query, scope, depth)
     found: list[Ranked] = []
-    yardstick, best, context = Yardstick(), 0.0, None
-    long = longness(turns.corpus.mean_length) if turns else 0.0
+    yardstick, best, context, long = Yardstick(), 0.0, None, 0.0
     if turns:
-        matched, around = match(turns), Surroundings(turns.pool.rows)
-        yardstick = yardstick.raised_to(matched)
-        signals = turn_signals(turns, matched, yardstick, around)
-        sure = evidence(turns, matched, signals)
-        best, context = float(sure.max()), (signals, around)
-        if anything_relevant(turns, matched, sure):
-            parts = _parts(turns, signals, weights, long, confidence(best))
-            found += best_first(turns.pool, matched, parts, relevant(turns, sure, best, around), depth)
+        judged, long = judge(turns), longness(turns.corpus.mean_length)
+        yardstick, best, context = judged.yardstick, judged.best, (judged.signals, judged.around)
+        parts = _parts(turns, judged.signals, long, confidence(best))
+        found += best_first(turns.pool, judged.match, parts, judged.kept, depth)
     if others:
         matched = match(others)
         signals = other_signals(others, matched, yardstick.raised_to(matched), context)
@@ -61,9 +86,10 @@ def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100, weight
         if found or anything_relevant(others, matched, sure):
             scene_share = _SCENE_SHARE_IF_BROAD if others.reading.broad else _SCENE_SHARE
             scale = confidence(best) * np.where(others.pool.rows["layer"] == LAYERS["scene"], scene_share, 1)
-            parts = _parts(others, signals, weights, long, scale)
+            parts = _parts(others, signals, long, scale)
             found += best_first(others.pool, matched, parts, relevant(others, sure, best, None), depth)
-    return sorted(found, key=lambda ranked: (-ranked.score, -ranked.key))
+            found.sort(key=attrgetter("score", "key"), reverse=True)
+    return found
 
 
 def linked(view: SpaceView, entity_keys: Sequence[str], scope: Scope, count: int) -> list[int]:
@@ -75,19 +101,16 @@ def linked(view: SpaceView, entity_keys: Sequence[str], scope: Scope, count: int
     return list(dict.fromkeys(key for facts in rarest_first for key in facts.keys))[:count]
 
 
-def _parts(
-    candidates: Candidates, signals: Signals, weights: Weights, long: float, scale: float | Column
-) -> dict[str, Column]:
-    parts = weigh(signals, weights, long)
-    for group, values in weigh(signals, SET_WEIGHTS, long).items():
-        parts[group] = parts.get(group, 0) + values
+def _parts(candidates: Candidates, signals: Signals, long: float, scale: float | Column) -> dict[str, Column]:
+    parts = weigh(signals, long) * (scale / _FULL_SCORE)
     if not candidates.by_words:
         # Meaning takes over the weight of the words, or the priors would count for more than they should.
-        parts["meaning"] = parts["meaning"] * 2
+        parts[_MEANING] *= 2
     # Without vectors, words stood in for meaning, and the explanation should say so.
-    guessed = parts["meaning"] * np.isnan(candidates.pool.similarities.best)
-    parts["words"], parts["meaning"] = parts["words"] + guessed, parts["meaning"] - guessed
-    return {group: values * scale / _FULL_SCORE for group, values in parts.items()}
+    guessed = parts[_MEANING] * np.isnan(candidates.pool.similarities.best)
+    parts[_WORDS] += guessed
+    parts[_MEANING] -= guessed
+    return dict(zip(GROUPS, parts, strict=True))
 
 
 def best_first(
@@ -95,27 +118,18 @@ def best_first(
 ) -> list[Ranked]:
     rows = np.flatnonzero(kept)
     # Rounded, so that equals tie in spite of the order in which floats were added.
-    table = np.column_stack(list(parts.values()))[rows].astype(np.float64).round(6)
-    scores = table.sum(axis=1).round(6)
-    order = np.lexsort((-pool.rows["key"][rows], -scores))[:count]
+    table = np.array(list(parts.values()), np.float64).take(rows, axis=1).round(6)
+    scores = table.sum(axis=0).round(6)
+    order = np.lexsort((pool.rows["key"][rows], scores))[::-1][:count]
     rows = rows[order]
+    passages = pool.similarities.passage[rows].astype(object)
+    passages[~matched.believed[rows]] = None
     columns = (
-        pool.rows["key"][rows],
-        pool.rows["layer"][rows],
-        scores[order],
-        table[order],
-        pool.similarities.passage[rows],
-        pool.similarities.best[rows],
-        matched.believed[rows],
+        pool.rows["key"][rows].tolist(),
+        _LAYER_NAMES[pool.rows["layer"][rows]].tolist(),
+        scores[order].tolist(),
+        passages.tolist(),
+        [tuple(parts)] * len(rows),
+        table.T[order].tolist(),
     )
-    return [
-        Ranked(
-            key,
-            _LAYER_NAMES[layer],
-            score,
-            {group: value for group, value in zip(parts, values, strict=True) if value},
-            passage if believed else None,
-            cosine if believed else None,
-        )
-        for key, layer, score, values, passage, cosine, believed in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+    return list(map(Ranked._make, zip(*columns, strict=True)))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from stratamem._index.rows import ASSISTANT, LAYERS, MACHINE, PERSON, label, said_in, speak_of, trait
+from stratamem._index.rows import ASSISTANT, LAYERS, MACHINE, PERSON, Rows, label, said_in, speak_of, trait
 from stratamem._ranking.matching import Column, Match
 from stratamem._ranking.plan import SOON_AFTER_DAYS, Candidates
 from stratamem._ranking.surroundings import Surroundings
@@ -19,7 +20,12 @@ _MAYBE_NAMED = 0.7
 _ANSWER_SHAPES = ("gives_time", "gives_number", "gives_name", "names")
 # What a fact takes from its turn, and what a memory without a turn gets: about what a well-matching turn has.
 _NEIGHBOURS = {"question_before": 0.2, "two_before": 0.3, "after": 0.4}
-_MANNER = {"first_person": 0.6, "opening": 0.3}
+_MANNER = {"first_person": 0.6, "opening": 0.3, "first_mention": 0, "news": 0, "instruction": 0, "preference": 0}
+_TAKEN = (*_NEIGHBOURS, *_MANNER)
+# A fact has these itself, unless its turn has more.
+_SHARED = ("window", "session", "named", "speaks_of_then", "gives_time")
+# A best cosine of the first value leaves no doubt about what the query means. One of the second is a guess.
+_SURE_COSINE, _UNSURE_COSINE = 0.65, 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,23 +42,34 @@ class Yardstick:
 
 def turn_signals(turns: Candidates, match: Match, yardstick: Yardstick, around: Surroundings) -> Signals:
     """The signals of a pool of turns."""
-    rows = turns.pool.rows
+    rows, reading = turns.pool.rows, turns.reading
     signals = _own_signals(turns, match, yardstick)
+    meaning, voice = signals["meaning"], signals["voice"]
     fit = _fit(signals, turns)
-    earlier = around.of(-1, match.has) | around.of(-2, match.has)
-    nearby = match.has | earlier | around.of(1, match.has) | around.of(2, match.has)
+    beside = around.at((-2, -1, 1, 2), match.has)
+    earlier = beside[0] | beside[1]
     # A turn that matches nothing itself gets half, so that it follows the turn that does.
     borrows = np.minimum(0.5 + fit, 1)
     signals |= {name: borrows * signals[name] for name in _ANSWER_SHAPES}
+    two_before, after = borrows * around.at((-2, 1), fit)
+    first_person = trait(rows, "first_person") * voice
+    surveys = reading.broad or reading.asks_sequence
+    requests = not (surveys or reading.looks_back)
+    own_wish = (rows["voice"] == PERSON) * np.float32(not surveys)
+    asked_about = (voice * signals["named"] if reading.speakers else voice) > 0
     return signals | {
-        "fresh": np.vecdot(match.has & ~earlier, match.shares),
+        "fresh": (match.has & ~earlier) @ match.shares,
+        "first_mention": _first_mentions(rows, match, asked_about & (not requests)),
         "question_before": borrows * around.of(-1, fit * trait(rows, "asks")),
-        "two_before": borrows * around.of(-2, fit),
-        "after": borrows * around.of(1, fit),
-        "window": np.vecdot(nearby, match.shares),
-        "session": around.session_best(fit),
-        "first_person": trait(rows, "first_person") * signals["voice"],
-        "opening": signals["voice"] / (1 + np.maximum(rows["position"], 0) / 2),
+        "two_before": two_before,
+        "after": after,
+        "window": (match.has | earlier | beside[2] | beside[3]) @ match.shares * _spread(turns),
+        "session": around.session_best((signals["bm25"] + meaning) / 2 if turns.by_words else meaning),
+        "first_person": first_person,
+        "opening": voice / (1 + np.maximum(rows["position"], 0) / 2),
+        "news": first_person * trait(rows, "time_word") * _doubt(match),
+        "instruction": own_wish * trait(rows, "instructs") * (meaning + requests / 2),
+        "preference": own_wish * trait(rows, "prefers") * requests,
     }
 
 
@@ -62,28 +79,29 @@ def other_signals(
     """The signals of a pool of facts, notes and scenes. A fact whose turn is a candidate shares its context."""
     signals = _own_signals(others, match, yardstick)
     fit = _fit(signals, others)
-    signals |= {"fresh": signals["coverage"], "window": signals["coverage"], "session": fit}
-    signals |= {name: share * fit for name, share in _NEIGHBOURS.items()}
-    signals |= {name: np.full(len(fit), value) for name, value in _MANNER.items()}
+    signals |= {"fresh": signals["coverage"], "window": signals["coverage"] * _spread(others), "session": fit}
+    usual = [share * fit for share in _NEIGHBOURS.values()] + [np.full(len(fit), value) for value in _MANNER.values()]
+    signals |= zip(_TAKEN, usual, strict=True)
     if turns:
         theirs, around = turns
         source = around.find(others.pool.rows["place"])
-        for name in (*_NEIGHBOURS, *_MANNER):
-            signals[name] = np.where(source >= 0, theirs[name][source], signals[name])
-        for name in ("window", "session", "named", "speaks_of_then", "gives_time"):
-            signals[name] = np.maximum(signals[name], theirs[name][source] * (source >= 0))
+        taken = np.array([theirs[name] for name in _TAKEN]).take(source, axis=1)
+        signals |= zip(_TAKEN, np.where(source >= 0, taken, usual), strict=True)
+        shared = np.array([theirs[name] for name in _SHARED]).take(source, axis=1) * (source >= 0)
+        signals |= zip(_SHARED, np.maximum([signals[name] for name in _SHARED], shared), strict=True)
     return signals
 
 
 def _own_signals(candidates: Candidates, match: Match, yardstick: Yardstick) -> Signals:
     rows, reading = candidates.pool.rows, candidates.reading
-    # A scene spans many days, so the moment that it was last added to says little.
-    dated = rows["layer"] != LAYERS["scene"]
-    soon_after = np.zeros(len(rows))
-    for _, last in candidates.said:
-        days = rows["day"] - last
-        soon_after = np.maximum(soon_after, (days > 0) * np.exp(-np.abs(days) / SOON_AFTER_DAYS))
-    said_then = said_in(rows, candidates.said) & dated
+    nothing = np.zeros(len(rows))
+    said_then = soon_after = nothing
+    if candidates.said:
+        # A scene spans many days, so the moment that it was last added to says little.
+        dated = rows["layer"] != LAYERS["scene"]
+        said_then = (said_in(rows, candidates.said) & dated).astype(np.float64)
+        days = rows["day"] - np.array([last for _, last in candidates.said])[:, None]
+        soon_after = ((days > 0) * np.exp(-np.abs(days) / SOON_AFTER_DAYS)).max(axis=0) * (dated - said_then)
     named = np.zeros(len(rows))
     for speaker in reading.speakers:
         named[rows["speaker"] == label(speaker)] = 1
@@ -99,27 +117,29 @@ def _own_signals(candidates: Candidates, match: Match, yardstick: Yardstick) -> 
     if reading.broad:
         # An overview draws on both sides of a conversation, and on its long answers too.
         voice, brevity = rows["voice"] != MACHINE, np.ones(len(rows))
-    graph = np.zeros(len(rows))
+    graph = nothing
     if candidates.links:
         names = rows["place" if "turn" in candidates.probe.scope.layers else "key"]
         graph = np.array([candidates.links.get(name, 0.0) for name in names.tolist()])
+    whole, passage = _diminishing(match.whole / yardstick.meaning), _diminishing(match.passage / yardstick.meaning)
     return {
         "bm25": match.bm25 / yardstick.bm25,
-        "coverage": np.vecdot(match.has, match.shares),
+        "coverage": match.has @ match.shares,
         "complete": match.complete * (1 if looks_up else 0.25),
         "identifier": match.identifier,
-        "whole": _diminishing(match.whole / yardstick.meaning),
-        "passage": _diminishing(match.passage / yardstick.meaning),
+        "whole": whole,
+        "passage": passage,
+        "meaning": (whole + passage) / 2,
         "named": named,
         "voice": voice.astype(np.float32),
-        "said_then": said_then.astype(np.float32),
-        "said_soon_after": soon_after * (dated & ~said_then),
-        "speaks_of_then": speak_of(rows, candidates.probe.about).astype(np.float32),
-        "gives_time": trait(rows, "time_word") * reading.asks_when,
+        "said_then": said_then,
+        "said_soon_after": soon_after,
+        "speaks_of_then": speak_of(rows, candidates.probe.about) + nothing if candidates.probe.about else nothing,
+        "gives_time": trait(rows, "time_word") if reading.asks_when else nothing,
         "entity": graph,
         "distilled": (rows["layer"] == LAYERS["fact"]).astype(np.float32),
-        "gives_number": trait(rows, "number") * reading.asks_number,
-        "gives_name": trait(rows, "names") * reading.asks_name,
+        "gives_number": trait(rows, "number") if reading.asks_number else nothing,
+        "gives_name": trait(rows, "names") if reading.asks_name else nothing,
         "statement": 1 - trait(rows, "asks"),
         "names": trait(rows, "names"),
         "brevity": brevity,
@@ -128,8 +148,28 @@ def _own_signals(candidates: Candidates, match: Match, yardstick: Yardstick) -> 
 
 def _fit(signals: Signals, candidates: Candidates) -> Column:
     """How well a candidate matches by itself, in one number."""
-    meaning = (signals["whole"] + signals["passage"]) / 2
-    return (signals["coverage"] + meaning) / 2 if candidates.by_words else meaning
+    return (signals["coverage"] + signals["meaning"]) / 2 if candidates.by_words else signals["meaning"]
+
+
+def _first_mentions(rows: Rows, match: Match, among: NDArray[np.bool_]) -> Column:
+    """The share of the query's words that each turn is the earliest to have. Later turns take the details as told."""
+    members = np.flatnonzero(among)
+    if not len(members) or not len(match.shares):
+        return np.zeros(len(rows))
+    members = members[np.lexsort((rows["key"][members], rows["at"][members]))]
+    has = match.has[members]
+    return np.bincount(members[has.argmax(axis=0)], match.shares * has.any(axis=0), len(rows))
+
+
+def _spread(candidates: Candidates) -> Column:
+    """How far the query's words may be spread over several turns: one word cannot be, unless a burst is one thought."""
+    return np.maximum(trait(candidates.pool.rows, "fragment"), 1 - 1 / max(len(candidates.reading.topic), 1))
+
+
+def _doubt(match: Match) -> float:
+    """From 0 if some candidate clearly means what the query does, or cosines say nothing, to 1 if none is close."""
+    closest = float(match.cosine.max())
+    return min(max((_SURE_COSINE - closest) / (_SURE_COSINE - _UNSURE_COSINE), 0), 1) if closest else 0
 
 
 def _diminishing(values: Column) -> Column:

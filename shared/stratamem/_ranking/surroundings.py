@@ -22,8 +22,7 @@ class Surroundings:
         self._session_starts = np.flatnonzero(opens)
         self._rank = np.argsort(self._order)
         self._session = (np.cumsum(opens) - 1)[self._rank]
-        steps = (step for step in range(-REACH, REACH + 1) if step)
-        self._neighbours = {step: self.find(self._places + step)[self._rank] for step in steps}
+        self._neighbours = self.find(self._places + np.arange(-REACH, REACH + 1)[:, None]).take(self._rank, axis=1)
 
     def find(self, places: NDArray[np.int64]) -> NDArray[np.intp]:
         """The row of the turn at each place, or -1."""
@@ -33,7 +32,12 @@ class Surroundings:
     def of(self, step: int, values: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """For each turn, the value of the one `step` places later."""
         nothing = np.zeros((1, *values.shape[1:]), values.dtype)
-        return np.concatenate((values, nothing)).take(self._neighbours[step], axis=0)
+        return np.concatenate((values, nothing)).take(self._neighbours[REACH + step], axis=0)
+
+    def at(self, steps: tuple[int, ...], values: NDArray[ScalarT]) -> NDArray[ScalarT]:
+        """`of` for each of several steps, in one go."""
+        nothing = np.zeros((1, *values.shape[1:]), values.dtype)
+        return np.concatenate((values, nothing)).take(self._neighbours[[REACH + step for step in steps]], axis=0)
 
     def session_best(self, values: NDArray[ScalarT]) -> NDArray[ScalarT]:
         """For each turn, the greatest value in its session."""

@@ -43,4 +43,4 @@ def test_the_analysis_has_not_changed_without_its_version():
     plain = [
         (row[:-1], [round(float(trait), 4) for trait in row[-1]], sorted(counts.items())) for row, counts in analysed
     ]
-    assert (ANALYSIS, zlib.crc32(ascii(plain).encode())) == (1, 4049188730), "raise ANALYSIS, and record both here"
+    assert (ANALYSIS, zlib.crc32(ascii(plain).encode())) == (2, 2055449374), "raise ANALYSIS, and record both here"

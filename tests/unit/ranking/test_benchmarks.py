@@ -1,8 +1,10 @@
 import json
 
-from benchmarks import fit, recall
+import numpy as np
+
+from benchmarks import ablation, fit, recall
 from benchmarks.datasets import read_beam, read_locomo
-from stratamem._ranking.weights import WEIGHTS, WEIGHTS_FILE
+from stratamem._ranking.weights import FITTED, FITTED_FILE, GROUPS, SIGNALS
 
 
 def write_sets(folder):
@@ -50,5 +52,27 @@ def test_the_recall_benchmark_scores_both_sets_through_the_public_api(tmp_path, 
 
 
 def test_the_shipped_weights_are_in_the_form_that_a_fit_writes(tmp_path):
-    fit.write(WEIGHTS, tmp_path / "weights.toml")
-    assert (tmp_path / "weights.toml").read_text() == WEIGHTS_FILE.read_text()
+    fit.write(np.array([pair for signals in FITTED.values() for pair in signals.values()]).T, tmp_path / "weights.toml")
+    assert (tmp_path / "weights.toml").read_text() == FITTED_FILE.read_text()
+
+
+def test_a_signal_that_only_one_fold_rewards_does_not_help_that_fold():
+    def example(fold, telling):
+        signals = np.zeros((30, len(SIGNALS)), np.float32)
+        signals[-1, SIGNALS.index(telling)] = 1
+        return fit.Example("set", "kind", fold, 0.0, signals, np.ones(30, bool), np.eye(30)[-1])
+
+    examples = [example(0, "bm25"), example(1, "bm25"), example(2, "whole")]
+    assert [each.recall(fit.fit(examples)) for each in examples] == [1, 1, 1]
+    assert fit.held_out(examples) == [1, 1, 0]
+    assert fit.held_out(examples, without=["bm25"]) == [0, 0, 0]
+
+
+def test_the_fit_and_the_ablation_print_held_out_figures(tmp_path, capsys):
+    locomo, beam = write_sets(tmp_path)
+    data = ["--locomo", str(locomo), "--beam", str(beam), "--cache", str(tmp_path / "cache")]
+    fit.main([*data, "--out", str(tmp_path / "weights.toml")])
+    ablation.main(data)
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["LoCoMo", "1", "1.000", "1.000"] in lines
+    assert [line[1] for line in lines if line[0] == "without"] == list(GROUPS)

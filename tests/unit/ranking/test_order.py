@@ -1,5 +1,8 @@
 import pytest
 
+from stratamem._index.documents import Document
+from stratamem._index.rows import TRAITS, analyse
+from stratamem._ranking.query import text_to_embed
 from stratamem._text.passages import passage_spans
 
 TURNS = frozenset({"turn"})
@@ -119,3 +122,52 @@ def test_naming_an_entity_lifts_its_fact_and_that_fact_s_turn(space):
     turn = space.say("Biscuit chewed my shoe.")
     space.derive("Biscuit chewed my shoe.", turn, entities=("biscuit",))
     assert ["graph" in hit.parts for hit in space.search("What did Biscuit do?")] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("Could you give me a short summary of the kitchen remodel so far?", "the kitchen remodel ?"),
+        ("Walk me through my visa application in chronological order", "my visa application"),
+        ("What is on my shopping list?", "What is on my shopping list?"),
+        ("What was in order #4411?", "What was in order #4411?"),
+        ("Where was I brought up?", "Where was I brought up?"),
+        ("Can you remind me?", "Can you remind me?"),
+    ],
+)
+def test_the_wrapping_of_a_request_is_not_searched_for(query, subject):
+    assert text_to_embed(query, frozenset()) == subject
+
+
+@pytest.mark.parametrize(
+    ("text", "traits"),
+    [
+        ("Always give amounts in euros.", {"instructs"}),
+        ("Thanks. Please never bring up my ex.", {"instructs"}),
+        ("以后请用中文回答", {"instructs"}),
+        ("I'd rather take the train.", {"prefers"}),
+        ("我不喜欢香菜", {"prefers"}),
+        ("Always a pleasure! Never tried it. I always walk.", set()),
+        ("I'd love to. It was sushi like no other.", set()),
+    ],
+)
+def test_instructions_and_preferences_are_told_from_their_look_alikes(text, traits):
+    values = analyse(Document(1, "turn", "message", text, 0))[0][-1]
+    assert {name for name, value in zip(TRAITS, values, strict=True) if value} & {"instructs", "prefers"} == traits
+
+
+def test_a_request_brings_up_the_instruction_that_bears_on_it(space):
+    space.fill(60)
+    rule = space.say("Always give recipe quantities in grams.", session="rules")
+    for n, dish in enumerate(("soup", "risotto", "curry", "salad", "stew", "pie")):
+        space.say(f"That {dish} recipe turned out fine.", session=f"dinner{n}")
+    assert rule in space.keys("Find a recipe for pancakes")[:2]
+    assert rule not in space.keys("Simplify the cache")[:10]
+
+
+def test_the_first_mention_leads_only_when_the_query_looks_back(space):
+    space.fill(60)
+    first = space.say("The rent is 900 euros.", session="one", days_ago=90)
+    latest = space.say("The rent is 900 euros.", session="two", days_ago=10)
+    assert space.keys("What was the rent?")[0] == first
+    assert space.keys("What is the rent?")[0] == latest
