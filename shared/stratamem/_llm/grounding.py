@@ -38,7 +38,7 @@ def units(text: str) -> set[str]:
 
 def _stand_ins() -> dict[str, set[str]]:
     """For a fact's word, the words of a source that bear it out."""
-    found = defaultdict(set)
+    found: defaultdict[str, set[str]] = defaultdict(set)
     for group in map(units, WORDS["alike"].splitlines()):
         for unit in group:
             found[unit] |= group
@@ -90,9 +90,10 @@ def _is_a_form(unit: str, other: str, sources: Collection[str]) -> bool:
 
 def swaps_a_word(text: str, source: str, known: Collection[str]) -> bool:
     """Whether a word that is not `known` stands just where `source` has another: "teaches physics" for chemistry."""
-    theirs = [unit for unit in sequence(source) if unit not in _LIGHT]
+    said = sequence(source)
+    theirs = [unit for unit in said if unit not in _LIGHT]
     own = [
-        unit if unit in theirs else next(iter(bearers(unit, theirs)), unit)
+        unit if unit in theirs else next((b for b in bearers(unit, said) if b in theirs), unit)
         for unit in sequence(text)
         if unit not in _LIGHT and (unit not in known or unit in theirs)
     ]

@@ -72,13 +72,15 @@ def _near_in_meaning(
 
 
 def _closest(rows: Vector, own: Vector, stick: Yardstick | None) -> list[int]:
-    """Unrelated facts are not paid for. A model that cannot read the language cannot tell which those are."""
+    """The rows of its topic, or else one that is related. A model that cannot read the language gives the nearest."""
     nearest = np.argsort(-np.vecdot(rows, own))[:_LOOKED_AT].tolist()
     if stick is None:
         return list(nearest)
     cosines = stick.direction(rows[nearest]) @ stick.direction(own)
     ranked = sorted(zip(cosines.tolist(), nearest, strict=True), reverse=True)
-    return [row for cosine, row in ranked if stick.closeness(cosine) >= _LEAST_CLOSENESS]
+    close = [row for cosine, row in ranked if stick.closeness(cosine) >= _LEAST_CLOSENESS]
+    same_topic = [row for cosine, row in ranked if stick.closeness(cosine) >= 1]
+    return same_topic or close[:1]
 
 
 def _shares_a_cue(claim: Claim, other: Claim) -> bool:

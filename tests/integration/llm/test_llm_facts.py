@@ -207,11 +207,14 @@ def test_another_speakers_fact_is_out_of_reach(with_model, llm):
     assert len(texts(with_model, "fact")) == 2
 
 
-def test_a_constraint_is_not_retired_by_what_does_not_speak_of_it(with_model, llm):
+def test_a_constraint_is_not_retired_by_what_does_not_speak_of_it(memory, llm):
+    allergy = fact("User is allergic to sesame.", "constraint", triples=[["User", "diet", "sesame"]])
+    taste = fact("User loves bagels.", triples=[["User", "diet", "bagels"]])
+    llm.scripts["extract"] = extracts({"sesame": allergy, "bagels": taste})
     llm.scripts["reconcile"] = judges("DELETE", "bagels", "sesame")
-    tell(with_model, "I'm allergic to sesame.", 2023)
-    assert "verdicts" in tell(with_model, "I love bagels.").warnings[0]
-    assert fact_about(with_model, "sesame").status == "active"
+    tell(memory, "I'm allergic to sesame.", 2023)
+    assert "verdicts" in tell(memory, "I love bagels.").warnings[0]
+    assert fact_about(memory, "sesame").status == "active"
 
 
 @pytest.mark.parametrize("op", ["DELETE", "UPDATE"])

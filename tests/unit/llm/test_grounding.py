@@ -21,6 +21,7 @@ KINDS = {
         "User coaches junior curling at the town rink.",
     ),
     "a swapped verb": ("I visited Quito.", "User visited Quito.", "User lives in Quito."),
+    "a compound": ("I keep bees.", "User is a beekeeper.", "User is a goalkeeper."),
     "a similar word": ("I brew beer.", "User is a beer brewer.", "User likes bees."),
     "a similar name": ("I grew up in Austria.", "User grew up in Austria.", "User grew up in Australia."),
     "a relative": ("My mum knits socks.", "User's mother knits socks.", "User's aunt knits socks."),
