@@ -3,6 +3,7 @@
 import re
 
 from stratamem._language.lexicon import alternatives
+from stratamem._language.reported import AT_AN_OPENING
 
 _TEXTS, _LANGUAGE_JOBS = alternatives("texts"), alternatives("language_jobs")
 _JOBS = f"{alternatives('text_jobs')}|{_LANGUAGE_JOBS}"
@@ -11,6 +12,7 @@ _ORDER = r"(?:^|[.!?,:] |\b(?:let['’]?s|please|pls|you to|you|u|me|now) )"
 
 # Everything after one of these is someone else's text, or a part that the speaker plays.
 _HANDOVER = re.compile(
+    rf"{AT_AN_OPENING}(?:"
     rf"\b(?:{_TEXTS}|{_JOBS}|wrote|writes|said|says|sent|reads|following"
     rf"|forwarded|pasted|grammar)s?\b[^.!:\n]{{0,80}}(?::(?!\d|//)|\n\n)"
     rf"|\b(?:{_JOBS}) (?:to )?(?:this|these|the following|the text|the below)\b"
@@ -44,7 +46,7 @@ _HANDOVER = re.compile(
     r"|(?:^|[，。！？]|请|帮我|帮忙)(?:翻译|润色|改写|续写|扩写|校对|接着写|继续写)"
     r"|这句话?[^。！？\n]{0,8}(?:怎么说|对吗|语病)"
     r"|(?:^|[，。！？]|请|帮我|给我)[写编][^。！？，\n]{0,12}"
-    r"(?:介绍|简介|故事|小说|作文|文案|邮件|封信|诗|台词|日记|传记)",
+    r"(?:介绍|简介|故事|小说|作文|文案|邮件|封信|诗|台词|日记|传记))",
     re.I | re.M,
 )
 _ABOUT_TEXT_ABOVE = re.compile(rf"\b(?:{_JOBS}) (?:to )?(?:this|that|it|the above)\b|\b(?:{_TEXTS}) above\b", re.I)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from stratamem._language.lexicon import GROUP_WORDS, alternatives, load
 
+AT_AN_OPENING = r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) )"
+"""Put before many alternatives, it spares trying each of them inside a word or at a space."""
+
 _REPORTING = alternatives("reporting")
 _PEOPLE = [word for group in ("family", "acquaintances") for word in GROUP_WORDS[group]]
 _ENGLISH_PEOPLE = "|".join([*(word for word in _PEOPLE if word.isascii()), "mom", "mum", "dad", "he", "she"])
@@ -14,19 +17,21 @@ _FIRST_PERSON = r"(?:i|im|ive|my|we|our)\b"
 _NOT_NAMES = "|".join(load("chinese")["before_saying"].split())
 
 _INTRODUCES = re.compile(
-    rf"\b(?:{_REPORTING}|(?:texts|messages) (?:me|us)|(?:was|is|were|['’]s) like"
+    rf"{AT_AN_OPENING}(?:\b(?:{_REPORTING}|(?:texts|messages) (?:me|us)|(?:was|is|were|['’]s) like"
     rf"|sent (?:me |us )?an? \w{{1,10}}|in (?:his|her|their) (?:own )?words"
     r"|according to(?! my (?:doctor|allergist))(?: \w{1,15}){1,2})"
     r"(?: (?:to|me|us|back|him|her|them|everyone|this|just|now|again|earlier|today|yesterday|last \w{3,9}|morning"
     r"|(?:on|in|over|at) (?:the |our )?\w{2,12})){0,4}"
     r"(?P<pause> ?[,:—–-]| ?\.\.\.)? "
     rf"(?:(?:and i quote|quote|hey|hi|oh|well|no|yes|sorry|look|guess what)[,!]? ){{0,2}}(?={_FIRST_PERSON})"
-    rf"|^(?:from )?(?:my )?(?:{_ENGLISH_PEOPLE}) ?(?P<label>:) ",
+    rf"|^(?:from )?(?:my )?(?:{_ENGLISH_PEOPLE}) ?(?P<label>:) )",
     re.I | re.M,
 )
+# Whatever `_INTRODUCES` finds ends at one of these, which are far quicker to look for.
+_MAY_INTRODUCE = re.compile(rf" {_FIRST_PERSON}|: ", re.I)
 # The speaker's own saying, a turn of phrase, or a doctor's word about the speaker.
 _NOT_A_REPORT = re.compile(
-    r"\b(?:i|we|you|u|that|having|as|to|let['’]s|doctor|doc|gp|allergist|dentist|nurse)"
+    r"\b(?:i|we|you|u|that|having|as|to|let['’]s|doctor|doc|dr\.? \w{2,20}|gp|allergist|dentist|nurse)"
     r"(?:['’]\w{1,2}| (?:\w{2,12}ly|just|also|already|have|had"
     r"|has|am|was|will|would|must|should|can|being|not)){0,3} \Z"
     r"|\b(?:my|the|these|those|some|of|time|life) \Z",
@@ -52,7 +57,8 @@ _LOOK_BACK = 200
 
 def blank_reported(prose: str) -> str:
     """Nothing says where such words end, so the rest of their paragraph goes with them."""
-    spans = [*_introduced(prose, _INTRODUCES), *_introduced(prose, _CHINESE)]
+    spans = [*_introduced(prose, _INTRODUCES)] if _MAY_INTRODUCE.search(prose) else []
+    spans += () if prose.isascii() else _introduced(prose, _CHINESE)
     spans += [(_opening(prose, match.start(), ".!?\n。！？"), match.end()) for match in _ATTRIBUTED.finditer(prose)]
     characters = list(prose) if spans else []
     for start, end in spans:

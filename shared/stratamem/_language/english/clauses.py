@@ -10,6 +10,7 @@ _MAX_SUBJECT = 10
 _MAX_LEAD = 20
 _VERBS_TOO = w.AUXILIARIES | {"like"}
 _OPENS_AN_OBJECT = frozenset(("a", "an", "the", "my", "our", "up", "off", "out"))
+_NOUN_ENDINGS = ("ants", "ments", "ions", "ances", "ences", "ers", "ors", "ities", "ings")
 _NEEDS_A_NOUN = (w.DETERMINERS - {"this", "that"}) | w.PREPOSITIONS | {"'s", "and"}
 
 
@@ -95,12 +96,16 @@ def is_a_fragment(clause: Clause) -> bool:
         return True
     if all(w.is_adverb(token.low) and not token.is_capitalised for token in clause.subject):
         return True
+    if lows(clause.rest[:1]) == ["and"] and lows(clause.rest[2:3]) in (["has"], ["is"], ["was"]):
+        return True  # "[being seen,] heard and valued has helped"
     if clause.by_speaker and clause.verb.low == "last":
         return True  # "since I last wrote"
     if subject[0] in ("something", "things", "tons", "lots", "stuff") and len(subject) < 4:
         return True
     if subject[-1] in ("i", "we") and len(subject) > 1 and subject[-2] != "and":
         return True
+    if subject[:2] == ["more", "like"] or (subject[0] in ("a", "an") and subject[2:3] == ["to"] and "and" in subject):
+        return True  # "a chance to rest and visit loved ones"
     if subject[0] in ("feels", "sounds", "looks", "seems") or subject[1:2] in (["me"], ["us"]):
         return not w.is_gerund(subject[0])
     if len(subject) == 1 and w.is_gerund(subject[0]) and clause.verb.low.removesuffix("s") in w.ALSO_NOUNS:
@@ -157,7 +162,7 @@ def _subject_end(tokens: list[Token], start: int) -> int | None:
             return index
         if (before in ("i", "we") and low != "and") or (low in w.SUBORDINATORS and low != "as"):
             return None
-        if before in _NEEDS_A_NOUN:
+        if before in _NEEDS_A_NOUN or (before in ("getting", "being", "feeling") and index > 1 and low.endswith("ed")):
             continue
         following = index
         while w.is_adverb(_low(tokens, following)) or _low(tokens, following) in ("never", "no"):
@@ -178,7 +183,12 @@ def _is_finite(tokens: list[Token], index: int) -> bool:
         following = _low(tokens, index + 1)
         inflected = tokens[index].is_content and (w.is_past(low) or low.endswith("s"))
         return inflected and (following in ("me", "us") or (w.is_past(low) and _takes_more(tokens, index + 1)))
-    if low not in w.VERBS and not w.is_participle(low) and not low.endswith("s"):
+    if (
+        low not in w.VERBS
+        and not w.is_participle(low)
+        and (not low.endswith("s") or low.endswith(_NOUN_ENDINGS))
+        and low[:-1] not in w.VERBS
+    ):
         return False  # "development" only shares a stem with a verb
     if _low(tokens, index + 1) in w.AUXILIARIES or low in ("named", "called"):
         return False  # "my travel plans are"

@@ -12,6 +12,7 @@ from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
+_RECORDS = ("record", "pb", "pr", "best")
 _AS_ONE = (["as", "a"], ["as", "an"], ["being", "a"], ["being", "an"])
 
 
@@ -25,6 +26,8 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
     if words[0] == "new" and ":" in words[2:5] and key(words[words.index(":") - 1]) in GROUPS["attributes"]:
         colon = words.index(":")
         return [*supplied("my", tokens[0]), *_lowered(tokens[:colon]), *supplied("is", tokens[0]), *tokens[colon + 1 :]]
+    if words[0] == "new" and 2 < len(words) < 7 and words[-2] in _RECORDS and words[-1][0].isdigit():
+        return [*supplied("my", tokens[0]), *_lowered(tokens[:-1]), *supplied("is", tokens[0]), tokens[-1]]
     if words[0] == "being" and len(tokens) > 1 and describes(tokens[1:]) and not has_lead(tokens) and len(words) < 4:
         return [*supplied("I am", tokens[0]), *tokens[1:]]
     if words[-1] == "here" and 1 < len(words) < 5 and describes(said := _lowered(tokens[:-1])):
@@ -50,6 +53,19 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
     elif opens_with_verb(tokens) and (before.negated or w.MODALS.isdisjoint(before.helpers)):
         missing = before.subject
     return [*missing, *_lowered(tokens)] if missing else tokens
+
+
+def unembedded(tokens: list[Token]) -> list[Token]:
+    """ "My aunt, who is a vet, lives in Oslo" as "My aunt is a vet. My aunt lives in Oslo"."""
+    words = lows(tokens)
+    who = words.index("who") if "who" in words[3:8] else 0
+    if not who or words[0] not in ("my", "our") or words[who - 1] != "," or words[-1] == "?" or "," not in words[who:]:
+        return tokens
+    subject, end = tokens[: who - 1], words.index(",", who)
+    halves = [[*subject, *tokens[who + 1 : end]], [*subject, *tokens[end + 1 :]]]
+    if parse(subject) or not all((clause := parse(half)) and clause.subject == subject for half in halves):
+        return tokens
+    return [*halves[0], tokens[end]._replace(text=".", low="."), *halves[1]]
 
 
 def _shown(tokens: list[Token]) -> list[Token]:

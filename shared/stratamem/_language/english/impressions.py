@@ -6,6 +6,7 @@ from stratamem._language.lexicon import key
 
 _MAX_OPENING = 14
 _REALISING = frozenset(("realize", "realise", "appreciate", "understand", "value", "rethink"))
+_HERALDS = frozenset(("thing", "part", "news", "problem", "trouble", "truth", "catch", "reason"))
 _OF_THE_TALK = frozenset(("talking", "chatting", "catching", "hearing", "speaking"))
 
 
@@ -14,7 +15,20 @@ def as_own(tokens: list[Token]) -> list[Token]:
     words = lows(tokens[:_MAX_OPENING])
     if len(words) < 4 or words[0] in ("i", "we") or not w.NEGATIONS.isdisjoint(words):
         return tokens
-    return _enjoyed(tokens, words) or _called_up(tokens, words) or tokens
+    return (
+        _announced(tokens, words)
+        or _enjoyed(tokens, words)
+        or _called_up(tokens, words)
+        or _wished(tokens, words)
+        or tokens
+    )
+
+
+def _announced(tokens: list[Token], words: list[str]) -> list[Token]:
+    """ "The hard part is that we had to sell the boat" as "we had to sell the boat"."""
+    that = words.index("that") if "that" in words[3:-2] else 0
+    opens = words[0] == "the" and words[that - 1] in ("is", "was") and not _HERALDS.isdisjoint(words[1:that])
+    return tokens[that + 1 :] if opens and words[that + 1] in ("i", "we", "my", "our") else []
 
 
 def _enjoyed(tokens: list[Token], words: list[str]) -> list[Token]:
@@ -54,4 +68,19 @@ def _called_up(tokens: list[Token], words: list[str]) -> list[Token]:
         return []
     if key(verb) == "remind" and rest[0].low == "of" and not {"i", "my", "we", "our"}.isdisjoint(lows(rest[:8])):
         return [*supplied("I recall", tokens[0]), *rest[1:]]
+    if verb == "taught" and rest[0].low != "a":
+        return [*supplied("I learned", tokens[0]), *rest]
     return [*supplied("I came to", tokens[0]), *rest] if verb == "made" and rest[0].low in _REALISING else []
+
+
+def _wished(tokens: list[Token], words: list[str]) -> list[Token]:
+    """ "It has always been a dream of mine to sail" as "my dream is to sail"."""
+    if words[0] != "it" or "to" not in words[3:-1]:
+        return []
+    to = words.index("to", 3)
+    said = [word for word in words[1:to] if not w.is_adverb(word) and word not in ("has", "been", "is", "of", "mine")]
+    if said in (["a", "dream"], ["my", "dream"], ["my", "goal"], ["my", "ambition"]) and (
+        "my" in said or "been" in words
+    ):
+        return [*supplied(f"my {said[1]} is", tokens[0]), *tokens[to:]]
+    return []

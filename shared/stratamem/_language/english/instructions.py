@@ -25,13 +25,18 @@ _MAX_GENERAL = 16
 _AT_HAND = frozenset(("this", "these", "that", "it", "following", "above", "below", "done", "ready", "finished", ":"))
 _REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
 _ANEW = frozenset(("again", "instead", "now"))
+_MAY_ORDER = w.CONDUCT | w.STANDING.openings | {opening[0] for opening in _ASKING}
+_MAY_ORDER |= {"when", "if", "do", "no", "stop", "always", "never", "ever", "only", "just"}
 
 
 def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     """ "Always answer in French" as "I want you to always answer in French". Nothing for a one-off request."""
+    if tokens[0].low not in _MAY_ORDER:
+        return []
     words = lows(tokens)
     start, condition = 0, []
-    standing = w.STANDING.occurs(words)
+    # In "tell me how to avoid this in future", it is the avoiding that lasts.
+    standing = w.STANDING.occurs(words[: words.index("how")] if "how" in words else words)
     if words[0] in ("when", "whenever", "if", "every") and "," in words[:16] and words[1] not in w.AUXILIARIES:
         start = words.index(",")
         condition = [tokens[0]._replace(text=words[0]), *tokens[1:start]]

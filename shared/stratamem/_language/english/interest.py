@@ -24,6 +24,14 @@ def _score(clause: Clause) -> float:
     return sum(_WEIGHTS.get(name, 0.0) * value for name, value in features(clause).items())
 
 
+def definite_words(tokens: list[Token]) -> int:
+    """How many words name something in particular."""
+    return sum(
+        bool(token.period) or (token.is_content and not _is_general(token, tokens[index - 1].low if index else ""))
+        for index, token in enumerate(tokens)
+    )
+
+
 def features(clause: Clause) -> dict[str, float]:
     """Only general words have weights of their own. Any other counts as definite, so an unseen topic scores well."""
     found: Counter[str] = Counter()

@@ -10,6 +10,7 @@ from stratamem._language.lexicon import GROUPS, key
 from stratamem._text.dates_en import WEEKDAYS
 
 _SCHEDULED = frozenset(("daily", "weekly", "weekends", "weekdays", "nights", "mornings", "evenings"))
+_BARE = w.VAGUE | w.DEGREE | w.TASTE
 _TIMES = {*WEEKDAYS, "day", "morning", "evening", "night", "week", "weekend"}
 _LEANS_ON_THE_TALK = w.POINTERS - {"they", "one", "ones", "that"}
 
@@ -30,7 +31,7 @@ def is_passing(clause: Clause, predicate: Predicate, filling: Filling) -> bool:
     if clause.subject[0].low in ("my", "our") and not GROUPS["acquaintances"].isdisjoint(keys(clause.subject)):
         return True  # a guest's diet is no standing limit of the speaker's
     if filling.slot.startswith("do:"):
-        bare = all(not token.is_content or token.low in w.VAGUE | w.DEGREE | w.TASTE for token in clause.rest)
+        bare = all(not token.is_content or token.low in _BARE for token in clause.rest)
         return (bare and key(clause.verb.low) == "be") or (clause.negated and key(clause.verb.low) in w.SNAGS)
     return False
 

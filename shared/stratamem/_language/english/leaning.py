@@ -2,9 +2,10 @@
 
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import opens_with_adverbial, parse
+from stratamem._language.english.interest import definite_words
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.english.topics import is_being, is_plural
-from stratamem._language.lexicon import key
+from stratamem._language.lexicon import GROUPS, key
 
 _DEMONSTRATIVES = frozenset(("this", "that", "these", "those"))
 _PERSONAL = frozenset(("he", "she", "him", "her", "his"))
@@ -26,6 +27,7 @@ def first_dangling(tokens: list[Token]) -> int | None:
     if _PRONOUNS.isdisjoint(words) and words[-1:] != ["one"]:
         return None
     clause = parse(tokens)
+    feels = clause is not None and key(clause.verb.low) == "feel"
     nouns: list[Token] = []
     for index, token in enumerate(tokens):
         if token.low == "one" and index == len(tokens) - 1 and words[index - 1] in ("me", "us"):
@@ -35,7 +37,7 @@ def first_dangling(tokens: list[Token]) -> int | None:
                 return index
         elif token.is_content and not (clause and token is clause.verb) and _may_be_a_noun(tokens, index):
             nouns.append(token)
-        elif index and token.low in _JOINTS and clause and clause.verb.start < token.start:
+        elif index and token.low in _JOINTS and clause and clause.verb.start < token.start and not feels:
             nouns.append(clause.verb)  # "I swim, and it helps"
     return None
 
@@ -66,20 +68,29 @@ def _dangles(tokens: list[Token], words: list[str], index: int, nouns: list[Toke
         placed = any(t.is_capitalised for t in tokens[1:index]) or not _BEFORE_A_PLACE.isdisjoint(words[: index - 1])
         return not exists and not (nouns and (placed or word == "here" or not _JOINTS.isdisjoint(words[:index])))
     if word in _DEMONSTRATIVES:
-        stands_alone = not after or not (tokens[index + 1].is_content or w.is_adverb(after[0])) or after[0] == "one"
+        stands_alone = (
+            not after or not (tokens[index + 1].is_content or w.is_adverb(after[0])) or after[0] in ("one", "too")
+        )
         acts = index == 0 and (clause := parse(tokens)) is not None and len(clause.subject) == 1
         links = word in ("that", "those") and bool(after) and (after[0] in _OPENS_A_CLAUSE or bool(nouns))
         return acts or (stands_alone and not links and not (nouns and before in _JOINTS))
+    if word == "them" and before == "of" and words[index - 2] in ("one", "some", "any", "all", "both", "most", "many"):
+        return not any(is_plural([t]) for t in nouns) and "and" not in words[:index]
     if word in _PLURAL:
-        return (
-            not any(is_plural([t]) or t.is_capitalised or is_being([t]) or t.low in w.GROUPS_OF_PEOPLE for t in nouns)
-            and "and" not in words[:index]
-        )
+        return not any(
+            is_plural([t]) or t.is_capitalised or is_being([t]) or t.low in w.GROUPS_OF_PEOPLE for t in nouns
+        ) and ("and" not in words[:index] or not any(definite_words([t]) and not w.is_gerund(t.low) for t in nouns))
     # In one simple clause, "it" cannot be the subject over again.
     simple = word == "it" and words[0] not in ("i", "we") and before in w.PREPOSITIONS and not after
     if simple and _JOINTS.isdisjoint(words) and w.SUBORDINATORS.isdisjoint(words) and "to" not in words:
         return True
+    if word == "it" and before in ("about", "doing", "of"):
+        nouns = [t for t in nouns if _may_be_it(t)]
     return not nouns and not (word == "it" and is_anticipating(words, index))
+
+
+def _may_be_it(noun: Token) -> bool:
+    return bool(definite_words([noun])) and (not is_being([noun]) or key(noun.low) in GROUPS["pets"])
 
 
 _OPENS_A_CLAUSE = (w.DETERMINERS | w.FIRST_PERSON | w.POINTERS | w.QUESTION_WORDS | w.SUBORDINATORS) - {"one"}
@@ -90,7 +101,7 @@ def is_anticipating(words: list[str], index: int) -> bool:
     after = words[index + 1 : index + 9]
     if index and key(words[index - 1]) in ("find", "make", "love", "hate", "like"):
         return not _ANNOUNCED.isdisjoint(after[:4])
-    rest = [word for word in after if not w.is_adverb(word) and word not in ("has", "not", "can")]
+    rest = [word for word in after if not w.is_adverb(word) and word not in ("has", "not", "can", "less")]
     if len(rest) < 4 or rest[0] not in w.BE | {"feels", "felt"} or rest[1] in w.DETERMINERS | w.PREPOSITIONS:
         return False
     tail = rest[4:] if rest[2] in ("for", "to") and rest[3] in ("me", "us") else rest[2:]
@@ -116,8 +127,9 @@ def leans(tokens: list[Token]) -> bool:
     if first_dangling(tokens) is not None or _opens_on_something_known(tokens):
         return True
     seen: set[str] = set()
+    words = lows(tokens)
     for index, token in enumerate(tokens):
-        following = lows(tokens[index + 1 : index + 4])
+        following = words[index + 1 : index + 4]
         if is_demonstrative(tokens, index) and seen.isdisjoint(following[:2]) and len(seen) < 5:
             return True
         if token.low in ("the", "each", "such") and following[:1] and following[0] in w.STAND_INS and len(seen) < 4:
@@ -138,7 +150,7 @@ def leans(tokens: list[Token]) -> bool:
 def _opens_on_something_known(tokens: list[Token]) -> bool:
     """ "The pacing drew me in": of what?"""
     clause = parse(tokens) if tokens[0].low == "the" else None
-    if clause is None:
+    if clause is None or definite_words(clause.subject) > 1 or clause.subject[-1].low in w.GROUPS_OF_PEOPLE:
         return False
     return not any(t.is_capitalised or t.low in ("my", "our") or key(t.low) in w.OWN_WORLD for t in clause.subject)
 
@@ -171,7 +183,9 @@ def trimmed_to_sense(tokens: list[Token]) -> list[Token]:
         # What follows "but" may take the statement back.
         contrasts = not {"but", "though", *w.NEGATIONS}.isdisjoint(words[index:])
         shows = opening == "here" or (dangling is not None and index < dangling <= index + 2)
-        if not contrasts and (shows or (_only_exclaims(tail) and (opening in _REMARKING or words[index] in "—–-"))):
+        remarks = _only_exclaims(tail) and (opening in _REMARKING or words[index] in "—–-")
+        remarks |= opening in ("it", "which", "that") and len(tail) > 2 and not definite_words(tail)
+        if not contrasts and (shows or remarks):
             return tokens[:index]
     return tokens
 

@@ -74,9 +74,10 @@ def kind_of(clause: Clause, mode: Mode) -> FactKind | None:
     """The kind that a sentence's modality or its words of taste give it."""
     helpers, verb, rest = set(clause.helpers), key(clause.verb.low), lows(clause.rest)
     core = {*lows(clause.subject), *helpers, clause.verb.low, *rest[:8]}
-    diagnosed = "doctor" in core and not GROUPS["conditions"].isdisjoint(map(key, rest))
+    by_a_doctor = not {"doctor", "dr.", "dr"}.isdisjoint(core)
+    diagnosed = by_a_doctor and not GROUPS["conditions"].isdisjoint(map(key, rest))
     if mode == "event":
-        return "constraint" if diagnosed or ("doctor" in core and "allergic" in rest) else None
+        return "constraint" if diagnosed or (by_a_doctor and "allergic" in rest) else None
     barred = clause.negated and not helpers.isdisjoint(("can", "will", "would"))
     if clause.by_speaker and ("must" in helpers or barred) and verb not in w.DISCOURSE | w.HEDGES | {"wait", "stand"}:
         return "constraint"

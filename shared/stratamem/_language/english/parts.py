@@ -16,6 +16,8 @@ _BREAKS = frozenset(",;:—–-…!?.")
 _LINKS = frozenset(("so", "because", "since", "as", "though", "although", "cause", "cuz", "plus"))
 _OPENS_A_CLAUSE = SUBJECTS | w.QUESTION_WORDS | w.MODALS | w.IMPERATIVES
 _TAKES_A_CLAUSE = w.VERB_KEYS | w.DISCOURSE | w.HEDGES
+_MAY_BOUND = _BREAKS | _LINKS | w.CONDITIONALS | w.GIVEN.openings | w.REQUESTS.openings
+_MAY_BOUND |= {"and", "but", "is", "are", "which", "i"}
 _BACK_REFERENCES = frozenset(("it", "them", "they", "he", "she", "him", "her", "there", "those"))
 
 
@@ -38,7 +40,7 @@ def cut(tokens: list[Token], words: list[str]) -> list[Part]:
     while position < len(words):
         start, remember = _skip_fillers(tokens, words, position)
         end = start + 1
-        while end < len(words) and not _is_boundary(tokens, words, end):
+        while end < len(words) and not (words[end] in _MAY_BOUND and _is_boundary(tokens, words, end)):
             end += 1
         if start < len(words):
             given = bool(parts) and _is_granted(words[parts[0].start], words[position:start], words[start : start + 2])
@@ -181,7 +183,7 @@ def _is_a_remark(body: list[Token]) -> bool:
 
 def _stands_alone(body: list[Token], joint: list[str], before: list[str]) -> bool:
     words = lows(body)
-    if not {".", "!", "?", "please"}.isdisjoint(joint):
+    if not {".", "!", "?", "please"}.isdisjoint(joint) or words[:2] == ["let", "us"]:
         return True
     refers_back = not _BACK_REFERENCES.isdisjoint(words)
     if words[0] in SUBJECTS or (opens_with_adverbial(body[0]) and words[0] not in w.SUBORDINATORS and has_lead(body)):
@@ -199,7 +201,7 @@ def _is_own_predicate(words: list[str], joint: list[str], before: list[str]) -> 
     verb = next(word for word in words if not w.is_adverb(word) and word not in w.NEGATIONS)
     if verb in w.AUXILIARIES or verb == "prefer":
         return True
-    if any((a in w.MODALS and b != "not") or (a == "to" and b in w.VERBS) for a, b in pairwise(before)):
+    if any((a in w.MODALS and b != "not") or (a == "to" and (b in w.VERBS or b == "be")) for a, b in pairwise(before)):
         return False  # "want to swim and run" shares its "to"
     # The steps of one story stay together, since they share its date.
     if w.is_past(verb) and verb in ("got", "had", "took", "went", "grew", "kept", "came", "fell", "lost", "left"):

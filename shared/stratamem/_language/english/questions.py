@@ -17,13 +17,14 @@ _MAX_CHAT_CHARS = 240
 _MAX_WORDS = 24
 _ADDRESSED = re.compile(r"(?i:hi|hey|hello|thanks|thank you|wow|yeah|yes|congrats),? ([A-Z][a-z]{1,15})[!.,]")
 _NOT_CHAT = re.compile(r"[\n_=<>{}│|]")
+_NO_NAME = w.FUNCTION_WORDS | w.FILLERS | w.VAGUE
 _SWAPPED = {"your": "my", "yours": "mine", "yourself": "myself"}
 
 
 def opening_talk(text: str, previous: str | None, speaker: str | None, at: datetime) -> Talk:
     """What is known before a turn's first word: whom it addresses, and what it was asked about."""
     addressed = _ADDRESSED.match(text)
-    name = addressed[1] if addressed and addressed[1].lower() not in w.FUNCTION_WORDS | w.FILLERS | w.VAGUE else None
+    name = addressed[1] if addressed and addressed[1].lower() not in _NO_NAME else None
     asked = questions(previous, at) if previous else []
     topic = topic_asked(asked[0]) if asked else Topic()
     brief = len(text) <= _MAX_CHAT_CHARS and not _NOT_CHAT.search(text.strip())
@@ -103,13 +104,17 @@ def topic_asked(question: list[Token]) -> Topic:
 def indirect(question: list[Token], talk: Talk) -> list[Token]:
     """ "Where did I get the boots" as "where I got the boots". Nothing if it makes no sense alone."""
     words = lows(question)
+    if words[:2] == ["why", "not"]:
+        return []  # a suggestion
     helper = next((index for index, word in enumerate(words[:7]) if word in w.AUXILIARIES), None)
     if "i" in words[: helper or 0]:
         helper = None
     if helper is None or helper + 1 == len(words):
         said = question
     else:
-        said = [*(question[:helper] or supplied("whether", question[0])), *_uninverted(question, helper)]
+        if not (body := _uninverted(question, helper)):
+            return []
+        said = [*(question[:helper] or supplied("whether", question[0])), *body]
     said = [t._replace(text="the", low="the") if _points(said, i) else t for i, t in enumerate(said)]
     said = resolved(said, talk)
     return said if len(said) > 2 and substance(said) and first_dangling(said) is None else []
@@ -128,6 +133,14 @@ def _uninverted(question: list[Token], helper: int) -> list[Token]:
     words = lows(rest)
     if words[0] in ("i", "it", "they", "he", "she", "there"):
         end = 1
+    elif (
+        auxiliary.low in ("is", "are", "was", "were")
+        and lows(question[:helper]) in (["what"], ["who"])
+        and _is_a_name(words)
+    ):
+        end = len(words)  # "what is my best camping memory"
+    elif auxiliary.low in ("do", "does", "did") and w.is_gerund(words[0]):
+        return []  # nothing shows where such a subject ends
     elif words[0] in w.AUXILIARIES or (helper and w.is_participle(words[0])) or (helper and w.is_gerund(words[0])):
         return [auxiliary, *rest]  # "what has been", "what is keeping me"
     else:
@@ -147,6 +160,12 @@ def _uninverted(question: list[Token], helper: int) -> list[Token]:
     form = rest[verb].low
     form = w.past(form) if auxiliary.low == "did" else w.third_person(form) if auxiliary.low == "does" else form
     return [*subject, *rest[:verb], *supplied(form, auxiliary), *rest[verb + 1 :]]
+
+
+def _is_a_name(words: list[str]) -> bool:
+    """Whether the words are one noun phrase, with no verb of the question in it."""
+    ends_in_a_verb = w.is_gerund(words[-1]) or w.is_past(words[-1]) or words[-1] in w.PREPOSITIONS
+    return words[0] in w.DETERMINERS and len(words) < 9 and not ends_in_a_verb and "i" not in words
 
 
 def _is_main_verb(words: list[str], index: int, *, bare: bool) -> bool:

@@ -86,7 +86,7 @@ def _hangs_on(earlier: list[str], verb: str) -> bool:
         return False
     return any(
         (a in w.MODALS and b != "not")
-        or (a == "to" and b in w.VERBS)
+        or (a == "to" and (b in w.VERBS or b == "be"))
         or (b == "to" and key(a) in w.PLANS)
         or (a in w.CAUSING and b in ("me", "us"))
         for a, b in pairwise(earlier)

@@ -54,7 +54,7 @@ def resolved(tokens: list[Token], talk: Talk) -> list[Token]:
         phrase = [*supplied("the", pronoun), *phrase[1:]]
     before, after = tokens[:index], tokens[index + 1 :]
     if pronoun.low in ("his", "their", "its") or (pronoun.low == "her" and after and after[0].is_content):
-        phrase = [*phrase, Token("'s", "'s", 0, 0, False)]
+        phrase = [*phrase, Token("'" if is_plural(phrase) and phrase[-1].low[-1] == "s" else "'s", "'s", 0, 0, False)]
     elif after and after[0].low in w.PARTICLES and before:
         before, after = [*before, after[0]], after[1:]  # "gave it up"
     elif pronoun.low == "there" and before and key(before[-1].low) in w.MOTION:
@@ -118,7 +118,7 @@ def _referent(tokens: list[Token], index: int, topic: Topic) -> list[Token]:
         idiom = key(tokens[index - 1].low) in w.TAKES_IDLE_IT and following not in ("up", "for")
         return [] if idiom else topic.thing
     if word in ("they", "them", "their"):
-        return topic.things
+        return [] if following == "own" else topic.things
     if word in ("he", "she", "him", "her", "his"):
         return topic.person
     return topic.place if word == "there" else []

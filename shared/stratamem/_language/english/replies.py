@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from stratamem._language.english import words as w
-from stratamem._language.english.clauses import parse
-from stratamem._language.english.leaning import first_dangling, is_anticipating
+from stratamem._language.english.clauses import Clause, parse
+from stratamem._language.english.interest import definite_words
+from stratamem._language.english.leaning import first_dangling, is_anticipating, is_demonstrative
 from stratamem._language.english.parts import MAX_WORDS, cut, is_request
 from stratamem._language.english.questions import indirect, questions
 from stratamem._language.english.references import Talk
@@ -23,19 +24,33 @@ def reply(text: str, spans: list[tuple[int, int]], previous: str, speaker: str |
     asked = _asked(previous, at, among_people=speaker is not None)
     for start, end in spans[:_MAX_SENTENCES] if asked else ():
         said = _answering(tokenize(text[start:end], at), among_people=speaker is not None)
-        if not said:
+        if not said or (speaker and not definite_words(said)):
             continue
         # After "any books?", an "it" stands for something that was named in between.
         unnamed = said[0].low in w.POINTERS - {"there"} and not {"any", "anything"}.isdisjoint(lows(asked))
-        if unnamed or first_dangling([*asked, *said]) is not None:
+        if unnamed or first_dangling([*asked, *said]) is not None or _points_elsewhere(said, lows(asked)):
             break
         anchor = said[0]
         comma = Token(",", ",", anchor.start, anchor.start, False)
-        whole = parse(said) is not None and said[0].low not in w.NUMBERS
+        clause = parse(said)
+        whole = clause is not None and said[0].low not in w.NUMBERS and _is_whole(clause)
         link = [comma, *supplied("that", anchor)] if whole else [comma._replace(text=":", low=":")]
         opening = [*supplied("I said", anchor), comma, *supplied("when asked", anchor), *asked, *link]
         return [Draft(third_person([*opening, *_lowered(said, f"{text} {previous}")], speaker or "User"), start, end)]
     return []
+
+
+def _points_elsewhere(said: list[Token], asked: list[str]) -> bool:
+    """ "That world" explains nothing, unless the question named it."""
+    return any(
+        is_demonstrative(said, index) and said[index + 1].low not in asked and definite_words(said[index:]) < 2
+        for index in range(len(said))
+    )
+
+
+def _is_whole(clause: Clause) -> bool:
+    """False of "fun ones like tag", and of "Bo, she is kind"."""
+    return clause.by_speaker or (clause.verb.low != "like" and all(token.is_word for token in clause.subject))
 
 
 def _asked(previous: str, at: datetime, *, among_people: bool) -> list[Token]:
@@ -114,5 +129,6 @@ def _lowered(said: list[Token], text: str) -> list[Token]:
     first = said[0]
     name = first.is_capitalised and (not first.text[1:].islower() or any(t.is_capitalised for t in said[1:2]))
     common = first.low in w.FUNCTION_WORDS or w.is_adverb(first.low) or first.low.removesuffix("s") in text
+    common |= w.is_gerund(first.low) and len(first.low) > 6 and len(said) > 1 and said[1].low in w.PREPOSITIONS
     common |= key(first.low) in w.VERB_KEYS or first.low in w.VAGUE | w.NUMBERS
     return [first._replace(text=first.low if common and not name else first.text, gap=True), *said[1:]]

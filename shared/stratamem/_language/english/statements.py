@@ -7,15 +7,15 @@ from math import inf
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
-from stratamem._language.english.ellipsis import has_lead, presupposed, with_subject
+from stratamem._language.english.ellipsis import has_lead, presupposed, unembedded, with_subject
 from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
+from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
-from stratamem._language.english.showing import as_done, as_shown
-from stratamem._language.english.standing import FIRM, SMALL_TALK, is_exact, overrules, standing
+from stratamem._language.english.showing import as_done, as_recommended, as_shown, unpointed
 from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
@@ -40,9 +40,9 @@ def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> 
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
-    tokens = with_listener(speaker_first(tokens), talk.listener)
+    tokens = with_listener(speaker_first(unembedded(tokens)), talk.listener)
     words = lows(tokens)
-    if w.JESTS.occurs(words):
+    if w.JESTS.occurs(words) or _is_an_interjection(tokens):
         return []
     parts = cut(tokens, words)
     found: list[Draft] = []
@@ -70,7 +70,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
             said = _trimmed(tokens[part.start : parts[last].end])
             if said and (part.given or "?" not in words[part.start : parts[last].end + 1]):
                 kept = _statement(said, before, part, talk)
-                score = standing(kept) if kept and not part.remember else inf
+                score = merit(kept, among_people=talk.among_people) if kept and not part.remember else inf
             else:
                 # "Have you been to Peru? I was there in May."
                 talk.topic = Topic(place=among(noun_phrases(said)).place)
@@ -109,7 +109,8 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     if is_request(lows(said)) and not _has_a_noun_for_subject(said):
         talk.topic = Topic()
         return []
-    said = resolved(as_own(said), talk)
+    said = resolved(as_own(as_recommended(said) if talk.among_people else said), talk)
+    said = unpointed(said) if talk.among_people else said
     opens_chat = talk.brief and not talk.heard
     talk.hear(said)
     said = trimmed_to_sense(said)
@@ -126,6 +127,12 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     ):
         return []
     return said if part.remember or _makes_sense(said, clause) else []
+
+
+def _is_an_interjection(tokens: list[Token]) -> bool:
+    """ "Wow!", "Thanks, Bo." """
+    words = [token for token in tokens if token.is_word and token.low not in w.FILLERS] if len(tokens) < 7 else tokens
+    return not words or (len(words) == 1 and words[0].is_capitalised and words[0] is not tokens[0])
 
 
 def _has_a_noun_for_subject(said: list[Token]) -> bool:

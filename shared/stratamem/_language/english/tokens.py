@@ -11,7 +11,7 @@ from stratamem._language.english import words as w
 from stratamem._text.dates import Period, find_periods
 
 _TOKEN = re.compile(
-    r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof)\.(?= [A-Z])|"
+    r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof)\.(?= [A-Z])|\b(?:mrs?|dr|prof)\.(?= \w)|(?<=[rsf]\. )[A-HJ-Z]\.(?= [A-Z][a-z])|"
     r'"[^"]{1,80}"|“[^“”]{1,80}”|`[^`]{1,80}`|[$€£#@+]?\w+(?:(?:[-./@_\'’&+]|://|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|\S'
 )
 _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )")
@@ -21,6 +21,7 @@ _RESCHEDULED = re.compile(
     r"(?:to|until|till) \Z"
 )
 _NOWADAYS = re.compile(r"today['’]s (?:[\w-]{1,15} )?(?:world|society|age|economy|market|standards|landscape)\b", re.I)
+_AS_IF = re.compile(r"\b(?:like|as if) (?:it was |it were )?(?:just |only )?yesterday\Z", re.I)
 _CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _TAKES_IS = frozenset(("it", "that", "he", "she", "there", "here", "what", "who", "how", "where", "name", "birthday"))
 _AFTER_IS = re.compile(
@@ -69,7 +70,7 @@ def tokenize(text: str, now: datetime) -> list[Token]:
     position = 0
     for found in find_periods(text, now):
         period = found
-        if _NOWADAYS.match(text, period.start):
+        if _NOWADAYS.match(text, period.start) or _AS_IF.search(text, max(0, period.start - 30), period.end):
             continue
         if text.count('"', 0, period.start) % 2 or text.count("“", 0, period.start) > text.count("”", 0, period.start):
             continue  # part of a title
@@ -99,8 +100,11 @@ def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
         word = match[0]
         low = word.lower().replace("’", "'")
         gap = start == 0 or text[start - 1].isspace()
+        if "'" not in low and low not in w.SPELLINGS and word != "US":
+            tokens.append(Token(word, low, start, end, gap))
+            continue
         stem, _, clitic = low.rpartition("'")
-        if low == "us" and word == "US":
+        if word == "US":
             tokens.append(Token(word, "usa", start, end, gap))
         elif parts := w.SPELLINGS.get(low) or _contraction(stem, clitic, text, end):
             keeps_case = parts[0] == stem and (stem == "i" or stem not in w.FUNCTION_WORDS)

@@ -15,6 +15,8 @@ _STATES = frozenset(map(key, ("be", "have", "love", "like", "enjoy", "own", "pre
 _BEFORE_A_TOPIC = frozenset(("to", "into", "on", "about", "at"))
 _NO_TOPIC = w.POINTERS | w.SECOND_PERSON
 _NO_NOUN = w.VAGUE | w.ADJECTIVES | {"'s"}
+_SPEECH = w.DISCOURSE | w.HEDGES | w.PLANS | {"feel", "find"}
+_ONLY_VERBS = w.VERBS - w.ALSO_NOUNS
 _PHASES = frozenset(map(key, ("start", "begin", "keep", "try", "go")))
 
 
@@ -73,6 +75,8 @@ def is_being(phrase: list[Token]) -> bool:
 
 def topic_of(clause: Clause) -> Topic:
     subject = lows(clause.subject)
+    if clause.verb.low == "shared" and lows(clause.rest[2:3]) == ["of"] and clause.rest[1].low in w.PICTURES:
+        return among(noun_phrases(clause.rest[3:]))
     phrases = noun_phrases(clause.rest)
     if clause.verb.low in w.BE and phrases and not phrases[0][0] and phrases[0][1][0].low not in ("my", "our"):
         phrases = phrases[1:]  # "is a nurse" names nobody new
@@ -134,9 +138,7 @@ def _deed(clause: Clause, thing: list[Token]) -> list[Token]:
         return rest
     if verb in _STATES:
         return thing if rest and rest[0].low != "to" else []
-    if verb in w.DISCOURSE | w.HEDGES | w.PLANS | {"feel", "find"} or (
-        rest[1:] and rest[1].low in w.VERBS - w.ALSO_NOUNS
-    ):
+    if verb in _SPEECH or (rest[1:] and rest[1].low in _ONLY_VERBS):
         return []
     return [*supplied(w.gerund(clause.verb.low), clause.verb), *rest]
 

@@ -1,7 +1,8 @@
 """Puts an English statement in the third person, with its dates resolved."""
 
 from stratamem._language.english import words as w
-from stratamem._language.english.tokens import Token, joined, supplied
+from stratamem._language.english.clauses import opens_with_adverbial, parse
+from stratamem._language.english.tokens import Token, supplied
 from stratamem._language.lexicon import BEINGS, key
 from stratamem._text.date_wording import in_english
 from stratamem._text.dates import Period
@@ -16,6 +17,7 @@ _LATER_MENTION = {
 }  # fmt: skip
 _ASSISTANT = {"you": "the assistant", "your": "its", "yourself": "itself"}
 _PLURAL = {"am": "are", "was": "were"}
+_UNITS = ("team", "family", "group", "couple")
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -47,9 +49,23 @@ def third_person(tokens: list[Token], name: str) -> str:
             _resolve(tokens, texts, index, token.period)
         elif low == "not" and before == "can":
             texts[index - 1 : index + 1] = ["cannot", ""]
-    text = joined([token._replace(text=new) for token, new in zip(tokens, texts, strict=True) if new])
+        elif low == "," and _is_spliced(tokens, index):
+            texts[index] = ";"
+        elif low == "-" and not token.gap and index + 1 < len(tokens) and tokens[index + 1].gap and before.isalpha():
+            texts[index] = "-" if tokens[index + 1].low in ("and", "or", "to") else " -"
+    text = "".join(f" {new}" if token.gap else new for token, new in zip(tokens, texts, strict=True) if new).strip()
     text += "".join(closer for opener, closer in _CLOSERS.items() if text.count(opener) > text.count(closer))
     return f"{text if text.startswith(name) else text[:1].upper() + text[1:]}."
+
+
+def _is_spliced(tokens: list[Token], comma: int) -> bool:
+    """Whether the comma joins two whole clauses: "I row, it clears my head"."""
+    following = [token.low for token in tokens[comma + 1 : comma + 3]]
+    if len(following) < 2 or following[0] not in ("it", "he", "she", "they") or opens_with_adverbial(tokens[0]):
+        return False
+    subordinate = any(token.low in w.SUBORDINATORS or token.low in w.CONDITIONALS for token in tokens[:comma])
+    has_a_verb = parse(tokens[:comma]) is not None
+    return comma > 2 and has_a_verb and following[1] != "and" and not subordinate
 
 
 def _speaker_alone(tokens: list[Token]) -> list[Token]:
@@ -57,6 +73,8 @@ def _speaker_alone(tokens: list[Token]) -> list[Token]:
     words = [token.low for token in tokens]
     index = next((index for index, word in enumerate(words) if word in _LATER_MENTION), None)
     if index is None or words[index] != "we" or not w.TOGETHER.isdisjoint(words):
+        return tokens
+    if any(words[at : at + 2] == ["as", "a"] and words[at + 2] in _UNITS for at in range(len(words) - 2)):
         return tokens
     verb = _skip_adverbs(tokens, index + 1)
     alone = [*tokens[:index], tokens[index]._replace(low="i"), *tokens[index + 1 :]]
@@ -119,7 +137,9 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
         if low in ("i", "we", "they", "that", "which", "who"):
             return
         open_infinitive |= low == "to" and (
-            tokens[position + 1].low in w.VERBS or key(tokens[position - 1].low) in w.PLANS
+            tokens[position + 1].low in w.VERBS
+            or tokens[position + 1].low == "be"
+            or key(tokens[position - 1].low) in w.PLANS
         )
         following = _skip_adverbs(tokens, position + 1)
         if low in ("and", "but", "or", "so") and following < len(tokens) - 1:

@@ -21,6 +21,7 @@ class Phrases:
         self._by_first: dict[str, list[list[str]]] = {}
         for phrase in sorted(map(str.split, entries(ENGLISH["phrases"][name])), key=len, reverse=True):
             self._by_first.setdefault(phrase[0], []).append(phrase)
+        self.openings = frozenset(self._by_first)
 
     def match(self, words: list[str], at: int = 0) -> int:
         """The length of the longest phrase that starts at `words[at]`, or 0."""
@@ -30,7 +31,9 @@ class Phrases:
         return 0
 
     def occurs(self, words: list[str]) -> bool:
-        return any(self.match(words, at) for at, word in enumerate(words) if word in self._by_first)
+        if self.openings.isdisjoint(words):
+            return False
+        return any(self.match(words, at) for at, word in enumerate(words) if word in self.openings)
 
 
 DETERMINERS = _class("determiners")
@@ -161,6 +164,7 @@ def is_adverb(word: str) -> bool:
     return word in _ADVERBS or (word.endswith("ly") and word not in _NOT_ADVERBS)
 
 
+@lru_cache(maxsize=20_000)
 def is_past(word: str) -> bool:
     return word in _PAST or (word.endswith("ed") and len(word) > 3 and word not in _NOT_PAST)
 
@@ -169,6 +173,7 @@ def is_participle(word: str) -> bool:
     return word in _PARTICIPLES or word in UNCHANGING or is_past(word)
 
 
+@lru_cache(maxsize=20_000)
 def is_gerund(word: str) -> bool:
     return word.endswith("ing") and len(word) > 4 and not word.endswith("thing") and word not in ("bring", "swing")
 

@@ -27,7 +27,7 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
         return False
     if asked_to_remember and subject[0] not in w.POINTERS:
         return True
-    if is_hypothetical(clause, everything):
+    if is_hypothetical(clause, everything) or (clause.verb.low in ("do", "did") and rest[:1] in (["-"], ["—"], [","])):
         return False
     if is_reaction(clause) or tells_of_change(clause):
         return True
@@ -79,7 +79,13 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     named = any(token.is_capitalised or token.text[0] in '"“' for token in clause.rest)
     habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
     at_hand = not w.TASK.isdisjoint(rest[:6]) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
-    if clause.verb.low in w.BE and rest[:1] and rest[0] in w.MOODS and weight < 3 and not found.slot:
+    if (
+        clause.verb.low in w.BE
+        and rest[:1]
+        and rest[0] in w.MOODS
+        and weight < (1 if rest[:3] == ["ready", "to", "be"] else 3)
+        and not found.slot
+    ):
         return False
     if (
         not dated
@@ -144,7 +150,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     if clause.helpers[:1] == ["can"] and clause.verb.low in w.SKILLS and w.POINTERS.isdisjoint(rest) and opens_chat:
         return True
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
-        return weight + dated + clause.negated > (1 if clause.negated or dated else 2)
+        return weight + dated + clause.negated > (1 if clause.negated or dated or clause.past else 2)
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or dated) and "all" in clause.helpers:
         return found.slot == "likes"  # "we all have our bad days"
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or found.slot or dated):
@@ -210,7 +216,7 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
     )
     dated = any(token.period for token in clause.rest)
     if key(clause.verb.low) in w.DISCOURSE | w.HEDGES and weight < 5 and rest[-2:] != ["to", "me"]:
-        return "doctor" in subject and "i" in rest[:3] and weight > 2
+        return not {"doctor", "dr.", "dr"}.isdisjoint(subject) and "i" in rest[:3] and weight > 2
     if key(clause.verb.low) == "be" and _defines(subject, rest, dated):
         return True
     if subject[0] in ("my", "our") or subject[:3] == ["one", "of", "my"]:

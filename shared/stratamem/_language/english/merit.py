@@ -5,7 +5,7 @@ from math import inf
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
-from stratamem._language.english.interest import interest
+from stratamem._language.english.interest import definite_words, interest
 from stratamem._language.english.leaning import leans
 from stratamem._language.english.modality import kind_of
 from stratamem._language.english.predicates import find_predicate
@@ -16,23 +16,30 @@ from stratamem._language.lexicon import SLOTS, key
 
 FIRM = 0.0
 """A statement of less interest gives a fact only if its turn gives no other."""
-SMALL_TALK = -1.5
+SMALL_TALK = -0.75
 """Between people, one of less interest gives none. Few make small talk with an assistant."""
+_LEANING = 3.5
 _OVERRULES = 2.0
 _OPINING = frozenset(map(key, ("hope", "think", "believe", "remember", "admire")))
 
 
-def standing(tokens: list[Token]) -> float:
+def merit(tokens: list[Token], *, among_people: bool) -> float:
     """The statement's interest, less if it points at something outside it. What is costly to lose has no limit."""
     clause = parse(tokens)
     if clause is None:
         return inf
     score = interest(clause)
-    if leans(tokens):
+    if leans(tokens) or (among_people and _is_about_nobody(tokens)):
         if not is_exact(tokens):
-            return min(score, FIRM - 1) if score > SMALL_TALK else score
+            return min(score - _LEANING, (FIRM + SMALL_TALK) / 2)
+        score = score if among_people else max(score, FIRM)
+    elif any(token.period for token in tokens) and definite_words(tokens) > 1:
         score = max(score, FIRM)
     return inf if score < FIRM and _is_vital(clause) else score
+
+
+def _is_about_nobody(tokens: list[Token]) -> bool:
+    return not any(token.low in w.FIRST_PERSON or token.is_capitalised for token in tokens)
 
 
 def is_exact(tokens: list[Token]) -> bool:
@@ -61,4 +68,6 @@ def overrules(tokens: list[Token], clause: Clause) -> bool:
         return False
     if is_hypothetical(clause, words) or frames_a_request(clause, lows(clause.rest)) or "can" in clause.helpers:
         return False
-    return "sorry" not in words and not w.ASIDES.occurs(words) and interest(clause) >= _OVERRULES
+    if leans(tokens) or "all" in clause.helpers:
+        return False
+    return {"sorry", "sure", "glad"}.isdisjoint(words) and not w.ASIDES.occurs(words) and interest(clause) >= _OVERRULES
