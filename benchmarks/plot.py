@@ -44,7 +44,8 @@ def groups(figures: Iterable[dict[str, Any]], wanted: dict[str, tuple[str, str]]
 
 
 def _draw(axes: Any, title: str, sections: dict[str, list[Bar]]) -> None:
-    labels, headings = [], []
+    labels: list[str] = []
+    headings = []
     for section, bars in sections.items():
         headings.append(len(labels))
         labels.append(section)

@@ -57,15 +57,6 @@ class _Run:
         if peers:
             self._load_peers(peers, size, rate)
 
-        report.section(f"Recall at {size:,} turns")
-        others: dict[str, Search] = {"baseline": baseline(self.model, size), **{p.name: p.search for p in peers}}
-        medians = measure_recall(report, folder, others, self.queries.take(WARM_UP + self.count))
-        for peer in peers:
-            least = LEAST_TIMES_MEM0_SEARCH if peer.name == HYBRID else None
-            report.figure(f"{peer.name} / Stratamem, p50", medians[peer.name] / medians["Stratamem"], least=least)
-        for peer in peers:
-            peer.show_parts(report, work.queries[:WARM_UP])
-
         report.section(f"Memory at {size:,} turns")
         disk = disk_bytes(folder)
         resident, cold = load_afresh(folder, _SMALL_USER, USER, work.queries[:WARM_UP])
@@ -73,10 +64,24 @@ class _Run:
         report.figure("disk, a turn", disk // size, "bytes")
         report.figure("its first recall, which loads the space", cold * 1000, "ms")
 
+        with Memory(folder) as memory:
+            self._recall(memory, size, peers)
+        return {"ingest time": 1 / rate, "resident memory": max(1, resident) / size, "disk": disk / size}
+
+    def _recall(self, memory: Memory, size: int, peers: Sequence[Peer]) -> None:
+        report, work = self.report, self.work
+        report.section(f"Recall at {size:,} turns")
+        others: dict[str, Search] = {"baseline": baseline(self.model, size), **{p.name: p.search for p in peers}}
+        medians = measure_recall(report, memory, others, self.queries.take(WARM_UP + self.count))
+        for peer in peers:
+            least = LEAST_TIMES_MEM0_SEARCH if peer.name == HYBRID else None
+            report.figure(f"{peer.name} / Stratamem, p50", medians[peer.name] / medians["Stratamem"], least=least)
+        for peer in peers:
+            peer.show_parts(report, work.queries[:WARM_UP])
+
         report.section(f"Writes at {size:,} turns")
         new = work.between(size, size + self.count)
-        measure_after_writes(report, folder, new, self.queries.take(self.count), medians["Stratamem"])
-        return {"ingest time": 1 / rate, "resident memory": max(1, resident) / size, "disk": disk / size}
+        measure_after_writes(report, memory, new, self.queries.take(self.count), medians["Stratamem"])
 
     def _grow(self, start: int, end: int) -> None:
         kept = self.keep / f"{end}-turns" if self.keep else None

@@ -34,7 +34,8 @@ class Tap:
     @contextmanager
     def listening(self) -> Iterator[list[str]]:
         """Every text is really embedded, and listed."""
-        real, heard = _OnnxEmbedder.embed, []
+        real = _OnnxEmbedder.embed
+        heard: list[str] = []
 
         def embed(model: _OnnxEmbedder, texts: Sequence[str]) -> Rows:
             rows = real(model, texts)

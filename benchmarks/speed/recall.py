@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from functools import partial
 
 import faiss
 import numpy as np
@@ -39,12 +39,11 @@ def baseline(model: Embedder, turns: int) -> Search:
 
 
 def measure_recall(
-    report: Report, folder: Path, others: Mapping[str, Search], queries: Sequence[str]
+    report: Report, memory: Memory, others: Mapping[str, Search], queries: Sequence[str]
 ) -> dict[str, float]:
     """`others` includes "baseline". Gives each system's p50."""
-    with Memory(folder) as memory:
-        recalls = _loaded(memory)
-        seconds = interleaved({"Stratamem": recalls, **others}, queries)
+    recalls = _loaded(memory)
+    seconds = interleaved({"Stratamem": recalls, **others}, queries)
     for name, own in seconds.items():
         report.latency(name, own)
     ours = seconds["Stratamem"]
@@ -54,16 +53,15 @@ def measure_recall(
     return {name: p50(own) for name, own in seconds.items()}
 
 
-def measure_after_writes(report: Report, folder: Path, new: Sessions, queries: Sequence[str], at_rest: float) -> None:
+def measure_after_writes(report: Report, memory: Memory, new: Sessions, queries: Sequence[str], at_rest: float) -> None:
     """Each recall follows the `add` of one new message at once, while the workers are busy with it."""
     writes = [(session, message) for session, messages in new.items() for message in messages]
     adds, seconds = [], []
-    with Memory(folder) as memory:
-        recalls = _loaded(memory)
-        for (session, message), query in zip(writes, queries, strict=True):
-            adds.append(timed(lambda name, one: memory.add(one, user_id=USER, session_id=name), session, message))
-            seconds.append(timed(recalls, query))
-        memory.commit(user_id=USER, session_id=writes[-1][0])
+    recalls = _loaded(memory)
+    for (session, message), query in zip(writes, queries, strict=True):
+        adds.append(timed(partial(memory.add, user_id=USER, session_id=session), message))
+        seconds.append(timed(recalls, query))
+    memory.commit(user_id=USER, session_id=writes[-1][0])
     report.latency("add of one message", adds)
     report.latency("recall after a write", seconds)
     report.figure("after a write, p95 / p50", p95(seconds) / p50(seconds), most=MOST_SPREAD)
