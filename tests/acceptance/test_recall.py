@@ -23,6 +23,18 @@ def test_a_preference_that_the_persona_has_no_room_for_is_chosen_by_the_query(me
     assert "high-rise" in memory.recall("Where should I stay in Tokyo?", user_id="ana", budget=120).context
 
 
+def test_a_request_for_advice_finds_a_constraint_by_its_theme(memory):
+    allergens = ["latex", "penicillin", "nickel", "wool", "dust", "mould", "wasps", "birch pollen"]
+    memory.add([f"I'm allergic to {thing}." for thing in allergens], user_id="ana", wait=True)
+    memory.add(["I follow a low-sodium diet.", "I prefer tabs to spaces."], user_id="ana", wait=True)
+    request = "I'm off to Georgia. Which restaurants in Tbilisi would you suggest?"
+    found = memory.recall(request, user_id="ana", budget=300, layers=["fact"], explain=True)
+    assert "low-sodium" in found.context.partition("## Relevant preferences")[2]
+    assert any("low-sodium" in hit.text and "theme" in hit.explain for hit in found.hits)
+    assert "tabs" not in found.context
+    assert [sum(hit.explain.values()) for hit in found.hits] == pytest.approx([h.score for h in found.hits], abs=1e-4)
+
+
 def test_a_match_far_over_the_budget_comes_back_cut_to_its_best_part(memory):
     filler = [f"Paragraph {number} repeats the usual remarks about quarterly planning." for number in range(130)]
     long = " ".join([*filler, "The greenhouse key hangs behind the blue watering can.", *filler])

@@ -72,13 +72,15 @@ def confidence(best: float) -> float:
     return 0.3 + 0.7 * min(best, 1)
 
 
-def bearing(candidates: Candidates, match: Match) -> tuple[dict[str, Column], NDArray[np.bool_]]:
-    """The parts of the score of preferences and constraints for a request, and which of them bear on it."""
-    words = _by_words(candidates, match)
-    found = words + match.cosine
+def bearing(candidates: Candidates, match: Match) -> dict[str, Column]:
+    """The parts of the score of preferences and constraints for a request."""
+    return {"words": _by_words(candidates, match), "meaning": match.cosine}
+
+
+def bears(scores: Column) -> NDArray[np.bool_]:
+    """Which preferences and constraints bear on the request, by those scores."""
     # "I don't eat dairy" is further from dinner than "I'm vegetarian" is, and comes in on its strength.
-    bar = _STANDING_FLOOR if found.max() >= _STANDING_BAR else _STANDING_BAR
-    return {"words": words, "meaning": match.cosine}, found >= bar
+    return scores >= (_STANDING_FLOOR if scores.max(initial=0) >= _STANDING_BAR else _STANDING_BAR)
 
 
 def _by_words(candidates: Candidates, match: Match) -> Column:

@@ -4,15 +4,12 @@ import re
 from dataclasses import replace
 
 from stratamem._index.documents import Scope
-from stratamem._index.view import SpaceView
 from stratamem._ranking.matching import match
-from stratamem._ranking.plan import facts_of, fetch
-from stratamem._ranking.query import Query
-from stratamem._ranking.relevance import bearing
+from stratamem._ranking.plan import Candidates, Wish
+from stratamem._ranking.relevance import bearing, bears
 from stratamem._ranking.search import Ranked, best_first
 
 _STANDING_KINDS = frozenset({"preference", "constraint"})
-_PLACES, _PLACES_FOR_ADVICE = 3, 12
 # The request of a long message is at one of its ends.
 _END_CHARS = 400
 _ASKS_ADVICE = re.compile(
@@ -36,19 +33,20 @@ def asks_advice(text: str) -> bool:
     return bool(_ASKS_ADVICE.search(ends)) and not _ASKS_PAST.search(ends)
 
 
-def standing_places(text: str) -> int:
-    """How many preferences and constraints a query may bring in, beside those of the persona."""
-    return _PLACES_FOR_ADVICE if asks_advice(text) else _PLACES
-
-
-def standing(view: SpaceView, query: Query, scope: Scope, count: int) -> list[Ranked]:
-    """The preferences and constraints that bear on a request. They are far from it in meaning, so the bar is low."""
+def standing_wish(scope: Scope, count: int) -> Wish:
+    """What to fetch for `standing`."""
     kinds = _STANDING_KINDS if scope.kinds is None else _STANDING_KINDS & scope.kinds
-    if count < 1 or not kinds or "fact" not in scope.layers:
-        return []
-    _, facts = fetch(view, query, replace(facts_of(scope), kinds=kinds), max(2 * count, 30), follow_entities=False)
+    return Wish(replace(scope, layers=scope.layers & {"fact"}, kinds=kinds), max(2 * count, 30), follow_entities=False)
+
+
+def standing(facts: Candidates | None, count: int, *, barred: bool = True) -> list[Ranked]:
+    """The preferences and constraints that bear on a request. They are far from it in meaning, so the bar is low.
+
+    Unless `barred`, they are simply the closest, for a caller who has more to judge them by.
+    """
     if facts is None:
         return []
     matched = match(facts)
-    parts, bears = bearing(facts, matched)
-    return best_first(facts.pool, matched, parts, bears, count)
+    parts = bearing(facts, matched)
+    scores = parts["words"] + parts["meaning"]
+    return best_first(facts.pool, matched, parts, bears(scores) | (not barred), count)

@@ -65,8 +65,10 @@ class Packer:
 
     def add_hits(self, order: Iterable[Candidate], hops: Sequence[Candidate], limit: int | None) -> None:
         """With a `limit` the caller wants that many headers. Without, no header is bought at the cost of a body."""
-        reserve = min(max(0, self._left) // _HOP_SHARE, sum(self._count(hop.line(None) + "\n") for hop in hops))
         if limit is None:
+            # Room is kept for linked notes. A fact that only shares an entity is worth no more than the next hit.
+            notes = sum(self._count(f"## {hop.day}\n{hop.line(None)}\n") for hop in hops if hop.record.written)
+            reserve = min(max(0, self._left) // _HOP_SHARE, notes)
             self._left -= reserve
             self._add_bodies(order)
             self._left += reserve

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cache
 
 import numpy as np
@@ -14,12 +15,14 @@ from stratamem._contract.results import Recall, RecallEvent, Used
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._pipeline.persona import lines_as_of
-from stratamem._ranking.standing import asks_advice, standing_places
+from stratamem._ranking.plan import Survey
+from stratamem._ranking.query import Query
+from stratamem._ranking.standing import asks_advice
 from stratamem._recall.attempt import Attempt, Overdue
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.packing import Packer
 from stratamem._recall.searching import MOST_HOPS, Found, SpaceSearch, scope_of
-from stratamem._recall.selection import for_request, interleave, without_filler, without_repeats
+from stratamem._recall.selection import for_request, interleave, scenes_last, without_filler, without_repeats
 from stratamem._recall.sources import Indexes, cover_tail
 from stratamem._recall.usage import RecallLog
 from stratamem._report.metrics import Metrics
@@ -29,6 +32,7 @@ from stratamem._store.records import Line, new_id
 from stratamem._store.spaces import Space, SpaceReader, Store
 from stratamem._text.terms import terms
 
+_Pending = Callable[[], NDArray[np.float32] | None]
 _MOST_QUERY_WORDS = 64
 _LEAST_TOKENS_A_HIT = 16
 
@@ -86,7 +90,7 @@ class _Run:
         self._budget = recaller.settings.recall.budget if request.budget is None else request.budget
         words = list(dict.fromkeys(terms(request.query)))[-_MOST_QUERY_WORDS:]
         self.packer = Packer(self._budget, recaller.count_tokens, words)
-        with recaller.store.read(Space(tenant, request.user_id)) as space:
+        with recaller.store.find(Space(tenant, request.user_id)) as space:
             self._home = (space.space_id, space.revision)
             self._unpacked = self._persona_lines(space)
 
@@ -108,11 +112,11 @@ class _Run:
         request, packer = self._request, self.packer
         found = self._search()
         self.persona()
-        standing = [c for c in found.standing if c.identity not in packer.in_persona][: standing_places(request.query)]
+        standing = [c for c in found.standing if c.identity not in packer.in_persona]
         # A caller who counts hits gets the best ones, with preferences only in the places that are left.
         merge = for_request if asks_advice(request.query) else interleave
         merged = [*found.ranked, *standing] if request.limit else merge(without_filler(found.ranked), standing)
-        order = without_repeats(merged, packer.in_persona, packer.words)
+        order = without_repeats(merged if request.limit else scenes_last(merged), packer.in_persona, packer.words)
         seen = {*packer.in_persona, *(candidate.identity for candidate in (*found.ranked, *standing))}
         packer.add_hits(order, [c for c in found.hops if c.identity not in seen][:MOST_HOPS], request.limit)
         context, tokens = packer.finish()
@@ -134,34 +138,43 @@ class _Run:
         # Twice the limit, because a turn and its fact often turn out to be one hit.
         most = min(2 * (request.limit or 250), self._budget // _LEAST_TOKENS_A_HIT + 10)
         embed = cache(self._embed)
+        asked = Query(request.query, request.now or request.as_of or datetime.now(UTC), strategy="keyword")
         for user_id, space_id, revision in self._spaces():
             index = recaller.indexes.open(space_id, revision, embedder.name if embedder else "", self._attempt)
             search = SpaceSearch(recaller.store, space_id, user_id, index, request, scope)
-            pending = embed(search.text_to_embed()) if embedder and request.strategy != "keyword" else None
-            # The model runs outside the interpreter's lock, so this work is free while it does.
-            covered = (
-                cover_tail(recaller.store, space_id, index, embedder, self._attempt) if embedder and pending else None
-            )
-            self.persona()
-            query = search.query(pending() if pending else None)
-            if embedder and covered and query.vector is not None:
-                query = replace(query, scripts=embedder.scripts)
-                covered()
-            more = search.run(query, most, {key for owner, key in self.packer.in_persona if owner == user_id})
+            query, surveyed = self._prepared(search, asked, embed)
+            in_persona = {key for owner, key in self.packer.in_persona if owner == user_id}
+            more = search.run(query, surveyed, most, in_persona)
             found = Found(*(_merged(a, b) for a, b in zip(_lists(found), _lists(more), strict=True)))
         return found
+
+    def _prepared(self, search: SpaceSearch, query: Query, embed: Callable[[str], _Pending]) -> tuple[Query, Survey]:
+        """The model runs outside the interpreter's lock, so all that needs no vector is done meanwhile."""
+        embedder, strategy = self._embedder, self._request.strategy
+        if embedder is None or strategy == "keyword":
+            self.persona()
+            return query, search.survey(query)
+        pending = embed(search.text_to_embed())
+        covered = cover_tail(self._recaller.store, search.space_id, search.index, embedder, self._attempt)
+        self.persona()
+        query = replace(query, scripts=embedder.scripts)
+        surveyed = search.survey(query)
+        if (vector := pending()) is None:
+            return query, surveyed
+        covered()
+        return replace(query, vector=vector, strategy=strategy), surveyed
 
     def _spaces(self) -> Iterator[tuple[str, int, int]]:
         """Each named space that exists: its user, its id and its revision."""
         for user_id in dict.fromkeys([self._request.user_id, *self._request.also]):
             space_id, revision = self._home
             if user_id != self._request.user_id:
-                with self._recaller.store.read(Space(self._tenant, user_id)) as space:
+                with self._recaller.store.find(Space(self._tenant, user_id)) as space:
                     space_id, revision = space.space_id, space.revision
             if space_id:
                 yield user_id, space_id, revision
 
-    def _embed(self, text: str) -> Callable[[], NDArray[np.float32] | None]:
+    def _embed(self, text: str) -> _Pending:
         embedder = self._embedder
         return cache(self._attempt.start("vector", "embed", lambda: embedder.embed_query(text) if embedder else None))
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-
-import numpy as np
-from numpy.typing import NDArray
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import RecallRequest
 from stratamem._index.documents import Scope
+from stratamem._ranking.plan import Survey, Wish, fetch_all, survey
 from stratamem._ranking.query import Query, text_to_embed
-from stratamem._ranking.search import Ranked, linked, search
-from stratamem._ranking.standing import standing, standing_places
+from stratamem._ranking.search import Ranked, linked, rank
+from stratamem._ranking.standing import asks_advice, standing, standing_wish
+from stratamem._recall.advice import bearing_on
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.sources import SpaceIndex
 from stratamem._store import claims, memories
@@ -23,6 +21,8 @@ from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, Store
 
 _SEARCHABLE: frozenset[Layer] = frozenset({"turn", "fact", "scene"})
+# How many preferences and constraints a query may bring in, beside those of the persona.
+_MOST_STANDING, _MOST_FOR_ADVICE, _CLOSEST_FOR_ADVICE = 3, 12, 20
 _HOP_SEEDS = 3
 MOST_HOPS = 4
 _HOP_DECAY = 0.5
@@ -62,20 +62,22 @@ class SpaceSearch:
         with self.index.view() as view:
             return text_to_embed(self.request.query, view.speakers())
 
-    def query(self, vector: NDArray[np.float32] | None) -> Query:
-        request = self.request
-        now = request.now or request.as_of or datetime.now(UTC)
-        return Query(request.query, now, vector, "keyword" if vector is None else request.strategy)
-
-    def run(self, query: Query, most: int, in_persona: Collection[int]) -> Found:
-        places = standing_places(query.text)
+    def survey(self, query: Query) -> Survey:
         with self.index.view() as view:
-            ranked = search(view, query, self.scope, depth=max(100, most))[:most]
-            wanted = standing(view, query, self.scope, places + len(in_persona))
+            return survey(view, query, self.scope)
+
+    def run(self, query: Query, surveyed: Survey, most: int, in_persona: Collection[int]) -> Found:
+        advice = asks_advice(query.text)
+        places = _CLOSEST_FOR_ADVICE if advice else _MOST_STANDING
+        wishes = Wish(self.scope, max(100, most)), standing_wish(self.scope, places + len(in_persona))
+        with self.index.view() as view:
+            asked, (_, preferences) = fetch_all(view, query, surveyed, wishes)
+        ranked = rank(*asked, most)[:most]
+        wanted = standing(preferences, places + len(in_persona), barred=not advice)
         if self.scope.layers != {"scene"} and not self.request.limit:
             ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
         wanted = [result for result in wanted if result.key not in in_persona][:places]
-        with self.store.read(self.space_id) as space:
+        with self.store.glance(self.space_id) as space:
             records = memories.by_keys(space, (result.key for result in (*ranked, *wanted)))
             turns = [key for key, record in records.items() if record.role == "user" and record.layer == "turn"]
             outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
@@ -84,6 +86,8 @@ class SpaceSearch:
                 candidate.outdated = candidate.record.key in outdated
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
+        if advice:
+            found.standing = bearing_on(query.text, found.standing)[:_MOST_FOR_ADVICE]
         if "fact" in self.scope.layers:
             found.hops = self._hop(found.ranked)
         return found
@@ -154,7 +158,7 @@ class SpaceSearch:
         keys = [key for key in keys if key not in {seed.record.key for seed in seeds}]
         if not keys and not named:
             return []
-        with self.store.read(self.space_id) as space:
+        with self.store.glance(self.space_id) as space:
             reached = _in_order(space, named, keys)
         hops = []
         for record in reached:

@@ -40,6 +40,11 @@ def for_request(ranked: Sequence[Candidate], standing: Sequence[Candidate]) -> l
     return [*interleave(rest[:strong], wanted), *rest[strong:]]
 
 
+def scenes_last(order: Sequence[Candidate]) -> list[Candidate]:
+    """A scene costs as much as several facts that match better, so one that does not lead gets only spare room."""
+    return [*order[:_LEADING], *sorted(order[_LEADING:], key=lambda candidate: candidate.record.layer == "scene")]
+
+
 def without_filler(order: Sequence[Candidate]) -> list[Candidate]:
     """An assistant's "Noted." ranks well beside a good match, and tells the reader nothing."""
     return [candidate for candidate in order if not _is_filler(candidate)]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.packing import Packer
-from stratamem._recall.selection import for_request, without_repeats
+from stratamem._recall.selection import for_request, scenes_last, without_repeats
 from stratamem._store.records import Record
 from stratamem._text.excerpts import excerpt, headline
 from stratamem._text.frame import CLOSING, OPENING, without_echo
@@ -84,6 +84,12 @@ def test_a_fact_stands_for_a_later_turn_when_it_has_what_the_query_asks(before, 
         fact_from(said, "User keeps bees.", "I keep bees."),
     ]
     assert [candidate.record.layer for candidate in without_repeats(order, (), words)][before:] == [shown]
+
+
+def test_a_scene_keeps_its_place_only_among_the_first_hits():
+    order = [turn(key, "Hm.") for key in range(1, 11)]
+    order[1].record.layer = order[7].record.layer = "scene"
+    assert [candidate.record.key for candidate in scenes_last(order)] == [1, 2, 3, 4, 5, 6, 7, 9, 10, 8]
 
 
 def test_a_request_puts_preferences_after_strong_hits_and_before_weak_ones():

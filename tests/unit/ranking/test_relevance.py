@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stratamem._index.documents import Scope
+from stratamem._ranking.plan import fetch_all, survey
 from stratamem._ranking.search import linked
-from stratamem._ranking.standing import asks_advice, standing
+from stratamem._ranking.standing import asks_advice, standing, standing_wish
 
 PERSONAL = ("I keep bees.", "I drive a Volvo.", "My sister lives in Graz.")
 
@@ -24,6 +25,12 @@ def test_a_paraphrase_with_no_shared_word_is_found(space, filler):
     wanted = space.say("My dog Biscuit is a beagle.")
     space.fill(filler)
     assert space.keys("Do I have any pets?") == [wanted]
+
+
+def standing_for(space, text, scope):
+    query = space.query(text)
+    [(_, facts)] = fetch_all(space.index, query, survey(space.index, query, scope), [standing_wish(scope, 5)])
+    return standing(facts, 5)
 
 
 def test_in_a_tiny_space_a_good_match_does_not_drag_in_the_rest(space):
@@ -92,9 +99,9 @@ def test_standing_facts_are_those_that_bear_on_the_request(space):
     space.add("I prefer tabs to spaces.", kind="preference")
     space.add("I had dinner with Bo.", kind="event")
     space.fill(300)
-    assert {hit.key for hit in standing(space.index, space.query("Any ideas for dinner?"), Scope(), 5)} == diet
-    assert standing(space.index, space.query("How do volcanoes form?"), Scope(), 5) == []
-    assert standing(space.index, space.query("dinner"), Scope(layers=frozenset({"turn"})), 5) == []
+    assert {hit.key for hit in standing_for(space, "Any ideas for dinner?", Scope())} == diet
+    assert standing_for(space, "How do volcanoes form?", Scope()) == []
+    assert standing_for(space, "dinner", Scope(layers=frozenset({"turn"}))) == []
 
 
 @pytest.mark.parametrize(
