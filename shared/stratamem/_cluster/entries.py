@@ -6,19 +6,21 @@ of one space, however many share the index.
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ARRAY, BigInteger, ColumnElement, any_, func, literal, select, tuple_, union
+from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, func, select, true, tuple_, union
 
 from stratamem._index.documents import Scope
 from stratamem._index.rows import ROW, Rows, analyse, in_scope
 from stratamem._index.view import REACH
 from stratamem._store import memories as records
 from stratamem._store.documents import document_of
+from stratamem._store.lists import KEYS, among_keys
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter, owned
 from stratamem._store.tables import entries, memories
 
 ANALYSIS = 2
@@ -47,8 +49,7 @@ class Tokens:
         return hashed.digest()
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     key: int
     revision: int
     speaker: str | None
@@ -90,22 +91,22 @@ class Table:
 
     def __init__(self, members: Sequence[Entry], tokens: Tokens) -> None:
         self.entries = members
-        self.keys = {entry.key for entry in members}
         self.rows: Rows = np.frombuffer(b"".join(entry.row for entry in members), ROW)
         self._tokens = tokens
         self._terms = np.frombuffer(b"".join(entry.terms for entry in members), "<u8")
         self._counts = np.frombuffer(b"".join(entry.counts for entry in members), "<u4")
         self._owners = np.repeat(np.arange(len(members)), [len(entry.terms) // _TOKEN_BYTES for entry in members])
 
+    @cached_property
+    def keys(self) -> set[int]:
+        return set(self.rows["key"].tolist())
+
     def counts(self, terms: Sequence[str]) -> NDArray[np.float32]:
         """How often each entry (row) has each term (column)."""
         matrix = np.zeros((len(self.entries), len(terms)), np.float32)
-        if terms:
-            wanted = np.frombuffer(b"".join(self._tokens.terms(terms)), "<u8")
-            order = np.argsort(wanted)
-            columns = order[np.searchsorted(wanted[order], self._terms).clip(max=len(wanted) - 1)]
-            found = wanted[columns] == self._terms
-            matrix[self._owners[found], columns[found]] = self._counts[found]
+        for column, token in enumerate(np.frombuffer(b"".join(self._tokens.terms(terms)), "<u8")):
+            found = np.flatnonzero(self._terms == token)
+            matrix[self._owners[found], column] = self._counts[found]
         return matrix
 
     def admitted(self, scope: Scope) -> NDArray[np.bool_]:
@@ -124,52 +125,66 @@ def save(space: SpaceWriter, analysed: Sequence[Entry]) -> None:
     space.insert(entries, [{"version": ANALYSIS, **{name: getattr(entry, name) for name in names}} for entry in fresh])
 
 
-def newest_after(space: SpaceReader, revision: int, key: int, most: int) -> tuple[list[Entry], bool]:
-    """The newest entries past a `(revision, key)` checkpoint, and whether those are all."""
-    return _load(space, tuple_(memories.c.revision, memories.c.key) > (revision, key), most)
-
-
-def with_neighbours(space: SpaceReader, keys: Iterable[int]) -> tuple[list[Entry], bool]:
-    """The entries of these memories, and of the turns around those that are turns."""
-    wanted = literal(sorted(keys), ARRAY(BigInteger))
-    seed, near = memories.alias("seed"), memories.alias("near")
-    # LATERAL with OFFSET 0 keeps the planner to one index probe a seed, even before it has statistics on the space.
-    beside = select(near.c.key).where(
-        space.owns(near),
-        near.c.session_id == seed.c.session_id,
-        near.c.layer == "turn",
-        near.c.position.between(seed.c.position - REACH, seed.c.position + REACH),
-    )
-    lateral = beside.offset(0).lateral()
-    around = select(lateral.c.key).select_from(seed).join(lateral, seed.c.layer == "turn")
-    pool = union(select(func.unnest(wanted)), around.where(space.owns(seed), seed.c.key == any_(wanted)))
-    return _load(space, memories.c.key == any_(func.array(pool.scalar_subquery())), None)
-
-
-def _load(space: SpaceReader, condition: ColumnElement[bool], most: int | None) -> tuple[list[Entry], bool]:
+def _query(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     current = (
         entries.c.key == memories.c.key,
         entries.c.revision == memories.c.revision,
         entries.c.version == ANALYSIS,
     )
     stored = select(entries.c.row, entries.c.terms, entries.c.counts, entries.c.labels)
-    lateral = stored.where(space.owns(entries), *current).offset(0).lateral()
-    query = (
-        select(func.octet_length(memories.c.text), memories.c.key, memories.c.revision, memories.c.speaker, *lateral.c)
+    lateral = stored.where(owned(entries), *current).offset(0).lateral()
+    return (
+        select(memories.c.key, memories.c.revision, memories.c.speaker, *lateral.c, func.octet_length(memories.c.text))
         .select_from(memories)
-        .outerjoin(lateral, literal(True))
-        .where(space.owns(memories), memories.c.layer != "persona", condition)
+        .outerjoin(lateral, true())
+        .where(owned(memories), memories.c.layer != "persona", condition)
     )
-    if most is not None:
-        query = query.order_by(memories.c.revision.desc(), memories.c.key.desc()).limit(most + 1)
-    rows = space.connection.execute(query).all()
-    found, unanalysed, chars = [], [], 0
-    for size, *fields in rows[:most]:
-        if fields[-1] is not None:
-            found.append(Entry(*fields))
-        elif chars + size <= _MOST_CHARS:
-            unanalysed.append(fields[0])
+
+
+def _keys_with_neighbours() -> ColumnElement[bool]:
+    seed, near = memories.alias("seed"), memories.alias("near")
+    # LATERAL with OFFSET 0 keeps the planner to one index probe a seed, even before it has statistics on the space.
+    beside = select(near.c.key).where(
+        owned(near),
+        near.c.session_id == seed.c.session_id,
+        near.c.layer == "turn",
+        near.c.position.between(seed.c.position - REACH, seed.c.position + REACH),
+    )
+    lateral = beside.offset(0).lateral()
+    around = select(lateral.c.key).select_from(seed).join(lateral, seed.c.layer == "turn")
+    pool = union(select(func.unnest(KEYS)), around.where(owned(seed), among_keys(seed.c.key)))
+    return memories.c.key == any_(func.array(pool.scalar_subquery()))
+
+
+_WITH_NEIGHBOURS = _query(_keys_with_neighbours()).order_by(memories.c.key)
+_NEWEST_AFTER = (
+    _query(tuple_(memories.c.revision, memories.c.key) > tuple_(bindparam("revision"), bindparam("key")))
+    .order_by(memories.c.revision.desc(), memories.c.key.desc())
+    .limit(bindparam("most"))
+)
+
+
+def newest_after(space: SpaceReader, revision: int, key: int, most: int) -> tuple[list[Entry], bool]:
+    """The newest entries past a `(revision, key)` checkpoint, and whether those are all."""
+    rows = space.run(_NEWEST_AFTER, revision=revision, key=key, most=most + 1).all()
+    found = _entries(space, rows[:most])
+    return found, len(found) == len(rows)
+
+
+def with_neighbours(space: SpaceReader, keys: Iterable[int]) -> tuple[list[Entry], bool]:
+    """The entries of these memories, and of the turns around those that are turns, and whether those are all."""
+    rows = space.run(_WITH_NEIGHBOURS, keys=sorted(keys)).all()
+    found = _entries(space, rows)
+    return found, len(found) == len(rows)
+
+
+def _entries(space: SpaceReader, rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Entry]:
+    """Those that no worker has analysed yet are analysed here, up to a limit."""
+    found = [Entry._make(row[:-1]) for row in rows if row[-2] is not None]
+    unanalysed, chars = [], 0
+    for key, *_, labels, size in rows if len(found) < len(rows) else ():
+        if labels is None and chars + size <= _MOST_CHARS:
+            unanalysed.append(key)
             chars += size
     tokens = Tokens(space)
-    found += [entry_of(record, tokens) for record in records.by_keys(space, unanalysed).values()]
-    return found, len(found) == len(rows)
+    return found + [entry_of(record, tokens) for record in records.by_keys(space, unanalysed).values()]

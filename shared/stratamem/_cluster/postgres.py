@@ -52,6 +52,12 @@ class PostgresDatabase(Database):
             connection.commit()
 
     @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        with self._connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.commit()
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         with self._connect() as connection:
             yield connection

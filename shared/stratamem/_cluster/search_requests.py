@@ -19,6 +19,7 @@ _MOST_SPEAKERS = 1000
 # The server's own BM25 pools its statistics over all the spaces of a shard. So the index scores a term by its bare
 # count, and this script applies the space's own weight and mean length, as `bm25.saturation` does.
 _BM25 = "params.weight * _score / (_score + params.base + params.slope * doc['length'].value)"
+_CHECKPOINT = {name: {"max": {"field": name}} for name in ("done_revision", "done_key")}
 _TURNS = {"term": {"layer": str(LAYERS["turn"])}}
 
 
@@ -106,10 +107,14 @@ def summary() -> Search:
         "speakers": {"terms": {"field": "speaker", "size": _MOST_SPEAKERS, "execution_hint": "map"}},
         "first_day": {"min": {"field": "day"}},
         "last_day": {"max": {"field": "day"}},
-        "done_revision": {"max": {"field": "done_revision"}},
-        "done_key": {"max": {"field": "done_key"}},
+        **_CHECKPOINT,
     }
     return Search(rest={"aggs": aggregations})
+
+
+def marker() -> Search:
+    """The part of `summary` that tells whether the rest of it still holds."""
+    return Search([{"exists": {"field": "done_revision"}}], rest={"aggs": _CHECKPOINT})
 
 
 def frequencies(terms: Sequence[bytes]) -> Search:

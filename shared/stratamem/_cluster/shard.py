@@ -39,7 +39,8 @@ class Shard(Collector):
 
     def nearest(self, request: Nearest) -> Keys:
         with self._open(request).view() as index:
-            return Keys(keys=[index.nearest(unpack(q.vector), q.scope, q.depth) for q in request.queries])
+            keys = [index.nearest(unpack(q.vector), q.scope, q.depth) for q in request.queries]
+            return Keys(keys=keys, unembedded=index.unembedded_count)
 
     def compare(self, request: Compare) -> Closeness:
         with self._open(request).view() as index:

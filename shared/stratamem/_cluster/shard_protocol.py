@@ -41,6 +41,7 @@ class Nearest(SpaceAt):
 
 class Keys(_Message):
     keys: list[list[int]]
+    unembedded: int = 0
 
 
 class PoolQuery(_Message):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from stratamem._cluster.entries import Table, Tokens
 from stratamem._cluster.outages import Outage
 from stratamem._cluster.search_requests import Search
 from stratamem._cluster.search_server import Json, SearchError, SearchServer
+from stratamem._cluster.settled import Settled, SettledSpaces
 from stratamem._cluster.shard_client import Shards
 from stratamem._index.bm25 import saturation
 from stratamem._index.documents import Scope
@@ -45,6 +47,7 @@ class ClusterIndexes:
     server: SearchServer
     shards: Shards
     outage: Outage = field(default_factory=lambda: Outage("The search server"))
+    settled: SettledSpaces = field(default_factory=SettledSpaces)
 
     def open(self, space_id: int, revision: int, model: str, attempt: Attempt) -> "ClusterSpace":
         return ClusterSpace(self, wire.SpaceAt(space_id=space_id, revision=revision, model=model), attempt)
@@ -71,16 +74,25 @@ class ClusterSpace:
         self._at = at
         self._attempt = attempt
         self._search_down = self._shard_down = False
-        self._statistics: dict[tuple[str, ...], Statistics] = {}
-        self._unembedded = self._ask_shard("open", wire.SpaceAt, _UNEMBEDDED.validate_json) if at.model else None
+        self._unembedded: Callable[[], Unembedded | None] = lambda: None
         self._summary: Json = {}
+        self._settled = indexes.settled.get(at)
+        if self._settled:
+            self._summary, self._tokens = self._settled.summary, self._settled.tokens
+            self._tail = Table([], self._tokens)
+        else:
+            if at.model:
+                self._unembedded = cache(self._ask_shard("open", wire.SpaceAt, _UNEMBEDDED.validate_json))
+            self._load_summary()
+
+    def _load_summary(self) -> None:
         if answers := self._search("lexical", [search_requests.summary()])():
             self._summary = answers[0]["aggregations"]
             self._load_tail()
 
     def _load_tail(self) -> None:
         revision, key = (int(self._summarised(name) or 0) for name in ("done_revision", "done_key"))
-        with self._attempt.metrics.arm("pool"), self._indexes.store.read(self._at.space_id) as space:
+        with self._attempt.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
             self._tokens = Tokens(space)
             tail, whole = entries.newest_after(space, revision, key, _MOST_TAIL)
         self._tail = Table(tail, self._tokens)
@@ -92,7 +104,11 @@ class ClusterSpace:
         yield self
 
     def unembedded(self) -> Unembedded | None:
-        return self._unembedded() if self._unembedded else None
+        found = self._unembedded()
+        if found and not found.count and self._summary and not self._tail.entries:
+            at = self._at
+            self._indexes.settled.put(at.space_id, Settled(at.revision, at.model, self._summary, self._tokens))
+        return found
 
     def lend_vectors(self, revision: int, by_key: Mapping[int, Vectors]) -> None:
         packed = {key: rows.astype("<f2").tobytes() for key, rows in by_key.items()}
@@ -104,18 +120,26 @@ class ClusterSpace:
         recent = (entry.speaker for entry, is_turn in turns if is_turn and entry.speaker)
         return frozenset([*(bucket["key"] for bucket in self._buckets("speakers")), *recent])
 
-    def statistics(self, terms: Sequence[str]) -> Statistics:
-        if tuple(terms) not in self._statistics:
-            self._statistics[tuple(terms)] = self._count(terms)
-        return self._statistics[tuple(terms)]
-
-    def _count(self, terms: Sequence[str]) -> Statistics:
-        tokens = self._tokens.terms(terms)
+    def survey(
+        self, terms: Sequence[str], entities: Sequence[str], scope: Scope, most: int
+    ) -> tuple[Statistics, dict[str, Mentions]]:
+        tokens, names = self._tokens.terms(terms), self._names(entities)
         starts = range(0, len(tokens), _TERMS_A_REQUEST)
-        answers = self._search(
-            "lexical", [search_requests.frequencies(tokens[i : i + _TERMS_A_REQUEST]) for i in starts]
-        )()
-        buckets = [bucket for answer in answers or () for bucket in answer["aggregations"]["counts"]["buckets"]]
+        counting = [search_requests.frequencies(tokens[i : i + _TERMS_A_REQUEST]) for i in starts]
+        naming = [search_requests.mentions(list(names), scope, self._tokens, most)] if names else []
+        checking = [search_requests.marker()] if self._settled else []
+        answers = self._search("lexical", [*counting, *naming, *checking])() or []
+        if checking and answers and not self._summary.items() >= answers.pop()["aggregations"].items():
+            # The index was lost or swapped, or has moved on, since the summary was taken.
+            self._indexes.settled.drop(self._at.space_id)
+            self._settled = None
+            self._load_summary()
+            return self.survey(terms, entities, scope, most)
+        counted, named = answers[: len(counting)], answers[len(counting) :]
+        return self._statistics(terms, counted), self._mentions(names, named, scope, most)
+
+    def _statistics(self, terms: Sequence[str], answers: Sequence[Json]) -> Statistics:
+        buckets = [bucket for answer in answers for bucket in answer["aggregations"]["counts"]["buckets"]]
         rows, has = self._tail.rows, self._tail.counts(terms) > 0
 
         def corpus(turns_only: bool) -> Corpus:
@@ -130,13 +154,21 @@ class ClusterSpace:
         return Statistics(corpus(True), corpus(False), int(min(days, default=0)), int(max(days, default=0)))
 
     def mentions(self, entities: Sequence[str], scope: Scope, most: int) -> dict[str, Mentions]:
-        entities = entities[-_MOST_ENTITIES:]
-        names = dict(zip(self._tokens.entities(entities), entities, strict=True))
-        if not names:
+        if not (names := self._names(entities)):
             return {}
+        answers = self._search("graph", [search_requests.mentions(list(names), scope, self._tokens, most)])()
+        return self._mentions(names, answers or (), scope, most)
+
+    def _names(self, entities: Sequence[str]) -> dict[bytes, str]:
+        entities = entities[-_MOST_ENTITIES:]
+        return dict(zip(self._tokens.entities(entities), entities, strict=True))
+
+    def _mentions(
+        self, names: Mapping[bytes, str], answers: Sequence[Json], scope: Scope, most: int
+    ) -> dict[str, Mentions]:
         facts: defaultdict[bytes, list[tuple[int, int, int]]] = defaultdict(list)
         hubs = set()
-        for answer in self._search("graph", [search_requests.mentions(list(names), scope, self._tokens, most)])() or ():
+        for answer in answers:
             for bucket in answer["aggregations"]["entities"]["buckets"]:
                 token = bytes.fromhex(bucket["key"])
                 hits = (tuple(hit["sort"]) for hit in bucket["facts"]["hits"]["hits"])
@@ -164,14 +196,18 @@ class ClusterSpace:
             queries = [wire.NearestQuery(vector=wire.pack(vector), scope=p.scope, depth=p.depth) for p in probes]
             nearest = self._ask_shard("nearest", wire.Nearest, wire.Keys.model_validate_json, queries=queries)()
             keys.update(*(nearest.keys if nearest else ()))
+            if self._settled and nearest and nearest.unembedded:
+                # A shard that started anew has lost the vectors that it was lent. The next recall lends them again.
+                self._indexes.settled.drop(self._at.space_id)
+                self._attempt.missing("vector_backlog")
         keys.update(hit["sort"][-1] for answer in lexical() or () for hit in answer.get("hits", {}).get("hits", ()))
         keys.update(key for probe in probes for key in self._best_of_tail(probe))
 
-        with self._attempt.metrics.arm("pool"), self._indexes.store.read(self._at.space_id) as space:
+        with self._attempt.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
             members, whole = entries.with_neighbours(space, keys) if keys else ([], True)
         if not whole:
             self._attempt.missing("lexical_backlog")
-        table = Table(sorted(members, key=lambda entry: entry.key), self._tokens)
+        table = Table(members, self._tokens)
         pools = []
         for probe in probes:
             own = table.admitted(probe.scope)
@@ -190,6 +226,8 @@ class ClusterSpace:
 
     def _best_of_tail(self, probe: Probe) -> Iterator[int]:
         """What the search server's arms would have given of the tail."""
+        if not self._tail.entries:
+            return
         own = self._tail.admitted(probe.scope)
         rows = self._tail.rows[own]
         words = (

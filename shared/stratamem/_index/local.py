@@ -96,8 +96,17 @@ class LocalIndex:
         """The keys of the documents that have no vectors, newest first."""
         return sorted(self._unembedded, reverse=True)
 
+    @property
+    def unembedded_count(self) -> int:
+        return len(self._unembedded)
+
     def speakers(self) -> frozenset[str]:
         return frozenset(self._speaker_names.values())
+
+    def survey(
+        self, terms: Sequence[str], entities: Sequence[str], scope: Scope, most: int
+    ) -> tuple[Statistics, dict[str, Mentions]]:
+        return self.statistics(terms), self.mentions(entities, scope, most)
 
     def statistics(self, terms: Sequence[str]) -> Statistics:
         rows, columns, _ = self._terms.find_all(terms)

@@ -80,8 +80,10 @@ class SpaceView(Protocol):
     def speakers(self) -> frozenset[str]:
         """The names of those who spoke its turns."""
 
-    def statistics(self, terms: Sequence[str]) -> Statistics:
-        """Its size, and how common `terms` are in it."""
+    def survey(
+        self, terms: Sequence[str], entities: Sequence[str], scope: Scope, most: int
+    ) -> tuple[Statistics, dict[str, Mentions]]:
+        """Its size and how common `terms` are in it, and the `mentions` of `entities`."""
 
     def mentions(self, entities: Sequence[str], scope: Scope, most: int) -> dict[str, Mentions]:
         """The facts in `scope` that name each entity key. Entities with none, or more than `most`, are left out."""

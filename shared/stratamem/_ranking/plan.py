@@ -1,15 +1,17 @@
 """Decides what to fetch for a query, and fetches it."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stratamem._contract.fields import Layer
 from stratamem._index.bm25 import rarity
 from stratamem._index.documents import Scope
 from stratamem._index.rows import NOWHERE, Days
-from stratamem._index.view import Corpus, Pool, Probe, SpaceView, Statistics
+from stratamem._index.view import Corpus, Mentions, Pool, Probe, SpaceView, Statistics
 from stratamem._ranking.query import Query, Reading, read
 from stratamem._text.dates import Period
 
@@ -18,6 +20,7 @@ HUB_FACTS = 20
 """An entity that more facts than this name says little about any of them."""
 _MAX_TERMS = 48
 _MAX_YEARS = 10
+_TURN: frozenset[Layer] = frozenset({"turn"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,41 +40,69 @@ class Candidates:
     by_words: bool
 
 
-def fetch(
-    view: SpaceView, query: Query, scope: Scope, depth: int, *, follow_entities: bool = True
-) -> tuple[Candidates | None, Candidates | None]:
-    """The candidates among turns, and among all else: apart, so that facts never change how turns are ranked."""
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """What a space says of a query's words. It needs no vector, so it is made while the model runs."""
+
+    reading: Reading
+    statistics: Statistics
+    keys: dict[int, float]
+    places: dict[int, float]
+    """The facts that name the query's entities, and their turns, with how strongly that points at each."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    scope: Scope
+    depth: int
+    follow_entities: bool = True
+
+
+Fetched = tuple[Candidates | None, Candidates | None]
+"""The candidates among turns, and among all else: apart, so that facts never change how turns are ranked."""
+
+
+def survey(view: SpaceView, query: Query, scope: Scope) -> Survey:
     reading = read(query, view.speakers())
-    statistics = view.statistics(reading.terms)
+    statistics, mentions = view.survey(reading.terms, reading.entities, replace(facts_of(scope), kinds=None), HUB_FACTS)
+    return Survey(reading, statistics, *_links(mentions.values()))
+
+
+def fetch(view: SpaceView, query: Query, scope: Scope, depth: int) -> Fetched:
+    return fetch_all(view, query, survey(view, query, scope), [Wish(scope, depth)])[0]
+
+
+def fetch_all(view: SpaceView, query: Query, surveyed: Survey, wishes: Sequence[Wish]) -> list[Fetched]:
+    """In one call to the view, however many wishes there are."""
+    reading, statistics = surveyed.reading, surveyed.statistics
     by_words = query.strategy != "embedding" or query.vector is None
     vector = None if query.strategy == "keyword" else query.vector
     said = _days(reading.past_periods, statistics)
     about = _days(reading.periods, statistics)
     said_or_after = [(first, last + 2 * SOON_AFTER_DAYS) for first, last in said] if reading.topic else said
-    keys, places = _links(view, reading, scope) if by_words and follow_entities else ({}, {})
 
-    def probe(part: Scope, corpus: Corpus) -> Probe:
+    def plan(wish: Wish, of_turns: bool) -> tuple[Probe, Callable[[Pool], Candidates]]:
+        corpus = statistics.turns if of_turns else statistics.everything
+        links = (surveyed.places if of_turns else surveyed.keys) if by_words and wish.follow_entities else {}
         weights = rarity(corpus.frequencies, corpus.count)
         present = np.flatnonzero(corpus.frequencies) if by_words else np.empty(0, np.intp)
         kept = np.sort(present[np.argsort(-weights[present], kind="stable")[:_MAX_TERMS]])
         terms = [reading.terms[column] for column in kept]
-        return Probe(part, depth, terms, weights[kept], corpus.mean_length, vector, said_or_after, about)
+        part = replace(wish.scope, layers=_TURN if of_turns else wish.scope.layers - _TURN)
+        graph = ((), list(links)) if of_turns else (list(links), ())
+        probe = Probe(part, wish.depth, terms, weights[kept], corpus.mean_length, vector, said_or_after, about, *graph)
+        weight = float(weights @ on_topic(reading.terms, reading))
+        return probe, lambda pool: Candidates(reading, pool, probe, corpus, weight, said, links, by_words)
 
-    wanted: dict[bool, Probe] = {}
-    if "turn" in scope.layers and statistics.turns.count:
-        turns = probe(replace(scope, layers=frozenset({"turn"})), statistics.turns)
-        wanted[True] = replace(turns, places=list(places))
-    if scope.layers - {"turn"} and statistics.everything.count > statistics.turns.count:
-        others = probe(replace(scope, layers=scope.layers - {"turn"}), statistics.everything)
-        wanted[False] = replace(others, keys=list(keys))
-
-    found = {}
-    for (of_turns, asked), pool in zip(wanted.items(), view.gather(list(wanted.values())), strict=True):
-        if len(pool.rows):
-            corpus, links = (statistics.turns, places) if of_turns else (statistics.everything, keys)
-            weight = float(rarity(corpus.frequencies, corpus.count) @ on_topic(reading.terms, reading))
-            found[of_turns] = Candidates(reading, pool, asked, corpus, weight, said, links, by_words)
-    return found.get(True), found.get(False)
+    plans = {}
+    for number, wish in enumerate(wishes):
+        if wish.scope.layers & _TURN and statistics.turns.count:
+            plans[number, True] = plan(wish, of_turns=True)
+        if wish.scope.layers - _TURN and statistics.everything.count > statistics.turns.count:
+            plans[number, False] = plan(wish, of_turns=False)
+    pools = zip(plans, view.gather([probe for probe, _ in plans.values()]), strict=True)
+    found = {name: plans[name][1](pool) for name, pool in pools if len(pool.rows)}
+    return [(found.get((number, True)), found.get((number, False))) for number in range(len(wishes))]
 
 
 def on_topic(terms: list[str], reading: Reading) -> NDArray[np.float32]:
@@ -84,10 +115,10 @@ def facts_of(scope: Scope) -> Scope:
     return replace(scope, layers=frozenset({"fact"}))
 
 
-def _links(view: SpaceView, reading: Reading, scope: Scope) -> tuple[dict[int, float], dict[int, float]]:
+def _links(entities: Iterable[Mentions]) -> tuple[dict[int, float], dict[int, float]]:
     keys: dict[int, float] = {}
     places: dict[int, float] = {}
-    for mentions in view.mentions(reading.entities, replace(facts_of(scope), kinds=None), HUB_FACTS).values():
+    for mentions in entities:
         strength = len(mentions.keys) ** -0.5
         for key, place in zip(mentions.keys, mentions.places, strict=True):
             keys[key] = max(keys.get(key, 0), strength)

@@ -69,8 +69,11 @@ def judge(turns: Candidates) -> Judged:
 
 
 def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100) -> list[Ranked]:
+    return rank(*fetch(view, query, scope, depth), depth)
+
+
+def rank(turns: Candidates | None, others: Candidates | None, depth: int) -> list[Ranked]:
     """The relevant documents, best first: at most `depth` turns, and `depth` of the other layers."""
-    turns, others = fetch(view, query, scope, depth)
     found: list[Ranked] = []
     yardstick, best, context, long = Yardstick(), 0.0, None, 0.0
     if turns:

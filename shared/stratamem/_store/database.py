@@ -24,6 +24,10 @@ class Database(ABC):
     def read(self) -> AbstractContextManager[Connection]:
         """A consistent snapshot."""
 
+    def glance(self) -> AbstractContextManager[Connection]:
+        """For reads that need not agree with each other, where a transaction would cost two more round trips."""
+        return self.read()
+
     @abstractmethod
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that is on disk when the block ends."""

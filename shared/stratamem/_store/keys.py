@@ -22,7 +22,7 @@ def create(database: Database, tenant: str) -> str:
 
 
 def tenant_of(database: Database, key: str) -> str:
-    with database.read() as connection:
+    with database.glance() as connection:
         tenant: str | None = connection.scalar(_TENANT, {"digest": _digest(key)})
     if tenant is None:
         raise AuthenticationError("the API key is not known")

@@ -22,6 +22,9 @@ class _Keys(TypeDecorator[Sequence[int]]):
         return json.dumps(value) if dialect.name == "sqlite" else value
 
 
+KEYS = bindparam("keys", type_=_Keys())
+
+
 class _Among(FunctionElement[bool]):
     inherit_cache = True
     type = Boolean()
@@ -43,4 +46,4 @@ def _in_json(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
 
 def among_keys(column: ColumnElement[Any]) -> ColumnElement[bool]:
     """Whether `column` is in the list that is passed as `keys`."""
-    return _Among(column, bindparam("keys", type_=_Keys()))
+    return _Among(column, KEYS)

@@ -150,6 +150,19 @@ class Store:
             yield SpaceReader(connection, self._secret, *(row or (0, 0, 0)))
 
     @contextmanager
+    def find(self, space: Space) -> Iterator[SpaceReader]:
+        """Like `read`, but each statement may see a later revision than the last."""
+        with self.database.glance() as connection:
+            row = connection.execute(_BY_HANDLE, {"handle": self.handle(space)}).first()
+            yield SpaceReader(connection, self._secret, *(row or (0, 0, 0)))
+
+    @contextmanager
+    def glance(self, space_id: int) -> Iterator[SpaceReader]:
+        """Like `find`, for a space that is known already. The reader has no `revision` or `last_key`."""
+        with self.database.glance() as connection:
+            yield SpaceReader(connection, self._secret, space_id, 0, 0)
+
+    @contextmanager
     def write(self, space: Space | int) -> Iterator[SpaceWriter]:
         """Given a name, this creates the space if it must."""
         spaces = tables.spaces
