@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
@@ -68,7 +67,9 @@ def _forget(space: SpaceWriter, targets: Sequence[Record], persona: PersonaSetti
         if claim.turn_key in gone or claim.body["quote"] not in shortened[claim.turn_key].text
     ]
     touched = [record for record in (*gone.values(), *shortened.values()) if record.layer == "turn"]
-    lost += [claim for claim in _leaning_near(space, touched) if _lost_a_support(claim, gone, shortened)]
+    lost += [
+        claim for claim in claims.leaning_on(space, touched, SUPPORT_REACH) if _lost_a_support(claim, gone, shortened)
+    ]
     weakened = memories.by_keys(space, (c.fact_key for c in lost if c.fact_key and c.fact_key not in gone))
     claims.discard(space, [claim.key for claim in lost])
     memories.save(space, list(shortened.values()))
@@ -80,12 +81,6 @@ def _forget(space: SpaceWriter, targets: Sequence[Record], persona: PersonaSetti
     forget_in_summaries(space, {turn.session_id for turn in touched if turn.session_id})
     _interrupt(space)
     return removed
-
-
-def _leaning_near(space: SpaceWriter, turns: Sequence[Record]) -> list[StoredClaim]:
-    """On both sides, since an LLM reads a whole window before it writes."""
-    before = [replace(turn, position=(turn.position or 0) - SUPPORT_REACH) for turn in turns]
-    return claims.leaning_on(space, [*before, *turns], SUPPORT_REACH)
 
 
 def _lost_a_support(claim: StoredClaim, gone: Container[int], shortened: Mapping[int, Record]) -> bool:

@@ -19,7 +19,8 @@ def after_facts(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
 def after_no_facts(space: SpaceReader, lane: Lane, settings: Settings, *, by_timer: bool) -> Progress:
     """The layers above may still have work that was put off, and a committed session wants its summary."""
     put_off = (by_timer or _is_paced(settings)) and (memories.any_unplaced(space) or _unprofiled(space, lane, 1))
-    if put_off or summaries.due(space, lane.done_key, 1):
+    # The LLM writes scenes and the persona only in an import's last pass, which may be this one.
+    if put_off or (lane.bulk and settings.llm.base_url) or summaries.due(space, lane.done_key, 1):
         return after_facts(space, lane, settings)
     return back_to_turns(space, lane)
 

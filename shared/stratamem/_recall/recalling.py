@@ -34,7 +34,7 @@ from stratamem._text.terms import terms
 
 _Pending = Callable[[], NDArray[np.float32] | None]
 _MOST_QUERY_WORDS = 64
-_LEAST_TOKENS_A_HIT = 16
+_LEAST_TOKENS_A_HIT = 25
 
 
 @dataclass(frozen=True, slots=True)

@@ -153,7 +153,7 @@ class SpaceSearch:
         scope = replace(self.scope, layers=frozenset({"fact"}))
         nodes = [{link_to(seed.record.id), *entities_of(seed.record)} for seed in seeds]
         with self.index.view() as view:
-            keys = linked(view, sorted(set().union(*nodes)), scope, 4 * MOST_HOPS)
+            keys = linked(view, sorted(set().union(*nodes)), scope, 2 * MOST_HOPS)
         named = [memory_id for seed in seeds for memory_id in related_ids(seed.record)]
         keys = [key for key in keys if key not in {seed.record.key for seed in seeds}]
         if not keys and not named:

@@ -52,19 +52,19 @@ def of_turns(space: SpaceReader, keys: Sequence[int]) -> list[StoredClaim]:
 
 
 def leaning_on(space: SpaceReader, turns: Sequence[Record], reach: int) -> list[StoredClaim]:
-    """The claims that have supports, among those made at most `reach` turns after any of these in its session."""
+    """The claims that have supports, among those made at most `reach` turns from any of these in its session."""
     places: defaultdict[str | None, list[int]] = defaultdict(list)
     for turn in turns:
         places[turn.session_id].append(turn.position or 0)
     found = []
     for session_id, positions in places.items():
-        later = select(memories.c.key).where(
+        near = select(memories.c.key).where(
             space.owns(memories),
             memories.c.session_id == session_id,
             memories.c.layer == "turn",
-            memories.c.position.between(min(positions), max(positions) + reach),
+            memories.c.position.between(min(positions) - reach, max(positions) + reach),
         )
-        found += _load(space, claims.c.turn_key.in_(later))
+        found += _load(space, claims.c.turn_key.in_(near))
     return [claim for claim in found if claim.body.get("supports")]
 
 
