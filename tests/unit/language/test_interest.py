@@ -23,7 +23,7 @@ def facts(text, speaker="Ana", previous=None):
         "I'm going to keep growing and chasing my goals.",
         "Small steps give us the strength to face any challenge.",
         "I've been focusing on my growth and finding balance.",
-        "I told my family about it.",
+        "I chatted with my family about it.",
     ],
 )
 def test_vague_talk_between_people_gives_no_fact(said):
@@ -38,6 +38,13 @@ def test_a_vague_statement_gives_way_to_a_definite_one(speaker, name):
 
 def test_a_vague_statement_to_an_assistant_is_kept_if_it_is_all_there_is():
     assert facts("I've been focusing on my growth.", None) == ["User has been focusing on their growth."]
+
+
+@pytest.mark.parametrize(
+    "said", ["I whittle.", "i dont drink", "The storm flattened our shed.", "I'm single at the moment."]
+)
+def test_a_terse_statement_is_kept_whoever_hears_it(said):
+    assert len(facts(said)) == len(facts(said, None)) == 1
 
 
 @pytest.mark.parametrize("said", ["I quit.", "I'm vegan.", "We broke up.", "I'm 41."])

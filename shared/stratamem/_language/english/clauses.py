@@ -96,7 +96,8 @@ def is_a_fragment(clause: Clause) -> bool:
         return True
     if all(w.is_adverb(token.low) and not token.is_capitalised for token in clause.subject):
         return True
-    if lows(clause.rest[:1]) == ["and"] and lows(clause.rest[2:3]) in (["has"], ["is"], ["was"]):
+    rest = lows(clause.rest[:3])
+    if rest[::2] in (["and", "has"], ["and", "is"], ["and", "was"]) and w.is_participle(rest[1]):
         return True  # "[being seen,] heard and valued has helped"
     if clause.by_speaker and clause.verb.low == "last":
         return True  # "since I last wrote"

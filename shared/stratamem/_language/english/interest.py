@@ -54,17 +54,20 @@ def features(clause: Clause) -> dict[str, float]:
             found[_class_of(token, before, opening)] = 1
         before = low
     verb = clause.verb
+    names_a_deed = verb.is_content and not _is_general(verb, "")
+    alone = not any(token.is_content for token in clause.rest)
     subject = clause.subject[0].low
     shape = {
         "bias": True,
         f"subject {subject if subject in w.FUNCTION_WORDS else 'in -ing' if w.is_gerund(subject) else 'noun'}": True,
         f"verb {key(verb.low)}": True,
-        "a definite verb": verb.is_content and not _is_general(verb, ""),
+        "a definite verb": names_a_deed,
+        "a definite verb with no object": names_a_deed and alone,
         "past": clause.past,
         "progressive": clause.progressive,
         "negated": clause.negated,
         "modal": not w.MODALS.isdisjoint(clause.helpers),
-        "no object": not any(token.is_content for token in clause.rest),
+        "no object": alone,
         **{f"definite words: {count} or more": definite >= count for count in range(1, _MAX_COUNTED + 1)},
     }
     return {**found, **{name: 1 for name, holds in shape.items() if holds}}

@@ -133,7 +133,8 @@ def leans(tokens: list[Token]) -> bool:
         if is_demonstrative(tokens, index) and seen.isdisjoint(following[:2]) and len(seen) < 5:
             return True
         if token.low in ("the", "each", "such") and following[:1] and following[0] in w.STAND_INS and len(seen) < 4:
-            if not {"of", "to", "that", "i", "we"}.intersection(following[1:2]):
+            for_now = following[0] == "moment" and words[index - 1] in ("at", "for")
+            if not for_now and not {"of", "to", "that", "i", "we"}.intersection(following[1:2]):
                 return True
         elif token.low in ("there", "here", "similar") and index and len(seen) < 5:
             if (
@@ -151,6 +152,8 @@ def _opens_on_something_known(tokens: list[Token]) -> bool:
     """ "The pacing drew me in": of what?"""
     clause = parse(tokens) if tokens[0].low == "the" else None
     if clause is None or definite_words(clause.subject) > 1 or clause.subject[-1].low in w.GROUPS_OF_PEOPLE:
+        return False
+    if key(clause.subject[-1].low) in GROUPS["occupations"] or clause.subject[-1].low.endswith("ist"):
         return False
     return not any(t.is_capitalised or t.low in ("my", "our") or key(t.low) in w.OWN_WORLD for t in clause.subject)
 

@@ -17,7 +17,7 @@ from stratamem._language.lexicon import SLOTS, key
 FIRM = 0.0
 """A statement of less interest gives a fact only if its turn gives no other."""
 SMALL_TALK = -0.75
-"""Between people, one of less interest gives none. Few make small talk with an assistant."""
+"""Between people, one of less interest gives none, unless its turn is terse. Few make small talk with an assistant."""
 _LEANING = 3.5
 _OVERRULES = 2.0
 _OPINING = frozenset(map(key, ("hope", "think", "believe", "remember", "admire")))
@@ -29,7 +29,7 @@ def merit(tokens: list[Token], *, among_people: bool) -> float:
     if clause is None:
         return inf
     score = interest(clause)
-    if leans(tokens) or (among_people and _is_about_nobody(tokens)):
+    if leans(tokens) or (among_people and _is_about_nobody(tokens) and not _is_vital(clause)):
         if not is_exact(tokens):
             return min(score - _LEANING, (FIRM + SMALL_TALK) / 2)
         score = score if among_people else max(score, FIRM)
@@ -51,6 +51,8 @@ def is_exact(tokens: list[Token]) -> bool:
 
 def _is_vital(clause: Clause) -> bool:
     if tells_of_change(clause, in_chat=True) or not (w.LIMIT | w.SYMPTOMS).isdisjoint(lows(clause.rest)):
+        return True
+    if key(clause.verb.low) in ("have", "get") and "new" in lows(clause.rest[:3]) and definite_words(clause.rest):
         return True
     slot = SLOTS.get(fill(find_predicate(clause), clause).slot) if clause.by_speaker else None
     return bool(slot and (slot.section in ("identity", "constraints") or slot.kind == "decision"))

@@ -14,6 +14,7 @@ from stratamem._text.sentences import sentence_spans
 
 _MAX_CHARS = 400
 _MAX_CHAT_CHARS = 240
+_MAX_TERSE_CHARS = 100
 _MAX_WORDS = 24
 _ADDRESSED = re.compile(r"(?i:hi|hey|hello|thanks|thank you|wow|yeah|yes|congrats),? ([A-Z][a-z]{1,15})[!.,]")
 _NOT_CHAT = re.compile(r"[\n_=<>{}│|]")
@@ -31,6 +32,7 @@ def opening_talk(text: str, previous: str | None, speaker: str | None, at: datet
     return Talk(
         name if speaker else "the assistant",
         brief=brief,
+        terse=len(text) <= _MAX_TERSE_CHARS,
         asking="?" in text,
         among_people=speaker is not None,
         pictured="[image" in text,

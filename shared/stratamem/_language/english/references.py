@@ -18,6 +18,8 @@ class Talk:
     listener: str | None = None
     brief: bool = False
     """The turn is as short as a chat message, so what it states is not likely to be pasted."""
+    terse: bool = False
+    """The turn is one line, so what it states is its point and no padding."""
     asking: bool = False
     among_people: bool = False
     """The speaker has a name, so the listener is taken to be a person too."""

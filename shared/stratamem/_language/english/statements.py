@@ -10,6 +10,7 @@ from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, unembedded, with_subject
 from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
+from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
@@ -79,7 +80,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
             before = opening or (parse(kept) if kept else before)
         if not kept and not found and (owned := presupposed(tokens[part.start : part.end], part.joint)):
             kept, said, last, score = owned, tokens[part.start : part.end], index, inf
-        if kept and (score >= SMALL_TALK or not talk.among_people):
+        if kept and (score >= SMALL_TALK or not talk.among_people or (talk.terse and definite_words(kept))):
             text, start, end = third_person(with_dates(kept, at), speaker or "User"), said[0].start, said[-1].end
             found.append(Draft(text, start, end) if score >= FIRM else Faint(text, start, end, score))
         # What is not worth keeping as a whole may end in something that is: "I need a recipe because I'm vegan."
