@@ -17,8 +17,8 @@ from stratamem._store.spaces import Store
 
 _LOADS_AT_ONCE = 2
 _LOADS_WAITING = 256
-# An index takes this much more than its vectors' own bytes, at most, for a space of any size that matters.
-_OVERHEAD = 1.6
+# An index takes at most this many times its vectors' bytes in SQL, for a space of any size that matters.
+_OVERHEAD = 1.0
 
 
 class Shard(Collector):
