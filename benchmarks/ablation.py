@@ -1,6 +1,9 @@
 """Shows what each group of signals adds: the held-out recall of turns when the weights are refitted without it.
 
 python -m benchmarks.ablation --locomo FILE --beam DIR [--each]
+
+Only the weights of a group are removed. Words and meaning also feed the choice of candidates, the relevance gate and
+the signals of neighbours, so their rows understate them.
 """
 
 from collections.abc import Sequence

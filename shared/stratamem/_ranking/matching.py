@@ -51,25 +51,31 @@ def match(candidates: Candidates) -> Match:
     weights, close = probe.weights, pool.similarities
     has = pool.counts > 0
     saturated = saturation(pool.counts, pool.rows["length"][:, None], probe.mean_length)
-    topic = np.vecdot(has, weights * on_topic(list(probe.terms), reading)) / max(candidates.topic_weight, 1e-6)
-    identifiers = np.array([is_identifier(term) for term in probe.terms], np.bool_)
+    topic = has.astype(np.float32) @ (
+        weights * on_topic(list(probe.terms), reading) / max(candidates.topic_weight, 1e-6)
+    )
+    identifier = np.zeros(len(has), np.float32)
+    for column, term in enumerate(probe.terms):
+        if is_identifier(term):
+            identifier = np.maximum(identifier, has[:, column] * weights[column])
 
     embedded = ~np.isnan(close.best)
     trust = embedded.astype(np.float32)
     if not reading.model_reads and candidates.by_words:
         trust *= 1 - (1 - _TRUST_IN_NON_LATIN) * trait(pool.rows, "non_latin")
-    usual = close.usual - (close.usual[embedded].mean() if embedded.any() else 0)
+    usual = close.usual - close.usual.sum(where=embedded) / max(int(np.count_nonzero(embedded)), 1)
     expected = close.background + _USUAL_SHARE * usual
     stand_in = (1 - trust) * np.sqrt(topic) * max(_COSINE_OF_FULL_COVERAGE - close.background, 0.3)
+    believed = trust == 1
     return Match(
-        bm25=np.vecdot(saturated, weights) / max(float(np.linalg.norm(weights)), 1e-6),
+        bm25=saturated @ (weights / max(float(weights @ weights) ** 0.5, 1e-6)),
         has=has,
         shares=weights / max(float(weights.sum()), 1e-6),
         topic=topic,
         complete=topic > 0.999,
-        identifier=(has[:, identifiers] * weights[identifiers]).max(axis=1, initial=0),
-        believed=trust == 1,
-        cosine=np.fmax(close.best - np.minimum((close.best - close.whole) / 2, _LUCKY_PASSAGE), 0) * (trust == 1),
+        identifier=identifier,
+        believed=believed,
+        cosine=np.fmax(close.best - np.minimum((close.best - close.whole) / 2, _LUCKY_PASSAGE), 0) * believed,
         whole=trust * np.fmax(close.whole - expected, 0) + stand_in,
         passage=trust * np.fmax(close.best - expected, 0) + stand_in,
     )

@@ -135,7 +135,7 @@ def _without_speakers(text: str, speakers: frozenset[str]) -> tuple[str, frozens
         if folded not in owners:
             return match[0]
         # "Will you…" and "May I…" owe their capital to their place.
-        opens = folded in STOP_WORDS | {"may"} and match.start() == 0
+        opens = match.start() == 0 and (folded in STOP_WORDS or folded == "may")
         if folded in _EVERYDAY_NAMES and (opens or not name[0].isupper()):
             return match[0]
         named.update(owners[folded])

@@ -158,7 +158,7 @@ def _first_mentions(rows: Rows, match: Match, among: NDArray[np.bool_]) -> Colum
         return np.zeros(len(rows))
     members = members[np.lexsort((rows["key"][members], rows["at"][members]))]
     has = match.has[members]
-    return np.bincount(members[has.argmax(axis=0)], match.shares * has.any(axis=0), len(rows))
+    return np.asarray(np.bincount(members[has.argmax(axis=0)], match.shares * has.any(axis=0), len(rows)), np.float64)
 
 
 def _spread(candidates: Candidates) -> Column:
