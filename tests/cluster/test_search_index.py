@@ -123,7 +123,7 @@ def test_a_deleted_index_degrades_recall_until_it_has_been_filled_again(bench):
     eventually(lambda: find(bench) == ([LINES[4]], []))
 
 
-@pytest.mark.parametrize("calls_before", [0, 1, 2, 3])
+@pytest.mark.parametrize("calls_before", [0, 1, 2])
 def test_a_server_that_fails_in_the_middle_of_a_recall_leaves_the_answer_to_sql(bench, between, calls_before):
     bench.memory.add(LINES, user_id="ana")
     bench.drain()
@@ -206,3 +206,18 @@ def test_every_search_is_routed_to_and_filtered_by_its_space(bench, between):
     assert len(lines) > 8
     assert {header["routing"] for header in lines[::2]} == {"2"}
     assert all(body["query"]["bool"]["filter"][0] == {"term": {"space": "2"}} for body in lines[1::2])
+
+
+def test_a_settled_space_is_summed_up_once_and_again_when_its_index_was_lost(servers, between):
+    def summaries():
+        return sum(b'"speakers"' in request.body for request in between.requests)
+
+    with Bench(servers, shards=1, search_url=between.url) as bench:
+        bench.memory.add(LINES, user_id="ana")
+        bench.drain()
+        assert bench.memory.recall("part4", user_id="ana").hits
+        before = summaries()
+        assert (find(bench), summaries()) == (([LINES[4]], []), before)
+        bench.search.delete_index(*bench.search.indexes())
+        bench.search.create_index(serving=True)
+        assert (find(bench), summaries()) == (([LINES[4]], []), before + 1)

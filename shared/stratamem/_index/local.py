@@ -154,12 +154,12 @@ class LocalIndex:
         of_turns = "turn" in probe.scope.layers
         store = self._turn_vectors if of_turns else self._other_vectors
         allowed = self._allowed(probe.scope)
-        rows, columns, counts = self._terms.find_all(probe.terms)
+        rows, columns, times = self._terms.find_all(probe.terms)
         inside = allowed[rows]
-        rows, columns, counts = rows[inside], columns[inside], counts[inside].astype(np.float32)
+        rows, columns, counts = rows[inside], columns[inside], times[inside].astype(np.float32)
 
         gains = probe.weights[columns] * saturation(counts, table["length"][rows], probe.mean_length)
-        words = np.bincount(rows, gains, len(table))
+        words = np.bincount(rows, gains, len(table)).astype(np.float64, copy=False)
         chosen = np.zeros(len(table), np.bool_)
         chosen[self._best(words > 0, words, probe.depth)] = True
         if probe.vector is not None:

@@ -35,8 +35,9 @@ from stratamem._store.tables import claims, memories
 _FIELDS = [column.name for column in fields(Record)]
 _JSON = [name for name in _FIELDS if isinstance(memories.c[name].type, JSON)]
 _PLAIN = [name for name in _FIELDS if name not in _JSON]
+_JSON_TEXTS: list[ColumnElement[str]] = [cast(memories.c[name], Text) for name in _JSON]
 # A row's JSON columns come as one array, since parsing them one by one took most of the time of reading it.
-_TOGETHER = "[" + reduce(lambda a, b: a + "," + b, (cast(memories.c[name], Text) for name in _JSON)) + "]"
+_TOGETHER = "[" + reduce(lambda a, b: a + "," + b, _JSON_TEXTS) + "]"
 _ALL = select(*(memories.c[name] for name in _PLAIN), _TOGETHER)
 _IN_ORDER = itemgetter(*map([*_PLAIN, "", *_JSON].index, _FIELDS))
 _BY_KEYS = _ALL.where(owned(memories), among_keys(memories.c.key)).order_by(memories.c.key)
