@@ -22,7 +22,7 @@ def read_prefeval(folder: Path) -> list[Conversation]:
     entries = [(file.stem.replace("_", " "), entry) for file in files for entry in json.loads(file.read_bytes())]
     random.Random(0).shuffle(entries)
     others = cycle(_other_messages(folder))
-    conversations = []
+    conversations: list[Conversation] = []
     for start in range(0, len(entries), PREFERENCES):
         own = entries[start : start + PREFERENCES]
         # The last conversation is filled up with preferences that it is not asked about.

@@ -1,6 +1,7 @@
 """Chooses among preferences by everyday theme too, since the model puts "keto" far from "local dishes". Pure."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def bearing_on(request: str, closest: Sequence[Candidate]) -> list[Candidate]:
     for candidate, bonus in zip(closest, (_SAME_AREA * shared).round(6).tolist(), strict=True):
         if bonus:
             candidate.score, candidate.parts = candidate.score + bonus, {**candidate.parts, "theme": bonus}
-    return sorted((closest[number] for number in np.flatnonzero(kept)), key=lambda candidate: -candidate.score)
+    return sorted(compress(closest, kept), key=lambda candidate: -candidate.score)
 
 
 def _areas(text: str, *, reach: bool) -> dict[str, float]:
