@@ -20,7 +20,7 @@ from benchmarks.spaces import TURNS, Indexed, index_turns
 from benchmarks.vector_cache import CachedEmbedder
 from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.onnx import load_embedder
-from stratamem._ranking.plan import fetch
+from stratamem._ranking.plan import DEPTH, fetch
 from stratamem._ranking.search import judge
 from stratamem._ranking.weights import FITTED, FITTED_FILE, SET, SIGNALS, longness
 
@@ -56,7 +56,7 @@ class Example:
 def examples_of(space: Indexed, fold: int) -> list[Example]:
     examples = []
     for question in space.conversation.questions:
-        turns, _ = fetch(space.index, space.query(question.text), TURNS, depth=100)
+        turns, _ = fetch(space.index, space.query(question.text), TURNS, DEPTH)
         if turns is None:
             raise ValueError(f"{space.conversation.name} has no turns")
         judged, keys = judge(turns), turns.pool.rows["key"]

@@ -15,6 +15,8 @@ from stratamem._index.view import Corpus, Mentions, Pool, Probe, SpaceView, Stat
 from stratamem._ranking.query import Query, Reading, read
 from stratamem._text.dates import Period
 
+DEPTH = 50
+"""How many candidates each arm gives at the least. Twice as many find no more."""
 SOON_AFTER_DAYS = 7
 HUB_FACTS = 20
 """An entity that more facts than this name says little about any of them."""

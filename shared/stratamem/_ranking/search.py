@@ -13,7 +13,7 @@ from stratamem._index.documents import Scope
 from stratamem._index.rows import LAYERS
 from stratamem._index.view import Pool, SpaceView
 from stratamem._ranking.matching import Column, Match, match
-from stratamem._ranking.plan import HUB_FACTS, Candidates, facts_of, fetch
+from stratamem._ranking.plan import DEPTH, HUB_FACTS, Candidates, facts_of, fetch
 from stratamem._ranking.query import Query
 from stratamem._ranking.relevance import anything_relevant, confidence, evidence, relevant
 from stratamem._ranking.signals import Signals, Yardstick, other_signals, turn_signals
@@ -68,7 +68,7 @@ def judge(turns: Candidates) -> Judged:
     return Judged(matched, yardstick, around, signals, best, kept)
 
 
-def search(view: SpaceView, query: Query, scope: Scope, depth: int = 100) -> list[Ranked]:
+def search(view: SpaceView, query: Query, scope: Scope, depth: int = DEPTH) -> list[Ranked]:
     return rank(*fetch(view, query, scope, depth), depth)
 
 

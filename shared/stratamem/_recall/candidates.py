@@ -85,6 +85,7 @@ class Candidate:
     def hit(self, text: str | None, explain: bool) -> Hit:
         return Hit(
             **{**self.record.public_fields(), "text": text},
+            history=[],
             user_id=self.user_id,
             score=self.score,
             truncated=text != self.record.text,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from stratamem._contract.fields import Layer
 from stratamem._contract.requests import RecallRequest
 from stratamem._index.documents import Scope
-from stratamem._ranking.plan import Survey, Wish, fetch_all, survey
+from stratamem._ranking.plan import DEPTH, Survey, Wish, fetch_all, survey
 from stratamem._ranking.query import Query, text_to_embed
 from stratamem._ranking.search import Ranked, linked, rank
 from stratamem._ranking.standing import asks_advice, standing, standing_wish
@@ -69,10 +69,12 @@ class SpaceSearch:
     def run(self, query: Query, surveyed: Survey, most: int, in_persona: Collection[int]) -> Found:
         advice = asks_advice(query.text)
         places = _CLOSEST_FOR_ADVICE if advice else _MOST_STANDING
-        wishes = Wish(self.scope, max(100, most)), standing_wish(self.scope, places + len(in_persona))
+        wishes = Wish(self.scope, max(DEPTH, most)), standing_wish(self.scope, places + len(in_persona))
         with self.index.view() as view:
             asked, (_, preferences) = fetch_all(view, query, surveyed, wishes)
         ranked = rank(*asked, most)[:most]
+        # With more hits than the budget can show, there is no room for a fact that only shares an entity with one.
+        has_room = len(ranked) < most or bool(self.request.limit)
         wanted = standing(preferences, places + len(in_persona), barred=not advice)
         if self.scope.layers != {"scene"} and not self.request.limit:
             ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
@@ -89,7 +91,7 @@ class SpaceSearch:
         if advice:
             found.standing = bearing_on(query.text, found.standing)[:_MOST_FOR_ADVICE]
         if "fact" in self.scope.layers:
-            found.hops = self._hop(found.ranked)
+            found.hops = self._hop(found.ranked, by_entity=has_room)
         return found
 
     def _current_first(
@@ -145,13 +147,13 @@ class SpaceSearch:
             and (least is None or score >= least)
         )
 
-    def _hop(self, ranked: Sequence[Candidate]) -> list[Candidate]:
+    def _hop(self, ranked: Sequence[Candidate], *, by_entity: bool) -> list[Candidate]:
         """What the best facts link to: memories that they name or that name them, and facts on their entities."""
         seeds = [candidate for candidate in ranked[: 4 * _HOP_SEEDS] if candidate.record.layer == "fact"][:_HOP_SEEDS]
         if not seeds:
             return []
         scope = replace(self.scope, layers=frozenset({"fact"}))
-        nodes = [{link_to(seed.record.id), *entities_of(seed.record)} for seed in seeds]
+        nodes = [{link_to(seed.record.id), *(entities_of(seed.record) if by_entity else ())} for seed in seeds]
         with self.index.view() as view:
             keys = linked(view, sorted(set().union(*nodes)), scope, 2 * MOST_HOPS)
         named = [memory_id for seed in seeds for memory_id in related_ids(seed.record)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from functools import reduce
+from functools import cache, reduce
 from operator import itemgetter
 from typing import Any
 
@@ -65,14 +65,19 @@ def persona_lines(space: SpaceReader) -> list[Line]:
 
 def with_successors(space: SpaceReader, ids: Sequence[str]) -> dict[str, Record]:
     """These facts, those that superseded them, and so on for a few steps, by id."""
+    return {fact.id: fact for fact in _records(space.run(_chain_of_successors(), ids=ids))}
+
+
+@cache
+def _chain_of_successors() -> Select[*tuple[Any, ...]]:
     step = select(memories.c.key, memories.c.superseded_by, literal(1).label("depth"))
-    chain = step.where(space.owns(memories), memories.c.id.in_(ids)).cte(recursive=True)
+    chain = step.where(owned(memories), memories.c.id.in_(bindparam("ids", expanding=True))).cte(recursive=True)
     later = memories.alias()
     onward = select(later.c.key, later.c.superseded_by, chain.c.depth + 1)
     chain = chain.union(
-        onward.where(space.owns(later), later.c.id == chain.c.superseded_by, chain.c.depth < _MOST_SUCCESSORS)
+        onward.where(owned(later), later.c.id == chain.c.superseded_by, chain.c.depth < _MOST_SUCCESSORS)
     )
-    return {fact.id: fact for fact in _load(space, _ALL.where(memories.c.key.in_(select(chain.c.key))))}
+    return _ALL.where(owned(memories), memories.c.key.in_(select(chain.c.key)))
 
 
 def by_ids(space: SpaceReader, ids: Sequence[str]) -> list[Record]:
