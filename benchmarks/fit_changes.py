@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +23,11 @@ from stratamem._language.weighing import may_be_outweighed
 
 _PAIRS = Path(__file__).parent / "data" / "training_pairs.jsonl"
 _FOLDS = 10
-_PENALTY = 1.0
-_STRANGERS = 60
-_STRANGER_WEIGHT = 0.1
+_PENALTY = 1.5
+_STRANGERS = 30
+_STRANGER_WEIGHT = 0.2
 # Of compatible pairs. The rules make mistakes of their own.
-_WRONG_SHARE = 0.008
+_WRONG_SHARE = 0.005
 
 Vector = NDArray[np.float64]
 
@@ -51,6 +52,8 @@ def examples(pairs: Sequence[Pair]) -> list[Example]:
         for other in sorted({number, *chance.sample(range(len(pairs)), min(_STRANGERS, len(pairs)))}):
             each = [features(later, claim) for claim in earlier[other] if may_be_outweighed(claim, later)]
             best = max(each, key=lambda one: one.get("share of the fact's words", 0), default={})
+            if other != number and pairs[other].earlier == pair.earlier:
+                continue
             # Someone else's iPhone and this turn's Pixel would be a change, which no label says.
             if best and (other == number or "another of its class" not in best):
                 found.append(Example(number, best, other == number and pair.label == "change", other != number))
@@ -83,7 +86,8 @@ def fit(pairs: Sequence[Pair]) -> tuple[dict[str, float], float]:
     labels = np.array([float(example.is_change) for example in found])
     strangers = np.array([example.is_stranger for example in found])
     importance = np.where(strangers, _STRANGER_WEIGHT, 1.0)
-    folds = np.array([example.pair % _FOLDS for example in found])
+    # Pairs that open alike are left out together.
+    folds = np.array([crc32(pairs[example.pair].earlier.encode()) % _FOLDS for example in found])
     unseen = np.zeros(len(found))
     for fold in range(_FOLDS):
         kept = folds != fold

@@ -1,12 +1,24 @@
 """Whether two claims say the same, or cannot both hold. Time is `reconcile`'s business."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Literal
 
 from stratamem._language.claims import Claim, Frame
 from stratamem._language.cues import JOB
 from stratamem._language.endings import calls_off, outgrows, takes_up
-from stratamem._language.lexicon import CHANGE_WORDS, FOOD_GROUP, GROUPS, JOB_SLOTS, RULES_OUT, VITAL_SLOTS, key
+from stratamem._language.exchanging import exchanges, settles
+from stratamem._language.lexicon import (
+    BEINGS,
+    CHANGE_WORDS,
+    FOOD_GROUP,
+    GIVEN_NAMES,
+    GROUPS,
+    JOB_SLOTS,
+    RULES_OUT,
+    VITAL_SLOTS,
+    key,
+)
 from stratamem._language.outline import is_plain, outline
 from stratamem._language.replacing import displaces
 from stratamem._language.weighing import outweighs
@@ -20,6 +32,8 @@ _DENIES = {
     "has": ("has", "vehicle", "uses"),
     "vehicle": ("vehicle",),
 }
+_BETWEEN_JOBS = timedelta(days=60)
+_PEOPLE = frozenset(map(key, GIVEN_NAMES)) | BEINGS | CHANGE_WORDS["titles"]
 _JOBLESS = frozenset(map(key, ("retired", "unemployed")))
 # Giving something up leaves these as they were.
 _OUTLASTS_DROPPING = ("allergy", "avoids", "condition", "origin", "instruction", "language", "name", "dropped", "home")
@@ -32,7 +46,7 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
         return "same"
     if not a or not b or (a.subject, a.slot, a.negated) != (b.subject, b.slot, b.negated):
         return None
-    if a.qualified or b.qualified:
+    if a.qualified or b.qualified or _differ_in_amount(new, old):
         return None
     if a.mode != b.mode and not (_holds(a) and _holds(b)):
         return None
@@ -59,24 +73,57 @@ def ends(later: Claim, earlier: Claim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
     reasons = (_ends(a, b) for a in _frames(later) for b in _frames(earlier))
     reason = next(filter(None, reasons), None)
-    if reason or not is_plain(earlier.text):
+    if not reason and _changed_employer(later, earlier):
+        return "replaced by a newer value"
+    if reason or not is_plain(earlier.text) or _is_one_occasion(later, earlier):
         return reason
     reason = _ends_by_gist(later, earlier)
     return reason or ("outdated by later news" if outweighs(later, earlier) and not overlap(later, earlier) else None)
 
 
+def _changed_employer(later: Claim, earlier: Claim) -> bool:
+    """In one chat, "I work for Initech" and "I work at Acme" may be a client and a desk. Months apart they are not."""
+    if later.said_at - earlier.said_at < _BETWEEN_JOBS or not (old := earlier.frame) or old.slot != "works_for":
+        return False
+    firms = [frame for frame in _frames(later) if frame.slot in ("employer", "works_for")]
+    if not firms or _names_a_person(old) or _names_a_person(firms[0]):
+        return False
+    employer = {"slot": "employer", "exclusive": "always"}
+    return bool(_ends(firms[0].model_copy(update=employer), old.model_copy(update=employer)))
+
+
+def _is_one_occasion(later: Claim, earlier: Claim) -> bool:
+    """ "My train was cancelled this morning" ends no commute, though it ends a journey that had a date."""
+    words = later.text.lower().split()
+    verb = next((index for index, word in enumerate(words) if word in ("cancelled", "canceled")), 0)
+    is_a_day = len(later.date or "") == len("2025-03-12") and not earlier.date
+    return (
+        is_a_day
+        and verb > 1
+        and words[verb - 1] in ("was", "got", "is")
+        and key(words[verb - 2]) in CHANGE_WORDS["occasions"]
+    )
+
+
+def _names_a_person(frame: Frame) -> bool:
+    return frame.slot == "works_for" and not _PEOPLE.isdisjoint(_words(frame))
+
+
 def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:
     a, b = later.frame, earlier.frame
-    if not a or not b or a.qualified or a.mode in ("plan", "unsure", "temporary"):
+    if not a or not b or a.qualified or a.mode in ("unsure", "temporary"):
         return None
+    if a.mode == "plan" and not (a.negated and (b.mode, b.slot) == ("plan", a.slot)):
+        return None  # though a wish can be given up
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
     if new.ended and calls_off(new, old):
         return "retracted"
-    if outgrows(new, old):
+    if outgrows(new, old) or (is_plain(later.text) and settles(new, old)):
         return "ended by a later event"
     if takes_up(new, old):
         return "contradicted"
-    return "replaced by a newer value" if is_plain(later.text) and displaces(new, old) else None
+    is_replaced = is_plain(later.text) and (displaces(new, old) or exchanges(new, old))
+    return "replaced by a newer value" if is_replaced else None
 
 
 def _frames(claim: Claim) -> list[Frame]:
@@ -97,6 +144,18 @@ def _ends(a: Frame, b: Frame) -> str | None:
     if _replaces(a, b) or _recounts(a, b) or _reverses(a, b):
         return "replaced by a newer value"
     return "contradicted" if _rules_out(a, b) or _breaks_diet(a, b) else None
+
+
+def _differ_in_amount(new: Claim, old: Claim) -> bool:
+    """Values leave out "twice" and 六点, so these would pass for a repeat of "once" and 八点."""
+    if not (new.frame and old.frame):
+        return False
+    ours, theirs = outline(new.frame, new.speaker).amounts, outline(old.frame, old.speaker).amounts
+    return any(
+        ours[kind] - theirs[kind] and theirs[kind] - ours[kind]
+        for kind in ("time", "frequency")
+        if kind in ours and kind in theirs
+    )
 
 
 def _holds(frame: Frame) -> bool:
@@ -209,7 +268,7 @@ def _replaces(new: Frame, old: Frame) -> bool:
     if new.slot in ("uses", "decision"):
         # Many things are in use at once, so the change must name the old one or its purpose.
         named = (theirs <= set(new.detail) and set(old.detail) <= set(_words(new))) or (
-            bool(new.detail) and new.detail == old.detail
+            bool(new.detail) and new.detail == old.detail and not _may_be_an_extra(new)
         )
         return new.mode == "change" and named
     if "not" in new.detail and theirs <= set(new.detail):
@@ -219,6 +278,18 @@ def _replaces(new: Frame, old: Frame) -> bool:
     if new.slot == "home" and ours.isdisjoint(GROUPS["regions"]) != theirs.isdisjoint(GROUPS["regions"]):
         return new.mode == "change"
     return new.mode == "change" or (new.exclusive == old.exclusive == "always" and not old.additive)
+
+
+def _may_be_an_extra(new: Frame) -> bool:
+    """ "A headset for work now" leaves the laptop for work. A make's name, or a "switched", would not."""
+    return (
+        new.slot == "uses"
+        and new.gist is not None
+        and new.gist.news == "now"
+        and not new.gist.names
+        and not new.gist.ended
+        and "instead" not in new.gist.words
+    )
 
 
 def _recounts(new: Frame, old: Frame) -> bool:

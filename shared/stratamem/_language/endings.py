@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stratamem._language.knowledge import CLASS_WORDS
-from stratamem._language.lexicon import BEINGS, FOOD_GROUP, GROUPS, JOB_SLOTS, VITAL_SLOTS
+from stratamem._language.lexicon import BEINGS, FOOD_GROUP, GROUPS, JOB_SLOTS, VITAL_SLOTS, key
 from stratamem._language.outline import WORDS, Outline
 
 # A statement is mainly about what it names this early.
@@ -26,16 +26,25 @@ def calls_off(new: Outline, old: Outline) -> bool:
     """ "Cancelled the gym membership" after "goes to the gym"."""
     if old.is_denial or old.frame.mode in ("event", "unsure"):
         return False
+    if new.frame.subject.endswith((" year", " week", " day")):
+        return False  # "the school year ended"
     if _is_gone(new):
         if same_subject(new, old):
             return bool(new.person or new.owner) and not WORDS["dying"].isdisjoint(new.words) and old.holds
         if old.owner or old.person:
             return False
-    elif not same_subject(new, old):
+    elif not same_subject(new, old) or _is_by_a_stranger(new, old):
         return False
-    if old.frame.slot in _UNENDING or (old.ended and old.frame.slot == "decision"):
+    if old.frame.slot in _UNENDING or (old.frame.slot == "decision" and (old.ended or "stop" in old.words)):
         return False
     return any(_ends_by(phrase, new, old) for phrase in new.ended)
+
+
+def _is_by_a_stranger(new: Outline, old: Outline) -> bool:
+    """ "Our organist quit the choir". What one's company or team gives up, one gives up too."""
+    doer = new.frame.subject.partition("/")[2].split()[-1:]
+    is_known = not doer or bool(new.person) or doer[0] in WORDS["commitments"] or doer[0] in old.words
+    return new.frame.slot == "dropped" and not is_known and new.frame.subject != old.frame.subject
 
 
 def _is_gone(new: Outline) -> bool:
@@ -47,6 +56,8 @@ def _is_gone(new: Outline) -> bool:
 def _ends_by(phrase: Sequence[str], new: Outline, old: Outline) -> bool:
     vital = old.frame.slot in VITAL_SLOTS
     telling = [word for word in phrase if word not in WORDS["light"] or word in new.names]
+    if not WORDS["stages"].isdisjoint(set(phrase) - set(old.words)):
+        return False  # "finished season two"
     needed = [word for word in telling if word not in WORDS["wrappers"] or old.frame.slot in ("allergy", "condition")]
     needed = needed or [word for word in telling if word == old.verb or len(telling) == 1]
     found = {word: _counterparts(word, old) for word in needed}
@@ -109,7 +120,7 @@ def _fits_verb(phrase: Sequence[str], matched: set[str], new: Outline, old: Outl
     if old.frame.slot in JOB_SLOTS and not WORDS["as_a_customer"].isdisjoint(said):
         return False
     is_a_task = old.verb in WORDS["tasks"] and not old.frame.slot.startswith("my:")
-    if not WORDS["finishing"].isdisjoint(new.words[:3]) and not is_a_task:
+    if not WORDS["finishing"].isdisjoint(new.words[:3]) and not is_a_task and ("away",) not in new.ended:
         return False
     if old.verb in phrase or old.verb in matched:
         return True
@@ -129,7 +140,7 @@ def takes_up(new: Outline, old: Outline) -> bool:
     if (
         not all(found)
         or set().union(*found) <= new.modifiers
-        or new.scope - set(denied)
+        or new.scope - set(denied) - WORDS["times_of_day"]
         or old.frame.slot in VITAL_SLOTS
     ):
         return False
@@ -137,6 +148,7 @@ def takes_up(new: Outline, old: Outline) -> bool:
         return False  # for someone else
     acquired = old.verb in ("have", "own", "有") and new.verb in WORDS["acquiring"]
     learned = new.verb in ("learn", "学会") and old.verb in new.words and old.verb not in WORDS["tastes"]
+    acquired |= old.frame.slot == "eats" and new.verb == "have" and new.holds
     return new.verb == old.verb or acquired or learned or (new.frame.slot == old.frame.slot == "likes")
 
 
@@ -147,5 +159,6 @@ def outgrows(new: Outline, old: Outline) -> bool:
     is_a_thing = "/" in old.frame.subject and not old.person
     if old.frame.slot == "allergy" or old.verb in WORDS["tastes"] or is_a_thing:
         return False
-    newborn = bool(new.person) and not old.person and not old.owner and not WORDS["births"].isdisjoint(new.words)
+    is_a_parent = not old.owner and old.person[:1] in ((), (key("wife"),), ("partner",), ("girlfriend",), ("妻子",))
+    newborn = bool(new.person) and is_a_parent and not WORDS["births"].isdisjoint(new.words)
     return same_subject(new, old) or newborn

@@ -1,29 +1,27 @@
 """Measures how far a turn's words bear on a known fact, for the weights in `words/change_weights.toml`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from stratamem._language.claims import Claim, Term
 from stratamem._language.knowledge import CLASSES
 from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS
+from stratamem._language.roles import of_frames, of_roles
 from stratamem._language.sides import ASIDE, Side, fact_terms, marks_of, side
+from stratamem._language.vetoes import SIGNS, is_ruled_out
 
 _CLASSES = {digest(each.name): each for each in CLASSES}
 _WRAPPERS = frozenset(map(digest, WORDS["wrappers"] | WORDS["light"] | WORDS["units"] | WORDS["titles"]))
-_TIMES = frozenset(f"#{digest(kind)}" for kind in ("time", "time of day", "frequency"))
+_TIMES = frozenset(f"#{digest(kind)}" for kind in ("time", "time of day", "frequency", "day"))
 _DISLIKES = frozenset(map(digest, WORDS["dislikes"]))
 _USES = frozenset(map(digest, WORDS["purposes"]))
+_STAGES = frozenset(map(digest, WORDS["stages"]))
+_OCCASIONS = frozenset(map(digest, WORDS["occasions"]))
+_GROUPS = frozenset(map(digest, WORDS["commitments"]))
 _DAY = f"#{digest('day')}"
 _NEWS = Mark.ENDING | Mark.SWITCH | Mark.NOW
-_SIGNS = (
-    "its word is over",
-    "its word is denied",
-    "what it denies is said",
-    "what it denies has a topic said",
-    "a life event ends it",
-    "another of its class",
-)
 _SIGNALS = {
     "ending": Mark.ENDING,
     "switch": Mark.SWITCH,
@@ -66,17 +64,21 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
     found |= _of_values(new, old, strong, near)
     found |= _of_differences(new, old, strong, linked)
     found |= _of_replacement(new, old, strong, near)
+    found |= of_roles(new, old, linked, near) | of_frames(later.frame, earlier.frame)
     slot = earlier.frame.slot if earlier.frame else ""
     found |= {
         "the fact is an instruction": slot in ("instruction", "reply_language", "address_as"),
+        "one does it to several things": bool(
+            earlier.frame and earlier.frame.gist and earlier.frame.gist.verb in WORDS["carrying"]
+        ),
         "the fact is an attribute": slot.startswith("my:"),
         "the fact is a taste": slot == "likes" and not old.marks & Mark.DENIED,
         "the fact is a home or a job": slot in ("home", "employer", "job"),
     }
     said_anew = any(theirs.marks & ours.marks & (Mark.SUBJECT | Mark.VERB) for theirs, ours in stated)
-    differs = any(found.get(name) for name in _SIGNS)
+    differs = any(found.get(name) for name in SIGNS)
     found["a sign of change"] = bool(new.marks & (_NEWS | Mark.BEGAN)) or said_anew or differs
-    if _is_ruled_out(found) or (later.frame and later.frame.mode == "temporary"):
+    if is_ruled_out(found) or (later.frame and later.frame.mode == "temporary"):
         return {}
     if slot.startswith("my:") or slot == "name":
         found["the fact is about someone else"] = False
@@ -86,25 +88,6 @@ def features(later: Claim, earlier: Claim) -> dict[str, float]:
 def _tells(theirs: Term, ours: Term) -> bool:
     """That both speak of one person shows little, unless it is that person who is gone."""
     return theirs.key not in _WRAPPERS and (not theirs.marks & Mark.PERSON or ours.marks & Mark.OVER > 0)
-
-
-def _is_ruled_out(found: dict[str, float]) -> bool:
-    """What no weight of other evidence may outdo."""
-    is_for_good = found["now anywhere"] or (found["ending nearby"] and found["past nearby"])
-    return bool(
-        found["about someone else"]
-        or found["its word is over only at times"]
-        or found["its subject is of another sort"]
-        or (found["its word is of another sort in each"] and not found.get("another of its class"))
-        or (found["only its setting is shared"] and found["its word is only a setting"] and found["ending nearby"])
-        or (found["brief anywhere"] and not is_for_good)
-        or found["a part of it is over"]
-        or (found["another day and amount"] and not found["the fact is an attribute"] and not found["switch nearby"])
-        or found["for another use"]
-        or found["another day, with no news"]
-        or not found["a sign of change"]
-        or (found["beside nearby"] and not found["ending nearby"])
-    )
 
 
 def _same_word(a: Term, b: Term) -> bool:
@@ -134,8 +117,11 @@ def _of_classes(new: Side, old: Side) -> dict[str, float]:
         sure = [own != {"?"} for own in roles]
         if not (all(sure) if each.needs_about else any(sure)):
             continue
+        if not sure[0] and any("^" in own for other, own in new.matters.items() if other not in old.matters):
+            continue  # a Huawei watch is no phone
         others = [term for member, term in new.members[name].items() if member not in old.members[name]]
-        if any(not term.marks & (Mark.OVER | Mark.DENIED) for term in others):
+        done_to_someone = {a for a, b in pairwise(new.terms) if a.marks & Mark.VERB and b.marks & Mark.PERSON}
+        if any(not term.marks & (Mark.OVER | Mark.DENIED) and term not in done_to_someone for term in others):
             found["another of its class"] = True
             found["another of its class, one at a time"] = each.needs in ("nothing", "began")
             found["another of its class, with news"] = bool(new.marks & _NEWS)
@@ -161,17 +147,31 @@ def _of_endings(
         "its word is over only at times": bool(over) and any(_narrows(term, old) for term in new.terms),
         "its main word is over": any(not term.marks & (Mark.PURPOSE | Mark.MODIFIER) for term in over) and not others,
         "its word is over, and more": bool(over) and bool(others),
+        "a stage of it is over": any(term.key in _STAGES and term.key not in old.keys for term in gone),
+        "something in its setting is over": bool(over)
+        and all(ours.marks & Mark.PURPOSE for _, ours in strong)
+        and any(term.marks & Mark.OVER and term.key in _OCCASIONS - old.keys for term in new.content),
+        "someone else ended it": bool(over)
+        and old.people.isdisjoint(new.people)
+        and not any(ours.marks & Mark.SUBJECT for _, ours in strong)
+        and any(_is_a_stranger_who_ends(term, old) for term in new.content),
         "its word is what changed": any(o.marks & Mark.CHANGED and not o.marks & Mark.MODIFIER for _, o in strong),
         "its name is over": any(term.marks & Mark.NAME for term in over),
         "its topic is over": any(term.marks & Mark.OVER for term in related) and not denial,
         "all that is over is its own": bool(gone) and not others and not denial,
         "something else is over": bool(others) and len(others) == len(gone),
         "its word is denied": not denial and bool(strong) and any(denied) and not over,
-        "what it denies is said": denial and bool(denied) and not any(denied),
+        "what it denies is said": denial and bool(denied) and not any(denied) and not gone,
         "what it denies has a topic said": denial
         and any(not term.marks & (Mark.DENIED | Mark.OVER) for term in related),
         "both deny": denial and any(denied),
     }
+
+
+def _is_a_stranger_who_ends(term: Term, old: Side) -> bool:
+    """The "conductor" of "our conductor quit the orchestra"."""
+    ends = term.marks & Mark.SUBJECT and term.marks & Mark.ENDING and not term.marks & (Mark.OVER | Mark.MINE)
+    return bool(ends) and not term.marks & Mark.MODIFIER and term.key not in old.keys | _WRAPPERS | _GROUPS
 
 
 def _narrows(term: Term, old: Side) -> bool:
@@ -261,6 +261,9 @@ def _of_differences(
         "about someone else": by_others and not any(term.marks & Mark.MINE for term in linked),
         "done by someone else": by_others,
         "the fact is about someone else": bool(old.marks & Mark.OTHERS) and theirs.isdisjoint(new.keys),
+        "each is about someone else": bool(old.marks & Mark.OTHERS and new.people)
+        and not any(_same_word(a, b) for a in old.terms if a.key in theirs for b in new.terms)
+        and not any(term.marks & Mark.NAME and term.marks & Mark.PERSON for term in new.terms),
         "about the same person": not theirs.isdisjoint(new.keys) or not old.people.isdisjoint(new.people),
         "names someone else": any(
             term.key in new.people - old.keys and not term.marks & (Mark.ENDING | Mark.SWITCH) for term in new.terms

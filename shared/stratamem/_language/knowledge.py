@@ -91,6 +91,6 @@ MILESTONE_WORDS: Finder[tuple[Milestone, str]] = Finder()
 """A life event, and the field that lists the phrase."""
 for _name, _table in load("milestones").items():
     MILESTONES.append(Milestone(_name, *(frozenset(entries(_table.get(f, ""))) for f in ("slots", "by_slots"))))
-    for _field in ("happened", "so", "ends", "unless"):
+    for _field in ("happened", "so", "ends", "undoes", "unless"):
         for _entry in entries(_table.get(_field, "")):
             MILESTONE_WORDS.add(_entry, (MILESTONES[-1], _field))

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from hashlib import blake2s
 
+from stratamem._language.chinese.script import simplified
 from stratamem._language.chinese.words import keys, tagged
 from stratamem._language.claims import Term
 from stratamem._language.english import marking as english
@@ -39,7 +40,7 @@ def digest(text: str) -> str:
 
 
 def terms(sentence: str) -> list[Term]:
-    marked = _chinese(sentence) if _HAN.search(sentence) else english.mark(sentence)
+    marked = _chinese(simplified(sentence)) if _HAN.search(sentence) else english.mark(sentence)
     words = [plain(word) for word, _ in marked]
     tags: list[set[str]] = [set() for _ in words]
     for index, kind in amount_kinds(words):
@@ -67,7 +68,7 @@ def terms(sentence: str) -> list[Term]:
 
 # A tag opens with one of these, or with "#" for a kind of amount, "~" for a topic and "+" for a part of the word.
 _ROLES = {"members": "=", "maybe": "?", "kinds": "^", "about": "&"}
-_MILESTONE_ROLES = {"happened": "!", "so": "!", "ends": "<", "unless": "-"}
+_MILESTONE_ROLES = {"happened": "!", "so": "!", "ends": "<", "undoes": ">", "unless": "-"}
 
 
 def _chinese(sentence: str) -> list[Marked]:
@@ -87,5 +88,6 @@ def _chinese(sentence: str) -> list[Marked]:
             own = Mark.NAME * (tag in _NAME_TAGS) | Mark.VERB * (tag == "v") | Mark.PERSON * (word in BEINGS)
             is_signal = tag == "d" or any(pattern.fullmatch(word) for pattern in _SIGNALS.values())
             own |= Mark.CHANGED * (Mark.SWITCH in matches and 0 <= clause.find(word) < matches[Mark.SWITCH].start())
+            own |= Mark.PURPOSE * (word in WORDS["times_of_day"] or word in WORDS["days"])
             found.append((word, whole | own | Mark.SIGNAL * is_signal | Mark.SUBJECT * (index == 0)))
     return found

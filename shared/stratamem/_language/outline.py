@@ -106,12 +106,13 @@ def outline(frame: Frame, speaker: str | None) -> Outline:
     names = frozenset(map(plain, gist.names))
     core = tuple(word for word in words if word not in WORDS["light"] or word in names)
     reached, ended_by = _milestones(frame, gist, said, words)
+    started_instead = said[:1] == ["start"] and "instead" in said
     return Outline(
         frame=frame,
         owner=owner,
         person=person,
         verb=plain(gist.verb),
-        news=max(strength(gist.news), frame.mode == "change" and bool(said)),
+        news=max(strength("switch" if started_instead else gist.news), frame.mode == "change" and bool(said)),
         beside=gist.beside or (frame.additive and not gist.news),
         words=tuple(words),
         core=core,
@@ -213,7 +214,8 @@ def _milestones(
 ) -> tuple[frozenset[Milestone], frozenset[Milestone]]:
     """The life events that it tells of, and those that would end it."""
     holds = frame.mode in ("state", "change")
-    affirms = not frame.negated or bool(gist.ended) or frame.slot == "dropped"
+    # "Started working on my thesis" is no "started work".
+    affirms = (not frame.negated or bool(gist.ended) or frame.slot == "dropped") and frame.slot != "project"
     reached = set()
     ended_by = {each for each in MILESTONES if frame.slot in each.slots}
     excused = set()
@@ -229,7 +231,9 @@ def _milestones(
         ):
             reached.add(each)
     for (each, role), span in MILESTONE_WORDS.find(words):
-        if role == "ends" and span.start < _OPENING and not frame.negated:
+        if (role == "ends" and span.start < _OPENING and not frame.negated) or (
+            role == "undoes" and frame.negated and all(word in WORDS["light"] for word in words[span.stop :])
+        ):
             ended_by.add(each)
     if holds and not frame.negated:  # "unemployed" fills the job slot, and is no job
         reached.update(each for each in MILESTONES if frame.slot in each.by_slots and each not in ended_by)

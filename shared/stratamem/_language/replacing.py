@@ -49,6 +49,10 @@ def _in_class(each: Alternatives, new: Outline, old: Outline) -> bool:
         return False
     if old.frame.slot in VITAL_SLOTS and (each.name != "diet" or new.frame.limited):
         return False
+    if not (ours.certain or ours.kinds) and any(
+        one.kinds for other, one in new.classes.items() if other not in old.classes
+    ):
+        return False  # a Huawei watch is no phone
     if not _is_about(each, ours, theirs) or not _is_had(new, ours, old) or not _is_had(old, theirs, new):
         return False
     if ours.members and theirs.members:
@@ -94,6 +98,10 @@ def _is_had(one: Outline, mention: Mention, other: Outline) -> bool:
     return one.verb in mention.words or one.verb == other.verb or one.verb in WORDS["having"] or one.news == _SWITCH
 
 
+def _but(one: Outline, left_out: set[str]) -> list[str]:
+    return [word for word in one.words if word not in left_out]
+
+
 def _recounts(new: Outline, old: Outline) -> bool:
     """The same matter with another number, time or day."""
     kinds = [kind for kind in new.amounts if kind in old.amounts and new.amounts[kind] != old.amounts[kind]]
@@ -107,8 +115,12 @@ def _recounts(new: Outline, old: Outline) -> bool:
     shared = (ours & theirs) - WORDS["units"]
     ours, theirs = ours - theirs - WORDS["units"], theirs - ours - WORDS["units"]
     units = [WORDS["units"] & set(one.words) for one in (new, old)]
+    if new.news >= _NOW and kinds == ["number"] and len(new.words) > 2 and _but(new, counted) == _but(old, counted):
+        return True
     if not shared and (ours or theirs or not units[0] & units[1] or new.verb != old.verb):
         return False
+    if new.news == _NOW and new.verb != old.verb and WORDS["having"].isdisjoint((new.verb, old.verb)):
+        return False  # walking the dog, and brushing it
     if new.news >= _NOW:
         ours, theirs = ours - {new.verb}, theirs - {old.verb}
         if len(shared) < len(theirs) or (ours and theirs and len(shared) < 2):

@@ -37,6 +37,9 @@ def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
     was_arranged = frame.mode == "event" and not frame.negated and frame.slot != "text"
     if was_arranged and not marks_of(later.context) & (Mark.ENDING | Mark.SWITCH):
         return False
+    is_an_occasion = frame.mode == "plan" or (bool(earlier.date) and not frame.slot.startswith("my:"))
+    if is_an_occasion and not marks_of(later.context) & (Mark.ENDING | Mark.SWITCH | Mark.NOW):
+        return False
     if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
         return False
     ours, theirs = (each.gist.verb if each and each.gist else "" for each in (later.frame, frame))

@@ -27,8 +27,25 @@ ENDINGS = """
     I'm dating Noor | Noor and I broke up
     I have a rowing machine | Rowing machine is gone, I walk in the park
     我有一辆摩托车 | 我把摩托车卖了
+    I have a ferret named Moss | Moss passed away
+    I take warfarin | My doctor took me off warfarin
+    I want to become a pilot | I no longer want to be a pilot
+    I'm saving for a telescope | I bought the telescope
+    I'm waiting for my permit | My permit was approved
+    I row every morning | I haven't rowed in six months
+    I have a sore wrist | My wrist is fine now
+    I'm planning to buy a kiln | I decided not to buy a kiln
 """
 ALTERNATIVES = """
+    My dentist is Ingrid | Tomas is my dentist now
+    My landlord is Mr. Abara | I have a new landlord
+    Call me Kit | Please call me Katherine from now on
+    I work for Initech | I work at Acme
+    I drive to work | I've started taking the tram to work instead
+    I eat white rice | I switched to brown rice
+    I eat porridge for breakfast | I eat toast for breakfast now
+    My goal is to swim a mile | My new goal is a triathlon
+    我的领导是王伟 | 我的领导换成李娜了
     I have a Pixel | I bought an iPhone
     I bank with Barclays | I switched to Monzo
     My editor is Emacs | I use Zed now
@@ -39,6 +56,10 @@ ALTERNATIVES = """
     我用的是小米手机 | 我换成华为手机了
 """
 AMOUNTS = """
+    I make $40,000 a year | I make $48,000 a year now
+    I have three hens | I'm down to two hens
+    I water my ferns twice a week | I water my ferns once a week now
+    我每天六点起床 | 我现在每天八点起床
     My rent is $900 | My rent went up to $980
     I swim twice a week | I swim four times a week now
     My choir rehearsal is on Mondays | My choir rehearsal is on Thursdays now
@@ -86,6 +107,21 @@ COMPATIBLE = """
     Our backend is Rails | I finished upgrading to Rails 8
     My desktop is a Mac | I replaced my printer with an HP
     我有一辆摩托车 | 我哥把摩托车卖了
+    我用小米手机 | 我现在用华为手表
+    我最近在学习烹饪 | 最近我在学习一门新的技能
+    我喝咖啡 | 我晚上不喝咖啡了
+    我妈住在成都 | 我妈走了，我送她去了机场
+    I work for Priya | I work at Acme
+    I commute by ferry | My ferry was cancelled this morning
+    I'm in a film club | I left my running club
+    I'm writing a memoir | I finished the second chapter of my memoir
+    I use a laptop for work | I use a headset for work now
+    I take the tram to work | I walk the dog before work now
+    I'm saving for a telescope | I bought a telescope stand
+    I sing in a choir | Our organist quit the choir
+    I study at Yale | I dropped a class at Yale
+    I have a sore wrist | My ankle is fine now
+    I feed my cat twice a day | I brush my cat once a week now
 """
 
 

@@ -75,6 +75,8 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
 
 def _having(tokens: list[Token]) -> list[Token]:
     """ "Ana is my sister" as "I have a sister named Ana", and "Porto is my home" as "I live in Porto"."""
+    if turned := _turned_round(tokens) or _taken_off(tokens):
+        return turned
     if len(tokens) < 7 and lows(tokens[1:4]) == ["is", "my", "home"] and tokens[0].is_capitalised:
         return [*supplied("I live in", tokens[0]), tokens[0], *tokens[4:]]
     if (
@@ -85,6 +87,31 @@ def _having(tokens: list[Token]) -> list[Token]:
     ):
         return [*supplied("I have a", tokens[0]), *tokens[3:], *supplied("named", tokens[0]), tokens[0]]
     return tokens
+
+
+def _turned_round(tokens: list[Token]) -> list[Token]:
+    """ "Priya is my manager now" as "My manager is now Priya"."""
+    words = lows(tokens)
+    verb = next((index for index, word in enumerate(words[:4]) if word == "is"), 0)
+    if not verb or not all(token.is_capitalised for token in tokens[:verb]) or words[0] in w.DETERMINERS:
+        return []
+    now = [token for token in tokens[verb:] if token.low == "now"]
+    role = [token for token in tokens[verb + 1 :] if token.low != "now"]
+    if not 1 < len(role) < 5 or role[0].low != "my" or not all(token.is_content for token in role[-1:]):
+        return []
+    is_news = bool(now) or role[1].low == "new"
+    is_single = key(role[-1].low) in GROUPS["attributes"] or _FAVOURITE in keys(role[:3])
+    return [*role, tokens[verb], *now, *tokens[:verb]] if is_news and is_single else []
+
+
+def _taken_off(tokens: list[Token]) -> list[Token]:
+    """ "My doctor took me off statins" as "I stopped taking statins"."""
+    words = lows(tokens[:6])
+    for index in range(2, len(words) - 2):
+        if words[index] in ("took", "taken") and words[index + 1 : index + 3] in (["me", "off"], ["them", "off"]):
+            by_a_carer = words[0] == "my" and key(words[1]) in GROUPS["occupations"] and w.NEGATIONS.isdisjoint(words)
+            return [*supplied("I stopped taking", tokens[0]), *tokens[index + 3 :]] if by_a_carer else []
+    return []
 
 
 def _implied(frame: Frame, filling: Filling, clause: Clause, me: str) -> Frame | None:

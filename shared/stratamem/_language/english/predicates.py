@@ -35,6 +35,8 @@ class Predicate:
 
 def find_predicate(clause: Clause) -> Predicate:
     verb, rest = key(clause.verb.low), clause.rest
+    if verb in _BEGINNING and len(rest) > 2 and lows(rest[:2]) == ["to", "really"]:
+        rest = [rest[0], *rest[2:]]
     words = lows(rest[:3])
     if clause.verb.low == "got" and clause.helpers[:1] in (["have"], ["has"]) and words[:1] != ["to"]:
         verb = "have"

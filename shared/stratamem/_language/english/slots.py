@@ -1,7 +1,7 @@
 """Settles a clause's slot from its values: "I am ..." can give a job, an age or a diet."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from stratamem._language.claims import Exclusive
 from stratamem._language.english import words as w
@@ -292,6 +292,10 @@ def _instruction(predicate: Predicate) -> Filling:
     negated = lows(rest[:1]) in (["never"], ["stop"])
     rest = rest[negated:]
     found = keys(rest)
+    if lows(rest[:2]) in (["call", "them"], ["call", "me"]) and rest[2:] and rest[2].is_capitalised:
+        called = list(takewhile(lambda token: token.is_capitalised, rest[2:]))
+        if lows(rest[2 + len(called) :]) in ([], ["from", "now", "on"], ["instead"], ["now"]):
+            return replace(_filling("address_as", [called], []), negated=negated)
     languages = [token for token in rest if key(token.low) in GROUPS["languages"]]
     plain = len(found) <= 4 and w.SUBORDINATORS.isdisjoint(lows(rest))
     if len(languages) == 1 and plain and found[0] in ("answer", "repli", "respond", "speak", "write", "talk", "use"):
