@@ -53,10 +53,12 @@ def _is_another_matter(found: Mapping[str, float]) -> bool:
 
 def _only_says_more(found: Mapping[str, float]) -> bool:
     """Where nothing is said to be over or switched, some value of the fact must have given way to another."""
-    if found["ending anywhere"] or found["switch anywhere"] or any(found[name] for name in SIGNS):
+    if found["switch anywhere"] or any(found[name] for name in SIGNS):
         return False
-    if found["the turn tells of a plan"] and not found["now anywhere"]:
+    if found["the turn tells of a plan"] and not (found["another amount"] and found["now anywhere"]):
         return True
+    if found["ending anywhere"]:
+        return False
     is_said_anew = found["its subject, with another value"] and (
         found["now anywhere"] or found["the fact is an attribute"]
     )

@@ -108,7 +108,7 @@ COMPATIBLE = """
     My desktop is a Mac | I replaced my printer with an HP
     我有一辆摩托车 | 我哥把摩托车卖了
     我用小米手机 | 我现在用华为手表
-    我最近在学习烹饪 | 最近我在学习一门新的技能
+    我最近在学习烹饪 | 最近我在学习一门新的技能，学起来很吃力
     我喝咖啡 | 我晚上不喝咖啡了
     我妈住在成都 | 我妈走了，我送她去了机场
     I work for Priya | I work at Acme
