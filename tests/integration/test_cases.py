@@ -296,3 +296,27 @@ def test_constraints_reach_a_small_context_days_and_300_turns_later(open_memory,
     memory.add(code_chat(300), user_id="ana", session_id="work", wait=True)
     found = memory.recall(query, user_id="ana", budget=300)
     assert (holding(words, found.context), found.tokens <= 300) == (words, True)
+
+
+@pytest.mark.parametrize("question", ["Where do you live, Tom?", "Tom, where do you live?", "@tom where do you live?"])
+def test_a_question_to_one_person_makes_no_fact_of_anothers_answer(open_memory, question):
+    memory = open_memory()
+    for session, speaker in enumerate(["Raj", "Tommy"]):
+        chat = [said(question, name="Maria"), said("Porto.", name=speaker)]
+        memory.add(chat, user_id="ana", session_id=f"s{session}", wait=True)
+    assert texts(memory, "fact") == ["Tommy lives in Porto."]
+
+
+def test_a_summary_has_a_correction_and_not_the_mistake(open_memory):
+    memory = open_memory()
+    memory.add("I live in Lyon.", user_id="ana", wait=True)
+    memory.update(listed(memory, "fact")[0].id, user_id="ana", text="User lives in Paris.")
+    summary = memory.commit(user_id="ana").summary
+    assert "Paris" in summary
+    assert "Lyon" not in summary
+
+
+@pytest.mark.parametrize("name", ["versions", "batch_facts", "idle_seconds", "max_tokens"])
+def test_a_setting_that_sql_cannot_hold_is_refused(open_memory, name):
+    with pytest.raises(ValueError, match=f"persona.{name}"):
+        open_memory(persona={name: 10**30})

@@ -12,6 +12,9 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from stratamem._contract.errors import InvalidInputError
 from stratamem._contract.fields import MAX_INSTRUCTIONS_CHARS, describe
 
+# Beyond any real use, and within what SQL can hold.
+_MOST = 10**9
+
 
 class _Group(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -36,23 +39,29 @@ class ExtractionSettings(_Group):
 
 
 class PersonaSettings(_Group):
-    max_tokens: int = Field(600, ge=20, description="The size limit of the stored persona.")
-    versions: int = Field(50, ge=1, description="How many of its latest versions are kept.")
+    max_tokens: int = Field(600, ge=20, le=_MOST, description="The size limit of the stored persona.")
+    versions: int = Field(50, ge=1, le=_MOST, description="How many of its latest versions are kept.")
     batch_facts: int = Field(
-        1, ge=1, description="This many new facts start a run of L3. A constraint or a change always does."
+        1, ge=1, le=_MOST, description="This many new facts start a run of L3. A constraint or a change always does."
     )
-    idle_seconds: float = Field(60, ge=0, description="Fewer facts reach the persona after this much silence.")
+    idle_seconds: float = Field(
+        60, ge=0, le=_MOST, description="Fewer facts reach the persona after this much silence."
+    )
 
 
 class PipelineSettings(_Group):
     workers: int = Field(2, ge=0, le=64, description="Background threads. With 0, jobs run only while a caller waits.")
-    batch_turns: int = Field(10, ge=1, description="This many waiting turns start a run of L1, and then of L2 and L3.")
-    idle_seconds: float = Field(3, ge=0, description="Fewer turns are distilled after this much silence.")
+    batch_turns: int = Field(
+        10, ge=1, le=_MOST, description="This many waiting turns start a run of L1, and then of L2 and L3."
+    )
+    idle_seconds: float = Field(3, ge=0, le=_MOST, description="Fewer turns are distilled after this much silence.")
     lease_seconds: float = Field(10, gt=0, description="How soon the work of a killed process is taken over.")
     close_seconds: float = Field(5, ge=0, description="How long closing goes on with waiting work.")
     max_scenes: int = Field(64, ge=1, description="The most scenes in a space.")
-    scene_batch_facts: int = Field(1, ge=1, description="This many new facts start a run of L2.")
-    scene_idle_seconds: float = Field(60, ge=0, description="Fewer facts are put in scenes after this much silence.")
+    scene_batch_facts: int = Field(1, ge=1, le=_MOST, description="This many new facts start a run of L2.")
+    scene_idle_seconds: float = Field(
+        60, ge=0, le=_MOST, description="Fewer facts are put in scenes after this much silence."
+    )
 
 
 class RecallSettings(_Group):

@@ -12,7 +12,7 @@ from stratamem._contract.fields import storable
 from stratamem._contract.results import Entity, Triple
 from stratamem._language.claims import Claim, Section
 from stratamem._language.extract import restate
-from stratamem._llm import grounding
+from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.evidence import Evidence, Witness
 from stratamem._llm.prompts import Ask, question
@@ -29,7 +29,7 @@ _NOT_A_LABEL = re.compile(r"\W+")
 
 
 def _one_line(value: object) -> object:
-    return " ".join(storable(value).split()) if isinstance(value, str) else value
+    return " ".join(storable(value).replace("\ufffd", "").split()) if isinstance(value, str) else value
 
 
 def _listed(value: object) -> object:
@@ -153,8 +153,10 @@ def _entities(items: Sequence[Any], said: str, turn: Turn) -> Iterator[Entity]:
 
 def _triples(items: Sequence[Any], said: str) -> Iterator[Triple]:
     for triple in valid_items(_Triple, list(map(_named_parts, items))):
-        if _label(triple.predicate) and _is_named(triple.subject, said) and _is_named(triple.object, said):
-            yield Triple(subject=triple.subject, predicate=_label(triple.predicate), object=triple.object)
+        label = _label(triple.predicate)
+        reverses = stance.is_negative(label.replace("_", " ")) and not stance.is_negative(said)
+        if label and not reverses and _is_named(triple.subject, said) and _is_named(triple.object, said):
+            yield Triple(subject=triple.subject, predicate=label, object=triple.object)
 
 
 def _is_named(name: str, said: str) -> bool:

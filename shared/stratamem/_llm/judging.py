@@ -69,8 +69,20 @@ def _may_conflict(new: Claim, old: Claim) -> bool:
     earlier, later = (old, new) if old.said_at <= new.said_at else (new, old)
     if earlier.section != "constraints" or ends(later, earlier):
         return True
+    if _are_two_people(earlier, later):
+        return False
+    if earlier.frame and earlier.frame.slot == "allergy" and earlier.frame.values:
+        # Every allergy has the word "allergic", so it is the allergens that must be named.
+        return not grounding.missing(grounding.units(" ".join(earlier.frame.values)), grounding.units(later.text))
     about = grounding.substance(earlier.text, [earlier.speaker or ""])
     return grounding.missing(about, grounding.units(later.text)) != about
+
+
+def _are_two_people(one: Claim, other: Claim) -> bool:
+    """Whether one is about a person and the other about their son, say, which has all of the same words."""
+    people = [grounding.units(claim.text) & grounding.PEOPLE for claim in (one, other)]
+    subjects = {claim.frame.subject for claim in (one, other) if claim.frame}
+    return people[0] != people[1] and len(subjects) > 1
 
 
 def _says_all_of(kept: Claim, lost: Claim) -> bool:
@@ -81,6 +93,7 @@ def _says_all_of(kept: Claim, lost: Claim) -> bool:
         grounding.is_grounded(lost.text, kept.text, tolerance)
         and stance.is_negative(lost.text) == stance.is_negative(kept.text)
         and not ends(kept, lost)
+        and not _are_two_people(kept, lost)
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from stratamem._language.addressing import asks_another
 from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
 from stratamem._pipeline.consulting import Consultation
@@ -67,6 +68,8 @@ def _utterances(space: SpaceReader, turns: list[Record]) -> dict[int, Utterance]
 
 
 def _converses_with(before: Record, turn: Record) -> bool:
+    if before.speaker and turn.speaker and asks_another(before.text, turn.speaker):
+        return False
     return before.role == "assistant" or (before.role == "user" and before.speaker != turn.speaker)
 
 

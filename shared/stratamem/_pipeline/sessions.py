@@ -44,7 +44,8 @@ def write_summary(space: SpaceWriter, session: SessionRecord, up_to: int) -> Non
     """The LLM's rolling summary if it has had the last word of a person, and otherwise one made of their own words."""
     turns = _turns(space, session.session_id, up_to)
     last_said = max((turn.key for turn in turns if turn.role == "user"), default=0)
-    text = session.rolling if session.rolling and session.rolling_key >= last_said else _recap(space, turns)
+    current = session.rolling and session.rolling_key >= last_said and not _any_corrected(space, turns)
+    text = session.rolling if current else _recap(space, turns)
     # Behind an import, the lane may not have reached this session's first turn yet.
     committed_at = clock.now() if turns or up_to == session.wanted_key else session.committed_at
     summaries.put(space, replace(session, summary=text, summary_key=up_to, committed_at=committed_at))
@@ -65,6 +66,11 @@ def _turns(space: SpaceReader, session_id: str, up_to: int) -> list[Record]:
     return [found[key] for key in sorted(found)]
 
 
+def _any_corrected(space: SpaceReader, turns: Sequence[Record]) -> bool:
+    stored = claims.of_turns(space, [turn.key for turn in turns])
+    return any(fact.corrected for fact in memories.by_keys(space, filter(None, (c.fact_key for c in stored))).values())
+
+
 def _recap(space: SpaceReader, turns: Sequence[Record]) -> str:
     stored = sorted(claims.of_turns(space, [turn.key for turn in turns]), key=lambda claim: claim.key)
     facts = memories.by_keys(space, filter(None, (claim.fact_key for claim in stored)))
@@ -72,9 +78,9 @@ def _recap(space: SpaceReader, turns: Sequence[Record]) -> str:
     last = turns[-1].at if turns else 0
     for claim in stored:
         fact = facts.get(claim.fact_key or 0)
-        # Its own claims rather than its facts, whose wording may hold what another session said.
-        if fact and not fact.corrected and (fact.valid_to is None or fact.valid_to > last):
-            own = Claim.model_validate(claim.body)
+        # Its own claims rather than its facts, whose wording may hold what another session said. A correction wins.
+        if fact and (fact.valid_to is None or fact.valid_to > last):
+            own = Claim.model_validate(fact.claim if fact.corrected else claim.body)
             said[fact.key] = max(said.get(fact.key, own), own, key=lambda each: len(each.text))
     people = [(turn.speaker, turn.text) for turn in turns if turn.role == "user"]
     return recap(list(said.values()), people or [(turn.speaker or turn.role, turn.text) for turn in turns])

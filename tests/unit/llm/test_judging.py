@@ -1,0 +1,33 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from stratamem._language.extract import restate
+from stratamem._llm.judging import judge
+
+
+def verdict_on(old, new, op):
+    claims = {
+        key: restate(text, kind=None, speaker=None, at=datetime(2025, key, 1, tzinfo=UTC))
+        for key, text in ((1, old), (2, new))
+    }
+    return judge(lambda _: {"verdicts": [{"id": 2, "op": op, "targets": [1]}]}, claims, {2: [1]})
+
+
+@pytest.mark.parametrize(
+    ("new", "op"),
+    [
+        ("User's son is allergic to peanuts.", "UPDATE"),
+        ("User's son is allergic to peanuts.", "NOOP"),
+        ("User's son is not allergic to peanuts.", "DELETE"),
+        ("User is allergic to sesame.", "DELETE"),
+    ],
+)
+def test_no_verdict_loses_an_allergy_to_another_persons_or_to_another_allergen(new, op):
+    judged = verdict_on("User is allergic to peanuts.", new, op)
+    assert (judged.by_key, judged.refused) == ({}, 1)
+
+
+def test_an_allergy_ends_on_a_statement_that_names_its_allergen():
+    judged = verdict_on("User is allergic to peanuts.", "User outgrew their peanut allergy.", "DELETE")
+    assert judged.by_key == {2: {1: "conflict"}}
