@@ -30,6 +30,8 @@ ENDINGS = """
     I have a ferret named Moss | Moss passed away
     I take warfarin | My doctor took me off warfarin
     I want to become a pilot | I no longer want to be a pilot
+    I'm looking for a flat | I found a flat
+    Use emojis in your replies | Stop using emojis
     I'm saving for a telescope | I bought the telescope
     I'm waiting for my permit | My permit was approved
     I row every morning | I haven't rowed in six months
@@ -42,6 +44,8 @@ ALTERNATIVES = """
     Call me Kit | Please call me Katherine from now on
     I work for Initech | I work at Acme
     I drive to work | I've started taking the tram to work instead
+    I use Emacs | I've switched to VS Code
+    Reply to me in Dutch | Please reply in English from now on
     I eat white rice | I switched to brown rice
     I eat porridge for breakfast | I eat toast for breakfast now
     My goal is to swim a mile | My new goal is a triathlon
@@ -192,3 +196,8 @@ def test_fitting_weighs_an_ending_of_the_fact_above_one_of_something_else():
     weights, _ = fit_changes.fit(said)
     assert weights["its word is over"] > 0
     assert weights.keys() <= load("change_weights")["weights"].keys()
+
+
+def test_a_count_that_rises_from_one_leaves_only_the_new_count(ledger):
+    assert ledger.say("I have one child", "2024-06-01").active == ["User has one child."]
+    assert ledger.say("I have two children now").active == ["User has two children now."]

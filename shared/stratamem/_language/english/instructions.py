@@ -64,6 +64,7 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     standing |= (negative and "anymore" in order) or (words[verb] in _REPLYING and not _ANEW.isdisjoint(order))
     standing |= not w.REPLY_NOUNS.isdisjoint(order) and (negative or stopping or words[verb] in ("keep", "avoid"))
     if not among_people:
+        standing |= order[-3:-1] == ["in", "your"] and order[-1] in w.REPLY_NOUNS
         standing |= (stopping and words[verb + 1] not in ("being", "going", "doing")) or _is_general(words[verb:])
     orders = words[verb] in w.CONDUCT or (negative and "anymore" in order and words[verb + 1] == "me")
     if not standing or not (stopping or orders) or words[verb + 1] in ("up", "it", "going"):
@@ -100,7 +101,10 @@ def _is_general(order: list[str]) -> bool:
         kinds.endswith("s") and order[0] in ("show", "give", "quote", "display") and order[1] not in w.FUNCTION_WORDS
     )
     in_a_form &= w.DETERMINERS.isdisjoint(order)
-    manner = order[:3] in (["answer", "me", "in"], ["talk", "to", "me"]) and not {"in", "like"}.isdisjoint(order)
+    manner = order[:3] in (["answer", "me", "in"], ["talk", "to", "me"], ["reply", "to", "me"]) and not {
+        "in",
+        "like",
+    }.isdisjoint(order)
     return made_by_you or in_a_form or manner or (covers_all and order[0] in ("cite", "format", "spell"))
 
 

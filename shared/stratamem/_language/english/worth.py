@@ -78,7 +78,8 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     dated = any(token.period for token in (*clause.lead, *clause.rest))
     named = any(token.is_capitalised or token.text[0] in '"“' for token in clause.rest)
     habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
-    at_hand = not w.TASK.isdisjoint(rest[:6]) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
+    plain = [token.low for token in clause.rest[:6] if not token.is_capitalised]  # VS Code is no code
+    at_hand = not w.TASK.isdisjoint(plain) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
     if (
         clause.verb.low in w.BE
         and rest[:1]
@@ -141,6 +142,10 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
             and (clause.past or clause.progressive or verb == "wait")
             and verb not in ("wonder", "ask", "mean")
         )
+    if verb == "look" and rest[:1] == ["for"] and clause.progressive and key(rest[-1]) in GROUPS["long_sought"]:
+        return True
+    if verb == "have" and rest[:1] == ["one"] and key(rest[-1]) in BEINGS:
+        return True
     if verb in _ASKING:
         return _is_a_goal(clause, rest, weight)
     if rest[:1] and (rest[0] in w.POINTERS or rest[-1] in ("it", "that", "this")):
