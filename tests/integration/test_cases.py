@@ -320,3 +320,16 @@ def test_a_summary_has_a_correction_and_not_the_mistake(open_memory):
 def test_a_setting_that_sql_cannot_hold_is_refused(open_memory, name):
     with pytest.raises(ValueError, match=f"persona.{name}"):
         open_memory(persona={name: 10**30})
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("I use certificates from Let's Encrypt.", "User uses certificates from Let's Encrypt."),
+        ("I avoid trails that are steep and involve ropes.", "User avoids trails that are steep and involve ropes."),
+    ],
+)
+def test_a_fact_keeps_the_names_and_descriptions_in_it_whole(open_memory, text, fact):
+    memory = open_memory()
+    memory.add(text, user_id="ana", wait=True)
+    assert texts(memory, "fact") == [fact]

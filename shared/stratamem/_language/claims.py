@@ -127,7 +127,7 @@ class Claim(BaseModel):
     corrected_at: datetime | None = None
     """When a user put this wording in place of an extracted one."""
     supports: tuple[Support, ...] = ()
-    """Earlier turns of its session."""
+    """Other turns of its session."""
     context: tuple[Term, ...] = ()
     """The words around it, if they may tell of a change. One claim carries them for its neighbours."""
 

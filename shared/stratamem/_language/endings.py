@@ -37,7 +37,15 @@ def calls_off(new: Outline, old: Outline) -> bool:
         return False
     if old.frame.slot in _UNENDING or (old.frame.slot == "decision" and (old.ended or "stop" in old.words)):
         return False
+    if _gets_another(new) and old.verb not in WORDS["acquiring"]:
+        return False  # "sold my guitar and bought a better one" ends no playing
     return any(_ends_by(phrase, new, old) for phrase in new.ended)
+
+
+def _gets_another(new: Outline) -> bool:
+    return new.frame.slot == "dropped" and any(
+        not WORDS["acquiring"].isdisjoint(value.split()[:1]) for value in new.frame.values[1:]
+    )
 
 
 def _is_by_a_stranger(new: Outline, old: Outline) -> bool:
@@ -61,7 +69,7 @@ def _ends_by(phrase: Sequence[str], new: Outline, old: Outline) -> bool:
     needed = [word for word in telling if word not in WORDS["wrappers"] or old.frame.slot in ("allergy", "condition")]
     needed = needed or [word for word in telling if word == old.verb or len(telling) == 1]
     found = {word: _counterparts(word, old) for word in needed}
-    named = [word for word in needed if word in new.names and found[word]]
+    named = [word for word in needed if word in new.names and word not in new.scope and found[word]]
     # A name is enough to know a thing by, whatever else it is called: "my trusty Honda Civic".
     missing = [word for word in needed if not found[word] and not (named and _only_describes(word, named, new, phrase))]
     matched = set().union(*found.values())

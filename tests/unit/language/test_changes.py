@@ -82,6 +82,11 @@ LIFE_EVENTS = """
     I wear glasses | I had LASIK last month
 """
 COMPATIBLE = """
+    I work at Stripe | I quit drinking coffee at Stripe
+    I work at Stripe | I quit smoking at Stripe's party
+    I play guitar | I sold my old guitar and bought a better one
+    我住在北京。 | 我把沙发搬到了阳台。
+    我住在北京。 | 我住在三楼。
     I have a Pixel | I bought an iPhone for my father
     I have a Pixel | I also have an iPhone now
     I have a Pixel | My work phone is an iPhone now

@@ -84,7 +84,8 @@ def read_predicate(clause: Clause) -> Predicate:
         return Predicate("decision", "holds", chosen[1], verb="选")
     origin = _FROM.match(rest)
     if origin and (found := _known(rest[origin.end() :], clause)):
-        return replace(found, old=origin[1])
+        moves_a_thing = found.slot == "home" and rest[0] == "把" and not origin[1].endswith("家")
+        return _action(rest) if moves_a_thing else replace(found, old=origin[1])
     return _known(rest, clause) or _action(rest)
 
 

@@ -201,6 +201,9 @@ def _is_own_predicate(words: list[str], joint: list[str], before: list[str]) -> 
     verb = next(word for word in words if not w.is_adverb(word) and word not in w.NEGATIONS)
     if verb in w.AUXILIARIES or verb == "prefer":
         return True
+    described = any(a in ("that", "which") and b in ("are", "is") for a, b in pairwise(before))
+    if described and key(verb) not in SLOT_VERBS:
+        return False  # in "games that are loud and involve combat", it is the games that do
     if any((a in w.MODALS and b != "not") or (a == "to" and (b in w.VERBS or b == "be")) for a, b in pairwise(before)):
         return False  # "want to swim and run" shares its "to"
     # The steps of one story stay together, since they share its date.

@@ -106,6 +106,8 @@ def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
         stem, _, clitic = low.rpartition("'")
         if word == "US":
             tokens.append(Token(word, "usa", start, end, gap))
+        elif low == "let's" and word[0] == "L" and tokens and tokens[-1].is_word and text[end + 1 : end + 2].isupper():
+            tokens.append(Token(word, "lets", start, end, gap))  # part of a name
         elif parts := w.SPELLINGS.get(low) or _contraction(stem, clitic, text, end):
             keeps_case = parts[0] == stem and (stem == "i" or stem not in w.FUNCTION_WORDS)
             texts = [word[: len(stem)], *parts[1:]] if keeps_case else parts
