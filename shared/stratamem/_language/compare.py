@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Literal
 
 from stratamem._language.claims import Claim, Frame
+from stratamem._language.coexisting import coexist
 from stratamem._language.cues import JOB
 from stratamem._language.endings import calls_off, outgrows, takes_up
 from stratamem._language.exchanging import exchanges, settles
@@ -71,6 +72,11 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
 
 def ends(later: Claim, earlier: Claim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
+    reason = _reason(later, earlier)
+    return None if reason and coexist(later, earlier) else reason
+
+
+def _reason(later: Claim, earlier: Claim) -> str | None:
     reasons = (_ends(a, b) for a in _frames(later) for b in _frames(earlier))
     reason = next(filter(None, reasons), None)
     if not reason and _changed_employer(later, earlier):

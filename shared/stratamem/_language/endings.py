@@ -37,15 +37,15 @@ def calls_off(new: Outline, old: Outline) -> bool:
         return False
     if old.frame.slot in _UNENDING or (old.frame.slot == "decision" and (old.ended or "stop" in old.words)):
         return False
-    if _gets_another(new) and old.verb not in WORDS["acquiring"]:
-        return False  # "sold my guitar and bought a better one" ends no playing
+    if only_renews(new, old):
+        return False
     return any(_ends_by(phrase, new, old) for phrase in new.ended)
 
 
-def _gets_another(new: Outline) -> bool:
-    return new.frame.slot == "dropped" and any(
-        not WORDS["acquiring"].isdisjoint(value.split()[:1]) for value in new.frame.values[1:]
-    )
+def only_renews(new: Outline, old: Outline) -> bool:
+    """ "Sold my guitar and bought a better one" ends no playing."""
+    gets_another = any(not WORDS["acquiring"].isdisjoint(value.split()[:1]) for value in new.frame.values[1:])
+    return new.frame.slot == "dropped" and gets_another and old.verb not in WORDS["acquiring"]
 
 
 def _is_by_a_stranger(new: Outline, old: Outline) -> bool:

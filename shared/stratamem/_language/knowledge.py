@@ -59,6 +59,8 @@ class Alternatives:
     needs: Needs
     needs_about: bool
     same_topic: bool
+    sorts: tuple[frozenset[str], ...]
+    includes: frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,14 @@ CLASSES: list[Alternatives] = []
 CLASS_WORDS: Finder[tuple[Alternatives, str, str]] = Finder()
 """A class, the field that lists the phrase, and the member that it names."""
 for _name, _table in load("alternatives").items():
-    _class = Alternatives(_name, _table["needs"], _table.get("needs_about", False), _table.get("same_topic", False))
+    _class = Alternatives(
+        _name,
+        _table["needs"],
+        _table.get("needs_about", False),
+        _table.get("same_topic", False),
+        tuple(frozenset(plain(key(word)) for word in entries(sort)) for sort in _table.get("sorts", ())),
+        frozenset((wide, each) for wide, text in _table.get("includes", {}).items() for each in entries(text)),
+    )
     CLASSES.append(_class)
     for _field in ("kinds", "about", "members", "maybe"):
         for _entry in entries(_table.get(_field, "")):

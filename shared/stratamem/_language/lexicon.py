@@ -57,7 +57,9 @@ def _keys(text: str) -> frozenset[str]:
 
 GROUPS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in _THINGS["groups"].items()}
 GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _THINGS["groups"].items()}
-GIVEN_NAMES = frozenset(load("entities")["names"]["person"].split())
+_NAMES = load("entities")["names"]
+GIVEN_NAMES = frozenset(_NAMES["person"].split())
+KNOWN_PLACES = frozenset(" ".join(map(key, name.split("_"))) for name in _NAMES["place"].split())
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}
 CHANGES = load("changes")

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from stratamem._language.claims import Claim
+from stratamem._language.endings import only_renews
 from stratamem._language.evidence import features
 from stratamem._language.lexicon import JOB_SLOTS, load
 from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
-from stratamem._language.outline import WORDS, is_plain, may_lapse
+from stratamem._language.outline import WORDS, is_plain, may_lapse, outline
 from stratamem._language.sides import marks_of
 
 _MODEL = load("change_weights")
@@ -41,6 +42,8 @@ def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
     if is_an_occasion and not marks_of(later.context) & (Mark.ENDING | Mark.SWITCH | Mark.NOW):
         return False
     if later.frame and (later.frame.mode == "unsure" or later.frame.qualified):
+        return False
+    if later.frame and only_renews(outline(later.frame, later.speaker), outline(frame, earlier.speaker)):
         return False
     ours, theirs = (each.gist.verb if each and each.gist else "" for each in (later.frame, frame))
     if frame.slot in JOB_SLOTS and ours in WORDS["as_a_customer"] - {"switch"}:

@@ -66,6 +66,10 @@ _TIME_PREPOSITION = re.compile(
 )
 _YEAR_PREPOSITION = re.compile(r"\b(?:in|since|during|until|till|before|after|by|around|year|throughout) $", re.I)
 _COUNTED_NOUN = re.compile(r" (?:[a-z]{2,}[^\Wsuia]s|ms|px|mb|kb|gb|people|usd|eur)\b", re.I)
+_THROUGH = r"(?: (?:to|through|thru|till|until) | ?[-–] ?)"
+_OPENS_DAYS = re.compile(rf"{_THROUGH}(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)})\b", re.I)
+_CLOSES_DAYS = re.compile(rf"\b(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)}){_THROUGH}$", re.I)
+_RESCHEDULING = re.compile(r"\b(?:mov|chang|switch|push|shift|reschedul|postpon|bump|brought)", re.I)
 _HABIT = re.compile(r"\b(?:every|each|per|any)(?: other)? $", re.I)
 
 
@@ -188,9 +192,19 @@ def _time_of_day(match: re.Match[str], today: date) -> Days:
     return spans.shifted(today, "day", _STEPS[_word(match, "step")])
 
 
+def _is_in_a_run_of_days(match: re.Match[str]) -> bool:
+    """ "Monday to Friday" is any week's, unless something is moved from the one to the other."""
+    is_a_run = _OPENS_DAYS.match(match.string, match.end()) or _CLOSES_DAYS.search(_before(match))
+    earlier = _before(match, 60)
+    is_placed = re.search(rf"\b(?:last|this|next) (?:{_any(WEEKDAYS)}){_THROUGH}$", earlier, re.I)
+    return bool(is_a_run) and not is_placed and not _RESCHEDULING.search(earlier)
+
+
 def _weekday(match: re.Match[str], today: date) -> Days | None:
     name, step = _word(match, "name"), _word(match, "step")
     if _HABIT.search(_before(match)) or (name not in WEEKDAYS and not (step and match["name"].istitle())):
+        return None
+    if not step and not match["week_step"] and _is_in_a_run_of_days(match):
         return None
     number = (WEEKDAYS | _SHORT_WEEKDAYS)[name]
     if week := _word(match, "week_step"):

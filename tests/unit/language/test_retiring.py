@@ -93,3 +93,32 @@ def test_a_department_a_service_or_a_person_is_no_new_home_or_job(ledger, old, n
 @pytest.mark.parametrize("new", ["I work for Initech now", "I joined Netflix as an editor"])
 def test_a_company_that_no_list_knows_or_a_named_role_is_a_new_job(ledger, new):
     assert ledger.say("I work at Acme", "2024-06-01").say(new).retired == ["User works at Acme."]
+
+
+BOTH_HOLD = {
+    "I live in Boston": "I live in Beacon Hill | I live in Allston, two blocks from the tram",
+    "I live in Notting Hill": "I live in London",
+    "I work at Siemens": "Half my department got laid off | Most of my team was laid off",
+    "Our broadband is with Vodafone": "I switched my mobile plan to O2",
+    "I have a Galaxy": "I upgraded to the newest Android",
+    "I prefer evening classes": "I prefer smaller classes now",
+    "我们的网站部署在腾讯云上": "考虑过迁到阿里云，最后决定不迁",
+    "I'm a baker": "In this role play, I'm a pilot | Let's do a role play. I'm a pilot.",
+}
+ONE_GIVES_WAY = {
+    "I live in Boston": "I live in Porto | I live in Leeds | I moved to Beacon Hill | I live in Hyde Park, Chicago",
+    "Our broadband is with Vodafone": "We switched our broadband to Starlink",
+    "I have an iPhone": "I switched to Android",
+    "I prefer evening classes": "I prefer morning classes now",
+    "I work at Siemens": "I got laid off",
+}
+
+
+@pytest.mark.parametrize(("old", "new"), pairs(BOTH_HOLD))
+def test_a_part_a_wider_name_or_another_respect_retires_nothing(ledger, old, new):
+    assert ledger.say(old, "2024-06-01").say(new).retired == []
+
+
+@pytest.mark.parametrize(("old", "new"), pairs(ONE_GIVES_WAY))
+def test_a_rival_in_the_same_respect_still_retires(ledger, old, new):
+    assert ledger.say(old, "2024-06-01").say(new).facts[0].valid_to is not None

@@ -24,6 +24,7 @@ _ASKING = (
 _MAX_GENERAL = 16
 _AT_HAND = frozenset(("this", "these", "that", "it", "following", "above", "below", "done", "ready", "finished", ":"))
 _REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
+_ADVICE_ON = frozenset(("how", "ways", "way", "tips", "strategies"))
 _ANEW = frozenset(("again", "instead", "now"))
 _MAY_ORDER = w.CONDUCT | w.STANDING.openings | {opening[0] for opening in _ASKING}
 _MAY_ORDER |= {"when", "if", "do", "no", "stop", "always", "never", "ever", "only", "just"}
@@ -76,6 +77,12 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     return [*supplied("I want you not to" if negative else "I want you to", tokens[0]), *body, *condition]
 
 
+def asks_how(words: list[str]) -> bool:
+    """After "tips on how to sleep well and", the next verb is the speaker's to do."""
+    clause = words[len(words) - words[::-1].index(",") :] if "," in words[:-2] else words
+    return any(a in _ADVICE_ON and b == "to" for a, b in pairwise(clause))
+
+
 def _is_general(order: list[str]) -> bool:
     """Whether an order covers a kind of occasion, though it says no "always"."""
     if len(order) > _MAX_GENERAL or not _AT_HAND.isdisjoint(order):
@@ -88,7 +95,7 @@ def _is_general(order: list[str]) -> bool:
         for a, b, c in zip(order, order[1:], order[2:], strict=False)
     )
     if (
-        occasion
+        (occasion and not asks_how(order))
         or (order[0] in ("use", "be") and order[-2:] == ["with", "me"])
         or (order[0] == "default" and order[1] == "to")
     ):

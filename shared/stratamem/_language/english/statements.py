@@ -9,7 +9,7 @@ from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.ellipsis import has_lead, presupposed, unembedded, with_subject
 from stratamem._language.english.impressions import as_own
-from stratamem._language.english.instructions import decision, instruction
+from stratamem._language.english.instructions import asks_how, decision, instruction
 from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
@@ -57,6 +57,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
         # "They were a gift and always remind me of home" gives no order.
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
+        ordered = ordered and not (part.joint[-1:] in (["and"], ["or"]) and asks_how(words[: part.start]))
         kept = instruction(said, among_people=speaker is not None) if ordered else []
         score = inf
         if kept:

@@ -1,0 +1,66 @@
+"""Pairs of statements that look like a change, though both may well hold. No judge retires one of these."""
+
+from stratamem._language.claims import Claim, Frame
+from stratamem._language.lexicon import KNOWN_PLACES, key
+from stratamem._language.outline import WORDS, Outline, outline
+
+
+def coexist(later: Claim, earlier: Claim) -> bool:
+    a, b = later.frame, earlier.frame
+    if not a or not b:
+        return False
+    if _is_a_district(a, b) or _differ_in_respect(a, b) or _befell_some(later.text, a, b) or _stays_put(a, b):
+        return True
+    new, old = outline(a, later.speaker), outline(b, earlier.speaker)
+    return not new.ended and not new.is_denial and _share_only_a_class(new, old)
+
+
+def _is_a_district(new: Frame, old: Frame) -> bool:
+    """ "Lives in Hyde Park" may say where in Boston. With no word of a move, it is taken to."""
+    if not new.slot == old.slot == "home" or new.mode != "state" or new.negated or "not" in new.detail:
+        return False
+    for part, city in ((new, old), (old, new)):
+        if part.values and city.values and city.values[0] in KNOWN_PLACES and part.values[0] not in KNOWN_PLACES:
+            if not KNOWN_PLACES.isdisjoint(set(part.detail) - set(city.values)):
+                return False  # it names another city
+            is_close = part is new and not WORDS["close_by"].isdisjoint(part.detail)
+            return is_close or not WORDS["districts"].isdisjoint(part.values[0].split())
+    return False
+
+
+def _differ_in_respect(new: Frame, old: Frame) -> bool:
+    """Evening classes can be small classes too."""
+    if not new.slot == old.slot == "likes" or new.negated or old.negated or not (new.values and old.values):
+        return False
+    (*ours, thing), (*theirs, other) = new.values[0].split(), old.values[0].split()
+    times = WORDS["times_of_day"] | WORDS["days"] | WORDS["early_or_late"]
+    return thing == other and bool(ours and theirs) and times.isdisjoint(ours) != times.isdisjoint(theirs)
+
+
+def _befell_some(text: str, new: Frame, old: Frame) -> bool:
+    """ "Most of my department was let go" does not say that the speaker was."""
+    if "/" not in new.subject or "/" in old.subject or new.slot != "dropped":
+        return False
+    return not WORDS["shares"].isdisjoint(map(key, text.lower().split()[:2]))
+
+
+def _stays_put(new: Frame, old: Frame) -> bool:
+    """Deciding against a change ends the plan for it, and nothing else."""
+    if new.slot != "decision" or not new.gist or old.mode == "plan" or old.slot == "decision":
+        return False
+    said = [word for word in new.gist.words[1:] if word != "不"]
+    is_against = new.negated or new.gist.words[1:2] == ("不",)
+    verb = said[0].removeprefix("不") if said else ""
+    return is_against and verb in WORDS["upheavals"] and not (old.gist and verb in old.gist.words)
+
+
+def _share_only_a_class(new: Outline, old: Outline) -> bool:
+    """Broadband and a mobile plan are two contracts, and a Galaxy is an Android."""
+    for each in new.classes.keys() & old.classes.keys():
+        sorts = [{sort for sort in each.sorts if not sort.isdisjoint(one.words)} for one in (new, old)]
+        if all(sorts) and sorts[0].isdisjoint(sorts[1]):
+            return True
+        ours, theirs = new.classes[each].members, old.classes[each].members
+        if ours and theirs and all((wide, narrow) in each.includes for wide in ours for narrow in theirs):
+            return True
+    return False
