@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from stratamem._language.claims import Claim, Decision, Ending, Judgement, KnownFact
-from stratamem._language.compare import Overlap, ends, overlap
+from stratamem._language.compare import ends
+from stratamem._language.repeats import Overlap, overlap
 
 
 def decide(claim: Claim, known: Sequence[KnownFact], judged: Mapping[int, Judgement] | None = None) -> Decision:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator
 
 from stratamem._language.claims import Claim, Judgement
-from stratamem._language.compare import ends, overlap
+from stratamem._language.compare import ends
+from stratamem._language.repeats import overlap
 from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.prompts import Ask, question

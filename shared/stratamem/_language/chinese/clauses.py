@@ -25,7 +25,8 @@ _OPENER = re.compile(f"{_TIME}|{any_of(WORDS['openers'])}")
 _ADVERBS = any_of(WORDS["openers"], WORDS["adverbs"], WORDS["negations"])
 _SINCE = "在[^，在]{2,14}?(?:[之以]?后|以来)(?![端台面天年])(?=..)"
 _HOW_OFTEN = "一(?:天|周|星期|个月|年)(?=[^的都也没不].{0,8}[0-9一两三四五六七八九十])"
-_HELPER = re.compile(f"{_TIME}|{_SINCE}|{_HOW_OFTEN}|{DURATION}(?=都?不)|{_ADVERBS}")
+_ALL_OF_US = "(?:全家|一家人)(?=(?:都|一起|已经)?搬[到去来])"
+_HELPER = re.compile(f"{_TIME}|{_ALL_OF_US}|{_SINCE}|{_HOW_OFTEN}|{DURATION}(?=都?不)|{_ADVERBS}")
 _WHOLE_WORD = re.compile(any_of(WORDS["whole_words"] - {"正在"}))
 _SUBJECT = re.compile(
     f"我们?(?:老两口|一家[三四五]口|一家人?|全家|俩|家里?(?![人乡庭务长教附在]|的|{any_of(BEINGS)}))?(?:的?(?P<team>{any_of(WORDS['teams'])})(?![长员主了织装]))?"
@@ -88,7 +89,9 @@ def parse(text: str) -> Clause:
     if subject:
         position = subject.end()
         attribute, position = _attribute(text, position, helpers)
-    position = _collect(_HELPER, text, position, helpers)
+    # In 例会在周五下午 the time is what is said, and no adverb.
+    if not (attribute and text.startswith("在", position) and _collect(_HELPER, text, position, []) == len(text)):
+        position = _collect(_HELPER, text, position, helpers)
     if helpers and _STRESSED.match(text, position):
         position = _collect(_HELPER, text, position + 1, helpers)
     rest = text[position:]

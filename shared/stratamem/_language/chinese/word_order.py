@@ -21,7 +21,7 @@ _THEN_A_QUESTION = re.compile(
     "我(?:对[^不是]{1,8}过敏|有.{1,5}[病压]|是.{1,6}者|怀孕了)(?=能|可以|该|应该|有什么|有啥|怎么)"
 )
 _PRESUMED = re.compile(
-    "(?:我?想?(?:[跟和]你(?:分享|说)|告诉你)(?:一下)?(?=我[^的]{0,6}了)|你还?记得|别忘了|我跟你说过|我说过|我(?:才|最近|刚)?发现|我?查出来)(?:我|自己)"
+    "(?:我?想?(?:[跟和]你(?:分享|说)|告诉你)(?:一下)?(?=我[^的]{0,6}了)|你还?记得|别忘了|我跟你说过|我说过|我(?:才|最近|刚)?发现|(?:我|医院|医生)?查出来?)(?:我|自己)"
 )
 _SUSPECTED = re.compile("我?(?:觉得|感觉|怀疑|想|猜)(?:我|自己)")
 _FELT = re.compile(
@@ -36,6 +36,9 @@ _AFTER = re.compile("(?:自从|自打)?(?P<when>[^我你]{2,14}?(?:[之以]?后|
 _SINCE = re.compile("(?:自从|自打)?我?([^我你]{2,14}?)(?:之后|以后|以来)(?![^我]*[要会想该吗？?])")
 _NOT_AT_ALL = re.compile("一点儿?(?P<thing>[^都也]{1,6})[都也](?P<verb>不能?[吃喝碰沾]|[吃喝]不了)")
 _THIS_AFFAIR = re.compile(f"^(我们|)这[个次栋](?={any_of(WORDS['affairs'])}|楼|小区)")
+_CALLED = re.compile(
+    f"(?P<one>[有养]了?一?{MEASURE})名?叫做?(?P<name>[^的]{{1,8}})的(?P<being>[^的]{{0,3}}(?:{any_of(BEINGS)}))$"
+)
 _OUR = re.compile("咱们?|俺们?|本人")
 
 
@@ -53,6 +56,7 @@ def in_plain_order(text: str) -> str:
         return f"{match['speaker']}在{match['when']}{text[match.end() :]}"
     if (match := _SINCE.match(text)) and read_predicate(parse(f"我{match[1]}")).sense in ("begins", "ends"):
         return f"我{match[1].rstrip('了')}了"
+    text = _CALLED.sub(r"\g<one>\g<being>叫\g<name>", text)
     text = _THIS_AFFAIR.sub(r"\1", text)
     text = _NOT_AT_ALL.sub(r"完全\g<verb>\g<thing>", text)
     if match := _BIRTHDAY.fullmatch(text):

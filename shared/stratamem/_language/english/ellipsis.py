@@ -7,7 +7,7 @@ from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.predicates import SLOT_VERBS, find_predicate
 from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows, supplied
-from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
+from stratamem._language.lexicon import BEINGS, GROUPS, KNOWN_PLACES, SLOTS, key
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
@@ -23,6 +23,12 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
     words = lows(tokens)
     if words[0] in w.CALLED_BY_ROLE and (clause := parse(tokens)) and clause.verb is not tokens[0]:
         return [*supplied("my", tokens[0]), *_lowered(tokens)]
+    if key(words[0]) == key("favorite") and "is" in words[2:6] and words[-1] != "is" and before is None:
+        return [*supplied("my", tokens[0]), *_lowered(tokens)]
+    if words[0] == "new" and "is" in words[2:4] and key(words[words.index("is") - 1]) in GROUPS["attributes"]:
+        is_exact = any(token.period or token.low[0].isdigit() for token in tokens) and w.TASK.isdisjoint(words)
+        if is_exact and before is None and words[1] not in ("version", "score", "limit"):
+            return [*supplied("my", tokens[0]), *_lowered(tokens)]
     if words[0] == "new" and ":" in words[2:5] and key(words[words.index(":") - 1]) in GROUPS["attributes"]:
         colon = words.index(":")
         return [*supplied("my", tokens[0]), *_lowered(tokens[:colon]), *supplied("is", tokens[0]), *tokens[colon + 1 :]]
@@ -66,6 +72,30 @@ def unembedded(tokens: list[Token]) -> list[Token]:
     if parse(subject) or not all((clause := parse(half)) and clause.subject == subject for half in halves):
         return tokens
     return [*halves[0], tokens[end]._replace(text=".", low="."), *halves[1]]
+
+
+def with_move_told(tokens: list[Token]) -> list[Token]:
+    """ "Since moving to Oslo I ski" as "I moved to Oslo. I ski", so that the next move leaves the skiing."""
+    words = lows(tokens)
+    start = int(words[:1] == ["ever"])
+    if words[start : start + 3] not in (["since", "moving", "to"], ["since", "relocating", "to"]):
+        return tokens
+    place = [*takewhile(lambda token: token.is_capitalised and token.low != "i", tokens[start + 3 :])]
+    end = start + 3 + len(place)
+    rest = tokens[end + (words[end : end + 1] == [","]) :]
+    is_a_place = words[start + 1] == "relocating" or " ".join(key(token.low) for token in place) in KNOWN_PLACES
+    if not place or not is_a_place or lows(rest[:1]) not in (["i"], ["we"]):
+        return tokens
+    stop = place[-1]._replace(text=".", low=".", start=place[-1].end, gap=False)
+    return [*supplied("I moved to", tokens[0]), *place, stop, *rest]
+
+
+def with_own_job(tokens: list[Token]) -> list[Token]:
+    """A job that one has "come to hate" is one's own, and not one in an advertisement."""
+    words = lows(tokens)
+    if words[-2:] == ["this", "job"] and words[-5:-3] in (["come", "to"], ["grown", "to"]):
+        return [*tokens[:-2], tokens[-2]._replace(text="my", low="my"), tokens[-1]]
+    return tokens
 
 
 def _shown(tokens: list[Token]) -> list[Token]:

@@ -20,6 +20,7 @@ from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 from stratamem._language.reading import STILL_NEWS, Reading, unread
 from stratamem._text.dates import Period
 
+_OFF = (["me", "off"], ["them", "off"], ["i", "off"])  # the speaker's name is read as "I"
 _FAVOURITE = key("favorite")
 
 
@@ -108,8 +109,10 @@ def _taken_off(tokens: list[Token]) -> list[Token]:
     """ "My doctor took me off statins" as "I stopped taking statins"."""
     words = lows(tokens[:6])
     for index in range(2, len(words) - 2):
-        if words[index] in ("took", "taken") and words[index + 1 : index + 3] in (["me", "off"], ["them", "off"]):
-            by_a_carer = words[0] == "my" and key(words[1]) in GROUPS["occupations"] and w.NEGATIONS.isdisjoint(words)
+        if words[index] in ("took", "taken") and words[index + 1 : index + 3] in _OFF:
+            by_a_carer = (
+                words[0] in ("my", "the") and key(words[1]) in GROUPS["occupations"] and w.NEGATIONS.isdisjoint(words)
+            )
             return [*supplied("I stopped taking", tokens[0]), *tokens[index + 3 :]] if by_a_carer else []
     return []
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, lows, supplied
+from stratamem._language.lexicon import GROUPS, key
 
 _ASKING = (
     ["i", "want", "you", "to"],
@@ -32,6 +33,8 @@ _MAY_ORDER |= {"when", "if", "do", "no", "stop", "always", "never", "ever", "onl
 
 def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     """ "Always answer in French" as "I want you to always answer in French". Nothing for a one-off request."""
+    if not among_people and (wish := _standing_wish(tokens)):
+        return wish
     if tokens[0].low not in _MAY_ORDER:
         return []
     words = lows(tokens)
@@ -77,6 +80,23 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     return [*supplied("I want you not to" if negative else "I want you to", tokens[0]), *body, *condition]
 
 
+def _standing_wish(tokens: list[Token]) -> list[Token]:
+    """With no verb of conduct: "Celsius only from now on", "I'd like short replies in future", "ship orders to ..."."""
+    words = lows(tokens)
+    if words[1:2] == ["only"] and w.STANDING.match(words, 2):
+        is_a_form = words[0] in w.NOTATIONS | w.REPLY_NOUNS or key(words[0]) in GROUPS["languages"]
+        form = tokens[0] if key(words[0]) in GROUPS["languages"] else tokens[0]._replace(text=words[0])
+        return [*supplied("I want you to use", tokens[0]), form._replace(gap=True), *tokens[1:]] if is_a_form else []
+    if words[:3] == ["i", "would", "like"] and "to" not in words[3:5] and not w.REPLY_NOUNS.isdisjoint(words[3:8]):
+        return [*supplied("I prefer", tokens[0]), *tokens[3:]] if w.STANDING.occurs(words) else []
+    if words[0] in ("ship", "deliver", "send") and "to" in words[2:5]:
+        turn = words.index("to")
+        is_an_address = len(words) > turn + 2 and words[turn + 1][0].isdigit() and tokens[turn + 2].is_capitalised
+        if is_an_address and words[turn - 1] in w.DELIVERIES and _AT_HAND.isdisjoint(words):
+            return [*supplied("my delivery address is", tokens[0]), *tokens[turn + 1 :]]
+    return []
+
+
 def asks_how(words: list[str]) -> bool:
     """After "tips on how to sleep well and", the next verb is the speaker's to do."""
     clause = words[len(words) - words[::-1].index(",") :] if "," in words[:-2] else words
@@ -108,11 +128,31 @@ def _is_general(order: list[str]) -> bool:
         kinds.endswith("s") and order[0] in ("show", "give", "quote", "display") and order[1] not in w.FUNCTION_WORDS
     )
     in_a_form &= w.DETERMINERS.isdisjoint(order)
+    kinds_asked = order[2] if order[3:4] == ["in"] else ""
     manner = order[:3] in (["answer", "me", "in"], ["talk", "to", "me"], ["reply", "to", "me"]) and not {
         "in",
         "like",
     }.isdisjoint(order)
-    return made_by_you or in_a_form or manner or (covers_all and order[0] in ("cite", "format", "spell"))
+    in_a_form |= order[1] == "me" and kinds_asked in w.QUANTITIES and not w.NOTATIONS.isdisjoint(order[4:])
+    return (
+        _covers_every_reply(order)
+        or made_by_you
+        or in_a_form
+        or manner
+        or (covers_all and order[0] in ("cite", "format", "spell"))
+    )
+
+
+def _covers_every_reply(order: list[str]) -> bool:
+    """ "Start each answer with ...", "use MLA for all my references", "reply in Dutch so I can practise"."""
+    if any(a in ("each", "every") and b in ("reply", "response", "answer") for a, b in pairwise(order)):
+        return order[0] in ("start", "begin", "end", "keep", "sign", "include", "add", "put")
+    if order[0] == "use":
+        return any(a in ("for", "in") and b == "all" for a, b in pairwise(order)) and "the" not in order
+    in_a_language = order[0] in _REPLYING and any(
+        a == "in" and key(b) in GROUPS["languages"] for a, b in pairwise(order)
+    )
+    return in_a_language and not {"practise", "practice", "learn", "learning", "improve"}.isdisjoint(order)
 
 
 def _revision(tokens: list[Token], *, among_people: bool) -> list[Token]:

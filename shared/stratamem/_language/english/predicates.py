@@ -50,7 +50,7 @@ def find_predicate(clause: Clause) -> Predicate:
             stops = verb in _STOPPING or verb == "give"
             if inner.sense == "holds":
                 return replace(inner, sense="ends" if stops else "begins", lasting=True)
-    if verb in ("stand", "toler", "bear") and clause.negated:
+    if verb in ("stand", "toler", "bear", "stomach") and clause.negated:
         return Predicate("likes", "holds", verb, rest)
     if verb == "be" and clause.negated and words[:1] == ["that"]:
         rest = rest[1:]  # "not that allergic"

@@ -24,6 +24,7 @@ from stratamem._language.lexicon import (
 _NOUNS = {" ".join(map(key, noun.split())): slot for noun, slot in slot_phrases("nouns").items()}
 _BECOMING = frozenset(map(key, ("become", "go", "turn", "get")))
 _ALLERGY = frozenset(map(key, ("allergy", "intolerance", "intolerant")))
+_MOBILE = frozenset(map(key, ("mobile", "cell", "cellphone", "phone")))
 _FRESH = ("new", "current", "latest")
 
 
@@ -306,6 +307,8 @@ def _instruction(predicate: Predicate) -> Filling:
 def fill_attribute(attribute: list[Token], clause: Clause) -> Filling:
     """ "My ATTRIBUTE is ..."."""
     noun = keys([token for token in attribute if token.low not in _FRESH])
+    if noun[-1:] == ("number",) and len(noun) > 1 and _MOBILE.issuperset(noun[:-1]) and noun[0] != "phone":
+        noun = (key("mobile"), "number")
     changed = any(token.low == "new" for token in attribute) or key(clause.verb.low) != "be"
     rest = clause.rest[1:] if lows(clause.rest[:1]) in (["in"], ["to"], ["on"], ["at"], ["called"]) else clause.rest
     values, after = split_values(rest)

@@ -7,7 +7,14 @@ from math import inf
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
-from stratamem._language.english.ellipsis import has_lead, presupposed, unembedded, with_subject
+from stratamem._language.english.ellipsis import (
+    has_lead,
+    presupposed,
+    unembedded,
+    with_move_told,
+    with_own_job,
+    with_subject,
+)
 from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import asks_how, decision, instruction
 from stratamem._language.english.interest import definite_words
@@ -41,7 +48,7 @@ def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> 
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
-    tokens = with_listener(speaker_first(unembedded(tokens)), talk.listener)
+    tokens = with_listener(speaker_first(with_move_told(unembedded(tokens))), talk.listener)
     words = lows(tokens)
     if w.JESTS.occurs(words) or _is_an_interjection(tokens):
         return []
@@ -104,7 +111,9 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     if part.joint[-1:] == ["no"] and said[0].low == "more":
         given_up = lows(said[-2:]) in (["for", "me"], ["for", "us"]) and len(said) > 3
         return [*supplied("I am done with", said[0]), *said[1:-2]] if given_up else []
-    completed = with_subject(said, before)
+    if part.joint[-1:] == ["no"] and lows(said[1:]) == ["here"] and said[0].low in ("pets", "kids", "children"):
+        return [*supplied("I have no", said[0]), said[0]]
+    completed = with_subject(with_own_job(said), before)
     if before is None and part.joint == ["and"] and part.start > 2 and len(completed) > len(said):
         return []  # its subject is in a clause that could not be read
     said = as_done(as_shown(completed) if talk.pictured and len(completed) == len(said) else completed)

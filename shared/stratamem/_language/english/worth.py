@@ -1,6 +1,7 @@
 """Tells a statement that is worth remembering from small talk and from the framing of a request."""
 
 import re
+from itertools import pairwise
 
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
@@ -79,6 +80,10 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
     named = any(token.is_capitalised or token.text[0] in '"“' for token in clause.rest)
     habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
     plain = [token.low for token in clause.rest[:6] if not token.is_capitalised]  # VS Code is no code
+    if any(a in ("above", "below") and b in ("a", "an", "my") for a, b in pairwise(rest)):
+        plain = [word for word in plain if word not in ("above", "below")]  # a place, not a part of the message
+    if verb == "know" and rest[:2] == ["how", "to"] and len(rest) == 3 and rest[2] in w.SKILLS:
+        return True
     at_hand = not w.TASK.isdisjoint(plain) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
     if (
         clause.verb.low in w.BE
