@@ -333,3 +333,11 @@ def test_a_fact_keeps_the_names_and_descriptions_in_it_whole(open_memory, text, 
     memory = open_memory()
     memory.add(text, user_id="ana", wait=True)
     assert texts(memory, "fact") == [fact]
+
+
+@pytest.mark.parametrize("speaker", [None, "Ana"])
+@pytest.mark.parametrize("limit", ["can't have soy", "don't eat pork", "avoid crowds", "can't do stairs"])
+def test_a_brief_limit_is_kept_beside_a_more_definite_statement(open_memory, limit, speaker):
+    memory = open_memory()
+    memory.add(said(f"I {limit}, and I bought a Vespa in Turin.", name=speaker), user_id="ana", wait=True)
+    assert limit.split()[-1] in " ".join(texts(memory, "fact"))

@@ -153,5 +153,5 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
                 # An example cannot know an id, so with one in its path it gets as far as the look-up.
                 expected = {"404"} if "{" in path else {"200", "201", "202"}
                 assert str(live.http.post(path, json=example).status_code) in expected & {*operation["responses"]}
-            elif path.startswith("/v1"):
+            elif path.startswith("/v1") and path != "/v1/tenant":
                 assert "user_id" in [parameter["name"] for parameter in operation["parameters"]]

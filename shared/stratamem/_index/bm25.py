@@ -12,9 +12,9 @@ _IMAGINED_DOCUMENTS = 20
 def rarity(frequencies: NDArray[np.int64], count: int) -> NDArray[np.float32]:
     """The weight of terms that occur in `frequencies` of `count` documents: 1 for a term in one document or none."""
     total = count + _IMAGINED_DOCUMENTS + 1
-    weights: NDArray[np.float32] = (np.log(total / (np.maximum(frequencies, 1) + 0.5)) / np.log(total / 1.5)).astype(
-        np.float32
-    )
+    # A search server that refreshes in the middle of a recall counts the newest documents a second time.
+    holders = np.clip(frequencies, 1, max(count, 1))
+    weights: NDArray[np.float32] = (np.log(total / (holders + 0.5)) / np.log(total / 1.5)).astype(np.float32)
     return weights
 
 

@@ -7,7 +7,7 @@ from stratamem._text.terms import STOP_WORDS
 _NAME = r"([A-Z][a-z]{1,20})"
 _ADDRESSED = re.compile(
     rf", {_NAME}\?\s*\Z|(?:\A|[.!?] ){_NAME}[,:] (?:wh|how|do|did|are|have|can)[^.!?]*\?\s*\Z"
-    r"|@(\w{{2,30}})[^.!?@]*\?\s*\Z"
+    r"|@(\w{2,30})[^.!?@]*\?\s*\Z"
 )
 _OPENERS = frozenset("anyway well okay wow hey hi yeah oh thanks cool nice great right btw".split())  # noqa: SIM905
 _END_CHARS = 300

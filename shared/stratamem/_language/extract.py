@@ -69,12 +69,19 @@ def _drafts(utterance: Utterance) -> list[Draft]:
             found = answer(sentence, previous, speaker, at) or corrected(sentence, previous, speaker, at)
         seen.add(sentence)
         drafts += [replace(draft, start=start + draft.start, end=start + draft.end) for draft in found]
-    if firm := [draft for draft in drafts if not isinstance(draft, Faint)]:
+    if firm := [draft for draft in drafts if not isinstance(draft, Faint) or _is_standing(draft, utterance)]:
         return firm
     # A faint statement is better than no trace of the turn. An answer with its question says more.
     faint = sorted((draft for draft in drafts if isinstance(draft, Faint)), key=lambda draft: -draft.interest)
     replied = english_replies.reply(text, english, previous, speaker, at) if previous and (speaker or not faint) else []
     return replied or [*faint[:1]]
+
+
+def _is_standing(draft: Faint, utterance: Utterance) -> bool:
+    """A limit never gives way to a more definite statement beside it, nor does a taste that is told to an assistant."""
+    reading = _read(draft.text, utterance.speaker, utterance.at)
+    section = to_claim(reading, text=draft.text, quote="", speaker=utterance.speaker, at=utterance.at).section
+    return bool(reading.objects) and (section == "constraints" or (section == "preferences" and not utterance.speaker))
 
 
 def _is_chinese(text: str, speaker: str | None) -> bool:

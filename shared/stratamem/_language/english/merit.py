@@ -54,8 +54,10 @@ def _is_vital(clause: Clause) -> bool:
         return True
     if key(clause.verb.low) in ("have", "get") and "new" in lows(clause.rest[:3]) and definite_words(clause.rest):
         return True
-    slot = SLOTS.get(fill(find_predicate(clause), clause).slot) if clause.by_speaker else None
-    return bool(slot and (slot.section in ("identity", "constraints") or slot.kind == "decision"))
+    name = fill(find_predicate(clause), clause).slot if clause.by_speaker else ""
+    slot = SLOTS.get(name)
+    is_a_limit = name == "eats" and clause.negated
+    return is_a_limit or bool(slot and (slot.section in ("identity", "constraints") or slot.kind == "decision"))
 
 
 def overrules(tokens: list[Token], clause: Clause) -> bool:
