@@ -31,6 +31,10 @@ def persona_is_due(space: SpaceReader, lane: Lane, settings: Settings) -> bool:
     return bool(urgent) and (any(urgent) or len(urgent) == pace.batch_facts or _is_over(space, pace.idle_seconds))
 
 
+def persona_is_put_off(space: SpaceReader, lane: Lane, settings: Settings) -> bool:
+    return bool(_unprofiled(space, lane, 1)) and not persona_is_due(space, lane, settings)
+
+
 def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
     """Like `back_to_turns`, with a timer for what was put off."""
     unprofiled = _unprofiled(space, lane, 1)

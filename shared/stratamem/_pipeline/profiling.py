@@ -30,7 +30,7 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
             if not (lane.bulk and memories.count_turns_after(space, lane.done_key, 1)):
                 consultation = Consultation(workshop, workshop.llm, space, "profile")
                 headings = Headings(Consultation(workshop, workshop.llm, space, "consolidate"), space, settings.llm)
-                offered = _to_offer(space, settings.persona) if pacing.persona_is_due(space, lane, settings) else []
+                offered = [] if pacing.persona_is_put_off(space, lane, settings) else _to_offer(space, settings.persona)
     if headings:
         headings.write()
     written = _join(consultation, offered) if consultation and offered and not (headings and headings.more) else None
