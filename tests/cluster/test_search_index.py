@@ -221,3 +221,16 @@ def test_a_settled_space_is_summed_up_once_and_again_when_its_index_was_lost(ser
         bench.search.delete_index(*bench.search.indexes())
         bench.search.create_index(serving=True)
         assert (find(bench), summaries()) == (([LINES[4]], []), before + 1)
+
+
+def test_statements_that_recalls_repeat_are_planned_for_their_own_space(bench):
+    bench.memory.add(LINES, user_id="ana")
+    bench.drain()
+    for _ in range(15):
+        find(bench)
+    with bench.engine.database.glance() as connection:
+        plans = (
+            "SELECT sum(generic_plans), sum(custom_plans) FROM pg_prepared_statements WHERE statement LIKE 'SELECT%%'"
+        )
+        generic, custom = connection.exec_driver_sql(plans).one()
+    assert (generic, custom > 5) == (0, True)

@@ -22,8 +22,9 @@ _DEFAULTS = {
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "tcp_user_timeout": "20000",
-    # A frozen process must not hold a space's lock for good.
-    "options": "-c idle_in_transaction_session_timeout=120s -c lock_timeout=60s",
+    # A frozen process must not hold a space's lock for good. A generic plan would suit the average space, which is
+    # tiny, and read all of a large one at each step.
+    "options": "-c idle_in_transaction_session_timeout=120s -c lock_timeout=60s -c plan_cache_mode=force_custom_plan",
 }
 
 
