@@ -24,7 +24,7 @@ LARGE, TENTH = "large", "tenth"
 _SENDERS = 2
 _STALL_SECONDS = 600
 _PROGRESS = """
-SELECT (SELECT count(*) FROM lanes WHERE due_at IS NOT NULL), (SELECT sum(revision) FROM spaces),
+SELECT (SELECT count(*) FROM lanes WHERE due_at IS NOT NULL AND lane <> 'purge'), (SELECT sum(revision) FROM spaces),
        (SELECT count(*) FROM jobs WHERE error IS NOT NULL)
 """
 
