@@ -1,0 +1,175 @@
+"""Takes keys, passwords and card numbers out of a text before it is stored.
+
+Each pattern starts at a fixed word or at the start of a run, and gives nothing back, so the cost is linear.
+"""
+
+import re
+from collections.abc import Callable
+
+from stratamem._guard.secrets_cards import redact_cards
+from stratamem._guard.secrets_values import is_key, is_password, is_placeholder, is_plain_password
+
+_KEY = "[redacted key]"
+_PASSWORD = "[redacted password]"
+_ROUNDS = 4
+
+_VENDORS = "|".join(
+    (
+        r"smk_[\w-]{16,}+",
+        r"sk-(?:(?:proj|ant|or|svcacct|admin|lf)-[\w-]{20,}+|[A-Za-z0-9]{20}[\w-]*+)",  # OpenAI, Anthropic and others
+        r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}+",  # Stripe
+        r"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\w{30,}+|gl(?:pat|rt|dt|ptt)-[\w-]{20,}+",
+        r"(?:AKIA|ASIA)[A-Z0-9]{16}\b|LTAI[A-Za-z0-9]{12,20}\b|AKID[A-Za-z0-9]{32}\b",  # AWS, Alibaba, Tencent
+        r"AIza[\w-]{35,}+|ya29\.[\w-]{20,}+|GOCSPX-[\w-]{20,}+",  # Google
+        r"(?:xox[abeprs]|xapp)-\d[\w-]{16,}+",  # Slack
+        r"(?:hf|gsk|npm|r8|shpat|shpss|dop_v1|lin_api|ntn|sbp)_[A-Za-z0-9]{30,}+",
+        r"(?:xai|pplx|tvly)-[A-Za-z0-9]{30,}+|(?:nvapi-|pypi-AgE|dckr_pat_|hvs\.|lsv2_|pcsk_|ATATT)[\w=-]{24,}+",
+        r"SG\.[\w-]{20,}+\.[\w-]{20,}+|dapi[0-9a-f]{32}\b|AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
+        r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+(?:\.[\w-]{16,}+){0,2}",  # JWT, signed or encrypted
+    )
+)
+_VENDOR_KEY = re.compile(rf"(?:(?<![\w-])|(?<=\\[nt]))(?:{_VENDORS})", re.ASCII)
+_LONG_RUN = re.compile(r"[\w.=-]{16}", re.ASCII)
+_KEY_IN_URL = re.compile(
+    r"(?P<lead>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot)"
+    r"(?P<value>[\w/:-]{24,}+)",
+    re.ASCII,
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:"
+    r"(?P<body>(?:[^-]++|-(?!----))*+)-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"|(?P<cut>(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{20,}+)++))"
+)
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}")
+_HEADER = re.compile(
+    r"(?P<lead>bearer[ \t]{1,8}|authorization[\"']?[ \t]?[:=,][ \t]?[\"']?(?P<scheme>basic|token|apikey)[ \t]{1,8})"
+    r"(?P<value>[\w~+/-]++(?:\.[\w~+/-]++)*+=*+)",
+    re.ASCII | re.IGNORECASE,
+)
+# The last @ ends the password, since people do not escape the ones inside it.
+_URL_PASSWORD = re.compile(r"(?P<lead>://[^\s:/@\[\]\"']{0,128}+:)(?P<value>[^\s/\"'<>,]{1,256})(?=@[\w\[])")
+
+_PASSWORD_NAME = r"pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=_)pass|密[码碼]|口令"
+_KEY_NAME = (
+    r"(?:api|access|secret|private|auth|app|account|license|signing|encryption|master|subscription)[ _-]?key"
+    r"|(?<=_)key|secret|token|密[钥鑰]|秘钥|令牌"
+)
+_NAME = rf"(?:(?P<password>{_PASSWORD_NAME})|{_KEY_NAME})"
+_QUOTED = r"(?P<open>\\?[\"'`“‘「])(?P<quoted>(?:[^\"'`“”‘’「」\\\n]|\\[^\"'\n]){1,512}+)(?=\\?[\"'`”’」])"
+_BARE = r"(?P<bare>(?:(?![\"'`,;]|&\w{1,30}=|\\n)[!-~０-９]){1,512}+)"
+_ASSIGNED = re.compile(
+    rf"{_NAME}(?:\\?[\"']\]?|\*\*)?(?:: ?(?:str|string)(?= ?=))?"
+    rf"(?P<sign>[ \t]{{0,40}}+(?:=>|:=|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,40}}+)(?:{_QUOTED}|{_BARE})",
+    re.ASCII | re.IGNORECASE,
+)
+_SAID = re.compile(
+    rf"(?:(?P<password>{_PASSWORD_NAME}|\bpin(?: code| number)?)|{_KEY_NAME})(?:"
+    r"(?: (?:for|to|of|on|at)(?: [\w.@'-]{1,40}+){1,4}?)??(?:(?: is| was|['’]s| will be)(?: now| still| set to)?:?| to)"
+    r"\s{1,4}|[ ]?(?:就是|还是|是|为|為|(?:修?改|换|設|设置?|重置)了?[成为為]了?)[:： ]{0,3}|(?<=[码碼令]) ?(?=[\w０-９]))"
+    rf"(?:{_QUOTED}|{_BARE})",
+    re.ASCII | re.IGNORECASE,
+)
+_NAME_HINTS = ("pass", "pwd", "pin ", "key", "secret", "token", "密", "秘钥", "令")
+_OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|the)(?: [\w-]{1,20}){0,2} \Z", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.!,;]|[ \t]{0,8}(?:\n|\Z)| (?:and|but|so|if|please)\b")
+_LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n#]|\Z)")
+_MEASURE = re.compile(r" ?(?:[位个個年种]|加密|编码|格式|(?:char|digit|bit|byte|letter)(?:acter)?s?\b)")
+
+
+def redact(text: str) -> str:
+    """The text with each secret replaced by `[redacted key]`, `[redacted password]` or `[redacted card]`."""
+    # A marker is a word boundary that was not there before, so it can uncover a secret glued to the one it replaced.
+    for _ in range(_ROUNDS):
+        before, text = text, _redact_once(text)
+        if text == before:
+            break
+    return text
+
+
+def _redact_once(text: str) -> str:
+    lowered = text.lower()
+    if "PRIVATE KEY" in text:
+        text = _PRIVATE_KEY.sub(_private_key, text)
+    if _LONG_RUN.search(text):
+        text = _VENDOR_KEY.sub(_vendor_key, text)
+        text = _KEY_IN_URL.sub(_after_lead(_KEY, is_key), text)
+    if "bearer" in lowered or "authorization" in lowered:
+        text = _HEADER.sub(_header, text)
+    if "://" in text:
+        text = _URL_PASSWORD.sub(_after_lead(_PASSWORD, lambda value: not is_placeholder(value)), text)
+    if any(hint in lowered for hint in _NAME_HINTS):
+        text = _ASSIGNED.sub(_assigned, text)
+        text = _SAID.sub(_said, text)
+    return redact_cards(text)
+
+
+def _private_key(found: re.Match[str]) -> str:
+    return _KEY if _BASE64.search(found["body"] or found["cut"] or "") else found[0]
+
+
+def _vendor_key(found: re.Match[str]) -> str:
+    return found[0] if is_placeholder(found[0]) else _KEY
+
+
+def _after_lead(marker: str, is_secret: Callable[[str], bool]) -> Callable[[re.Match[str]], str]:
+    return lambda found: found["lead"] + marker if is_secret(found["value"]) else found[0]
+
+
+def _header(found: re.Match[str]) -> str:
+    value = found["value"]
+    basic = (found["scheme"] or "").lower() == "basic" and len(value) >= 8 and not value[1:].islower()
+    return found["lead"] + _KEY if is_key(value) or (basic and not is_placeholder(value)) else found[0]
+
+
+def _assigned(found: re.Match[str]) -> str:
+    value = _value(found)
+    if not found["password"]:
+        # Any name may end in _key. Only in capitals, as in an env file, is it likelier a secret than a cache's key.
+        secret = is_key(value) and not found[0].startswith("key")
+    elif found["quoted"]:
+        spaced = " " in value and found["password"].lower() != "passphrase"
+        secret = len(value) >= 4 and value.isascii() and not spaced and not is_placeholder(value)
+    else:
+        setting = (
+            ":" in found["sign"] or "：" in found["sign"] or (found["sign"] == "=" and found["password"].isupper())
+        )
+        alone = setting and _LINE_END.match(found.string, found.end()) is not None
+        secret = _bare_password(found, value) or (alone and is_plain_password(value))
+    return _replaced(found, value) if secret else found[0]
+
+
+def _said(found: re.Match[str]) -> str:
+    value = _value(found)
+    name = (found["password"] or "").lower()
+    if not name:
+        secret = is_key(value) and not found[0].startswith("key")
+    elif name.startswith("pin"):
+        secret = value.isdecimal() and _bare_password(found, value)
+    elif found["quoted"]:
+        secret = len(value) >= 4 and not is_placeholder(value)
+    else:
+        secret = _bare_password(found, value) or (is_plain_password(value) and _stands_alone(found, value))
+    return _replaced(found, value) if secret else found[0]
+
+
+def _bare_password(found: re.Match[str], value: str) -> bool:
+    return is_password(value) and not _MEASURE.match(found.string, found.start("bare") + len(value))
+
+
+def _stands_alone(found: re.Match[str], value: str) -> bool:
+    """Whether a plain word is all that is said of someone's password: "my password is swordfish."."""
+    text, lead = found.string, found.string[found.start() : found.start("bare")]
+    if not found["password"].isascii():
+        return lead.rstrip() != found["password"] and not _MEASURE.match(text, found.end())
+    owned = _OWNED.search(text, max(0, found.start() - 50), found.start())
+    return bool(owned and not lead.endswith(" to ") and _CLAUSE_END.match(text, found.start("bare") + len(value)))
+
+
+def _value(found: re.Match[str]) -> str:
+    """The value, less the stop or bracket that closes the sentence around a bare one."""
+    return found["quoted"] or found["bare"].rstrip(".?:)]}")
+
+
+def _replaced(found: re.Match[str], value: str) -> str:
+    start = found.start("quoted" if found["quoted"] else "bare") - found.start()
+    return found[0][:start] + (_PASSWORD if found["password"] else _KEY) + found[0][start + len(value) :]
