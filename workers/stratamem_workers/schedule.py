@@ -3,20 +3,16 @@
 Each is safe to run twice, so there may be several of these processes.
 """
 
-import logging
-import threading
 import time
-from collections.abc import Callable
 
 from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.search_upkeep import ensure_index
-from stratamem._contract.errors import StratamemError
+from stratamem._engine.duties import Duties
+from stratamem._engine.retention import CleanUp
 from stratamem._report.metrics import Backlog
 from stratamem._store import lanes
 from stratamem_workers.probe import Probe
 from stratamem_workers.queues import Dispatcher
-
-logger = logging.getLogger("stratamem.schedule")
 
 _INDEX_SECONDS = 2
 _STALE_SECONDS = 60
@@ -27,45 +23,26 @@ class Schedule:
         self._engine = engine
         self._dispatcher = Dispatcher(engine)
         self._server = engine.search_server(60)
-        self._stopping = threading.Event()
+        self._duties = Duties()
         self._indexes, self._woken_at = "", 0.0
         engine.start_recalling()
         engine.metrics.registry.register(Backlog(engine.database))
-        duties = [
-            (self._dispatcher.sweep, engine.settings.cluster.sweep_seconds),
-            (self._mend_indexes, _INDEX_SECONDS),
-            (self._queue_missing_vectors, _STALE_SECONDS),
-            (Probe(engine, self._stopping).run, engine.settings.report.probe_seconds),
-        ]
-        self._threads = [
-            threading.Thread(target=self._repeat, args=duty, name="stratamem-schedule", daemon=True)
-            for duty in duties
-            if duty[1]
-        ]
 
     def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
+        engine, stopping = self._engine, self._duties.stopping
+        self._duties.start(
+            [
+                (self._dispatcher.sweep, engine.settings.cluster.sweep_seconds),
+                (self._mend_indexes, _INDEX_SECONDS),
+                (self._queue_missing_vectors, _STALE_SECONDS),
+                (Probe(engine, stopping).run, engine.settings.report.probe_seconds),
+                (CleanUp(engine, stopping).run, engine.settings.retention.sweep_seconds),
+            ]
+        )
 
     def stop(self) -> None:
-        self._stopping.set()
-        for thread in self._threads:
-            thread.join(5)
+        self._duties.stop()
         self._dispatcher.close()
-
-    def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
-        trouble = ""
-        while not self._stopping.is_set():
-            try:
-                duty()
-                trouble = ""
-            except StratamemError as error:
-                if str(error) != trouble:
-                    logger.warning("%s is waiting: %s", duty.__qualname__, trouble := str(error))
-            except Exception:
-                # A thread that died would end its duty for good, in a process that still looks healthy.
-                logger.exception("%s failed, and will run again", duty.__qualname__)
-            self._stopping.wait(seconds)
 
     def _mend_indexes(self) -> None:
         indexes = ensure_index(self._engine.database, self._server)

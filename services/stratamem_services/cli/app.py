@@ -7,7 +7,19 @@ from typing import Annotated, NoReturn
 import typer
 
 from stratamem import StratamemError, __version__
-from stratamem_services.cli import cluster, demo, graph, imports, jobs, memories, output, recall, server
+from stratamem_services.cli import (
+    backups,
+    checks,
+    cluster,
+    demo,
+    graph,
+    imports,
+    jobs,
+    memories,
+    output,
+    recall,
+    server,
+)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
 app.command("demo")(demo.demo)
@@ -20,6 +32,8 @@ app.command("commit")(memories.commit)
 app.command("graph")(graph.graph)
 app.command("forget")(memories.forget)
 app.command("serve")(server.serve)
+for _name, _command in (checks.COMMANDS | backups.COMMANDS).items():
+    app.command(_name)(_command)
 app.add_typer(server.keys, name="keys")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(cluster.cluster, name="cluster")

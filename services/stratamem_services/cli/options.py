@@ -52,6 +52,13 @@ def data_folder(data: str) -> Path:
     return Path(os.path.expanduser(data))  # noqa: PTH111 - Path.expanduser raises on an unknown user
 
 
+def existing_folder(data: str) -> Path:
+    folder = data_folder(data)
+    if not (folder / _STORE_FILE).is_file():
+        raise NotFoundError(f"{data} holds no Stratamem store; `stratamem import` or `stratamem write` makes one")
+    return folder
+
+
 def open_memory(
     data: str | None,
     url: str | None,
@@ -66,9 +73,7 @@ def open_memory(
         return _connect(url, api_key, tenant, config)
     if url is not None or api_key is not None:
         raise InvalidInputError("give either --data, or --url and --api-key")
-    folder = data_folder(data)
-    if not create and not (folder / _STORE_FILE).is_file():
-        raise NotFoundError(f"{data} holds no Stratamem store; `stratamem import` or `stratamem write` makes one")
+    folder = data_folder(data) if create else existing_folder(data)
     return Memory(
         folder, tenant=DEFAULT_TENANT if tenant is None else tenant, settings=load_settings(overrides, config)
     )

@@ -18,10 +18,17 @@ class InvalidInputError(StratamemError, ValueError):
 
 
 class AuthenticationError(StratamemError):
-    """The API key is missing or unknown."""
+    """The API key is missing, unknown, expired or revoked."""
 
     code = "unauthenticated"
     status = 401
+
+
+class ForbiddenError(StratamemError):
+    """The API key is good, but not for this call or this space."""
+
+    code = "forbidden"
+    status = 403
 
 
 class NotFoundError(StratamemError, LookupError):
@@ -39,7 +46,7 @@ class ConflictError(StratamemError):
 
 
 class TooLargeError(InvalidInputError):
-    """The request body is over the server's limit."""
+    """The request body is over the server's limit, or the space is full."""
 
     code = "too_large"
     status = 413
@@ -56,6 +63,17 @@ class UnavailableError(StratamemError):
 
     code = "unavailable"
     status = 503
+
+
+class RateLimitedError(UnavailableError):
+    """The tenant is past its request rate or its backlog. Nothing was done: try again in `retry_after` seconds."""
+
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class IncompatibleDataError(StratamemError):

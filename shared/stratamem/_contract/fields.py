@@ -26,6 +26,7 @@ Role = Literal["user", "assistant", "system", "developer", "tool"]
 Status = Literal["active", "superseded"]
 JobStatus = Literal["queued", "running", "done", "failed"]
 ENDED: tuple[JobStatus, ...] = ("done", "failed")
+Access = Literal["read", "write", "admin"]
 Strategy = Literal["keyword", "embedding", "hybrid"]
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -115,6 +116,7 @@ Instructions = Annotated[str, Field(max_length=MAX_INSTRUCTIONS_CHARS), BeforeVa
 Query = Annotated[str, Field(max_length=MAX_QUERY_CHARS), BeforeValidator(_text), AfterValidator(_not_blank)]
 Moment = Annotated[datetime, BeforeValidator(_moment_input), AfterValidator(_moment)]
 LastMoment = Annotated[Moment, BeforeValidator(_end_of_day)]
+Days = Annotated[float, Field(gt=0, le=365_000)]
 Tags = Annotated[list[Name], Field(max_length=MAX_TAGS)]
 Metadata = Annotated[dict[str, Any], BeforeValidator(_metadata)]
 

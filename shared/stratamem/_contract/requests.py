@@ -1,10 +1,19 @@
 """What calls take. Every request names its space, and an unknown field is refused rather than ignored."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from stratamem._contract.fields import (
     MAX_MESSAGES,
@@ -46,15 +55,19 @@ def _relation(value: object) -> object:
     raise ValueError("must be a memory id, or an object with subject, predicate and object")
 
 
+def _moment_or_never(value: object, check: Callable[[object], object]) -> object:
+    try:
+        return check(value)
+    except ValidationError:
+        raise ValueError("must be an ISO 8601 date or time, or `never`") from None
+
+
+Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,15}$")]
 Relations = Annotated[list[Annotated[NoteId | Triple, BeforeValidator(_relation)]], Field(max_length=100)]
 
 
-class SpaceRequest(BaseModel):
-    """Names the space; alone, it asks for the persona."""
-
+class Request(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
-
-    user_id: Name
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +75,16 @@ class SpaceRequest(BaseModel):
         if not isinstance(raw, Mapping):
             return raw
         return {key: value for key, value in raw.items() if value is not None or key not in cls.model_fields}
+
+
+class SpaceRequest(Request):
+    """Names the space; alone, it asks for the persona."""
+
+    user_id: Name
+
+    def identity(self) -> str:
+        """What tells a retry from another request. Its hash is stored, so a newer field counts only when it is set."""
+        return self.model_dump_json(exclude={"wait", *({"expires_at"} - self.model_fields_set)})
 
 
 class ItemRequest(SpaceRequest):
@@ -80,6 +103,7 @@ class AddRequest(SpaceRequest):
     agent_id: Name | None = None
     tags: Tags = []
     metadata: Metadata = {}
+    expires_at: LastMoment | None = Field(None, description="When these turns are forgotten.")
 
 
 class SessionRequest(SpaceRequest):
@@ -137,8 +161,35 @@ class ListRequest(SpaceRequest):
     layer: Layer | None = None
     session_id: Name | None = None
     status: Literal["active", "superseded", "all"] = "active"
-    cursor: Annotated[str, Field(pattern=r"^[0-9]{1,15}$")] | None = None
+    held: bool | None = Field(None, description="Only what the guard holds back, or only the rest.")
+    cursor: Cursor | None = None
     limit: int = Field(100, ge=1, le=1000)
+
+
+class UsersRequest(Request):
+    """One page of the tenant's users, oldest first."""
+
+    cursor: Cursor | None = None
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class SessionsRequest(SpaceRequest):
+    """One page of a user's sessions, in the order of their ids."""
+
+    cursor: Name | None = None
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class MergeRequest(SpaceRequest):
+    """Moves all that is remembered of `user_id` into another user's space."""
+
+    into: Name
+
+    @model_validator(mode="after")
+    def _two_users(self) -> Self:
+        if self.into == self.user_id:
+            raise ValueError("into: must be another user than user_id")
+        return self
 
 
 class EntitiesRequest(SpaceRequest):
@@ -169,6 +220,7 @@ class WriteRequest(SpaceRequest):
     session_id: Name | None = None
     agent_id: Name | None = None
     at: Moment | None = None
+    expires_at: LastMoment | None = Field(None, description="When the note is forgotten.")
 
 
 class UpdateRequest(SpaceRequest):
@@ -180,25 +232,29 @@ class UpdateRequest(SpaceRequest):
     tags: Tags | None = None
     metadata: Metadata | None = None
     relations: Relations | None = None
+    expires_at: Annotated[LastMoment | Literal["never"], WrapValidator(_moment_or_never)] | None = Field(
+        None, description="When the turn or fact is forgotten. `never` takes an expiry away."
+    )
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if self.model_fields_set == {"user_id"}:
-            raise ValueError("give at least one of text, summary, kind, tags, metadata and relations")
+            raise ValueError("give at least one of text, summary, kind, tags, metadata, relations and expires_at")
         return self
 
 
 class ForgetRequest(SpaceRequest):
-    """What to forget: exactly one of a memory, a session and everything."""
+    """What to forget: exactly one of a memory, a session, a speaker and everything."""
 
     memory_id: Name | None = None
     session_id: Name | None = None
+    speaker: Name | None = Field(None, description="All that was said under this `name`, in any letter case.")
     everything: StrictBool = False
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
-        if (self.memory_id is not None) + (self.session_id is not None) + self.everything != 1:
-            raise ValueError("give exactly one of memory_id, session_id and everything")
+        if sum(name is not None for name in (self.memory_id, self.session_id, self.speaker)) + self.everything != 1:
+            raise ValueError("give exactly one of memory_id, session_id, speaker and everything")
         return self
 
 

@@ -66,6 +66,8 @@ class MemoryItem(_Result):
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     superseded_by: str | None = None
+    expires_at: datetime | None = Field(None, description="When it will be forgotten.")
+    held: str | None = Field(None, description="Why the guard holds it back: `override`, `extraction` or `tools`.")
     entities: list[Entity] = []
     relations: list[str | Triple] = Field([], description="Triples, and ids of related memories in the same space.")
     sources: list[Source] = []
@@ -209,6 +211,36 @@ class Session(_Result):
     committed_at: datetime | None = None
     sources: list[Source] = Field([], description="The latest of the turns that the summary stands for.")
     source_count: int = 0
+
+
+class SessionInfo(_Result):
+    """A session in a listing."""
+
+    session_id: str
+    turn_count: int
+    first_at: datetime
+    last_at: datetime
+
+
+class SessionPage(_Result):
+    """One page of a user's sessions."""
+
+    items: list[SessionInfo]
+    next_cursor: str | None = None
+
+
+class User(_Result):
+    """A space in a listing."""
+
+    user_id: str
+    memories: dict[Layer, int] = Field(description="How many it holds, by layer.")
+
+
+class UserPage(_Result):
+    """One page of a tenant's users."""
+
+    items: list[User]
+    next_cursor: str | None = None
 
 
 class LlmUsage(_Result):

@@ -1,6 +1,7 @@
 """Settings. Arguments win over `STRATAMEM_*` variables, which win over the YAML file."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, m
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import MAX_INSTRUCTIONS_CHARS, describe
+from stratamem._contract.fields import MAX_INSTRUCTIONS_CHARS, Days, Role, describe
 
 # Beyond any real use, and within what SQL can hold.
 _MOST = 10**9
@@ -23,11 +24,50 @@ class _Group(BaseModel):
 class CaptureSettings(_Group):
     max_body_bytes: int = Field(32_000_000, ge=1000, description="The largest HTTP request body.")
     wait_seconds: float = Field(30, ge=0, description="How long a server holds a `wait` request before it answers 202.")
+    guard: bool = Field(True, description="Whether text that tries to steer the agent is held back for review.")
+    redact: bool = Field(True, description="Whether keys, passwords and card numbers are taken out before storage.")
+    exclude_agents: list[str] = Field([], description="Turns of these agents are not stored. `*` matches anything.")
+    exclude_sessions: list[str] = Field([], description="The same for sessions, such as `incognito-*`.")
+    exclude_roles: list[Role] = Field([], description="Messages in these roles are not stored.")
+    exclude_patterns: list[re.Pattern[str]] = Field(
+        [], description="Messages in which one of these regular expressions is found are not stored."
+    )
+
+
+class LimitSettings(_Group):
+    requests_per_second: int = Field(
+        1000, ge=1, le=_MOST, description="A tenant's HTTP requests, averaged over ten seconds."
+    )
+    backlog_turns: int = Field(1_000_000, ge=1, le=_MOST, description="A tenant's turns that wait for the workers.")
+    space_memories: int = Field(2_000_000, ge=1, le=_MOST, description="The memories in one space, of all layers.")
+    llm_tokens_per_month: int | None = Field(
+        None, ge=0, description="A tenant's LLM tokens, in and out. Past it, the built-in path does the work."
+    )
+
+
+class RetentionSettings(_Group):
+    turn_days: Days | None = Field(None, description="How long a turn is kept after it was said. By default, for good.")
+    fact_days: Days | None = Field(None, description="How long a fact or a note is kept after it was last said.")
+    scene_days: Days | None = Field(None, description="How long a scene is kept after its latest fact.")
+    persona_days: Days | None = Field(None, description="How long the persona's earlier versions are kept.")
+    keep_facts: bool = Field(
+        True,
+        description="Whether facts outlive `turn_days`, with the sentences that they rest on, or go with the turn.",
+    )
+    audit_days: Days | None = Field(None, description="How long the audit log's entries are kept.")
+    sweep_seconds: float = Field(60, ge=0, le=_MOST, description="How often clean-up runs. 0 turns that off.")
+
+
+class BackupSettings(_Group):
+    folder: Path | None = Field(None, description="Where an open data folder backs itself up, and keeps its ledger.")
+    every_hours: float = Field(24, gt=0, le=_MOST, description="How often.")
+    keep: int = Field(7, ge=1, description="How many of the latest backups stay there.")
 
 
 class ExtractionSettings(_Group):
     enabled: bool = Field(True, description="Whether turns are distilled into facts.")
     min_confidence: float = Field(0.3, ge=0, le=1, description="Statements less sure than this make no fact.")
+    max_fact_chars: int = Field(1000, ge=20, le=_MOST, description="A longer statement makes no fact.")
     max_facts: int = Field(
         500, ge=1, description="The most facts that one run takes. The turns that are left go to the next run."
     )
@@ -194,6 +234,9 @@ class Settings(BaseSettings):
     recall: RecallSettings = RecallSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
     llm: LlmSettings = LlmSettings()
+    limits: LimitSettings = LimitSettings()
+    retention: RetentionSettings = RetentionSettings()
+    backup: BackupSettings = BackupSettings()
     report: ReportSettings = ReportSettings()
     cluster: ClusterSettings = ClusterSettings()
 

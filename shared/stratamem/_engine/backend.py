@@ -48,6 +48,7 @@ from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
 from stratamem._store import clock, history, jobs, memories, tenants
+from stratamem._store.audit import Trail
 from stratamem._store.records import Record
 from stratamem._store.spaces import Space, SpaceReader
 
@@ -156,7 +157,9 @@ class EngineBackend:
             )
 
     def update_tenant(self, request: TenantUpdate) -> Tenant:
-        tenants.change_settings(self._store.database, self._tenant, request.model_dump(exclude_none=True))
+        tenants.change_settings(
+            self._store.database, Trail(self._tenant, "local"), request.model_dump(exclude_none=True)
+        )
         return self.tenant()
 
     def entities(self, request: EntitiesRequest) -> EntityPage:

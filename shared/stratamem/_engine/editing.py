@@ -29,7 +29,7 @@ def write_note(
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
-    fingerprint = space.digest(request.model_dump_json(), idempotency_key)
+    fingerprint = space.digest(request.identity(), idempotency_key)
     at = clock.to_micros(request.at) if request.at else clock.now()
     note = Record(
         key=0,

@@ -15,7 +15,9 @@ from stratamem._contract.fields import ENDED
 from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
+from stratamem._engine.duties import Duties
 from stratamem._engine.engine import Engine
+from stratamem._engine.retention import CleanUp
 from stratamem._llm.chat import open_llm
 from stratamem._pipeline.courtesy import Courtesy
 from stratamem._pipeline.purging import purge_stage
@@ -70,9 +72,22 @@ class EmbeddedEngine(Engine):
             closing.callback(self.embeddings.keep_loading())
             self.workers.start()
             closing.callback(self.workers.stop)
+            self._start_duties(closing)
             self._closing = closing.pop_all()
         # A thread that is inside the model when the interpreter exits would abort the process.
         atexit.register(self.close)
+
+    def _start_duties(self, closing: ExitStack) -> None:
+        duties = Duties()
+        closing.callback(duties.stop)
+        clean_up, seconds = CleanUp(self, duties.stopping), self.settings.retention.sweep_seconds
+        if seconds:
+            # Before the first read, since a short-lived process would never see a sweep.
+            try:
+                clean_up.run()
+            except UnavailableError as error:
+                logger.warning("What has expired is forgotten only later: %s", error)
+        duties.start([(clean_up.run, seconds)], at_once=False)
 
     def _on_due(self, _due: Due) -> None:
         self._made_work |= not self.workers.is_calling()

@@ -1,10 +1,11 @@
 """What embedded mode and a cluster have in common: everything but where work runs and where recall looks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from stratamem._contract.backend import Backend
 from stratamem._contract.callers import check_tenant
+from stratamem._contract.fields import Layer
 from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._engine.backend import EngineBackend
@@ -12,7 +13,7 @@ from stratamem._pipeline.courtesy import Courtesy
 from stratamem._recall.recalling import Recaller
 from stratamem._report.metrics import Metrics
 from stratamem._store import keys
-from stratamem._store.spaces import Store
+from stratamem._store.spaces import SpaceWriter, Store
 
 
 class Engine(ABC):
@@ -30,6 +31,12 @@ class Engine(ABC):
 
     def tenant_of(self, key: str) -> str:
         return keys.tenant_of(self.store.database, key)
+
+    def forgot(self, space: SpaceWriter, removed: Mapping[Layer, int]) -> None:
+        """To be called after the commit of every erasure."""
+        self.after_forget(space.space_id, space.revision)
+        for layer, count in removed.items():
+            self.metrics.forgotten.labels(layer).inc(count)
 
     @abstractmethod
     def health(self) -> Health:

@@ -1,8 +1,9 @@
-"""Forgets a memory, a session or a whole space, with all that was derived from it, in one transaction."""
+"""Forgets a memory, a session, a speaker or a whole space, with all that was derived from it, in one transaction."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
@@ -12,12 +13,11 @@ from stratamem._llm.grounding import units
 from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.persona import keys_of
 from stratamem._pipeline.sessions import forget_in_summaries
-from stratamem._store import claims, clock, lanes, memories, personas, sessions, tables, vectors
+from stratamem._store import audit, claims, clock, cuts, lanes, memories, personas, sessions, tables, vectors
 from stratamem._store.claims import StoredClaim
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 
-_GAP = "[…]"
 _NOTHING_LEFT = re.compile(r"(?:[\W_]|\b(?:and|but)\b)*+")
 _BATCH = 2000
 # Purging rewrites the whole store, so one purge serves all the forgets of this long.
@@ -35,29 +35,43 @@ def forget_memory(space: SpaceWriter, record: Record, persona: PersonaSettings) 
         personas.clear(space)
     else:
         targets = [record]
-    return _forget(space, targets, persona)
+    return forget(space, targets, persona)
 
 
 def forget_session(space: SpaceWriter, session_id: str, persona: PersonaSettings) -> Counter[Layer]:
-    return _forget(space, memories.of_session(space, session_id), persona)
+    return forget(space, memories.of_session(space, session_id), persona)
+
+
+def forget_speaker(space: SpaceWriter, speaker: str, persona: PersonaSettings) -> Counter[Layer]:
+    """What they said, under any letter case of their name. What others said of them stays."""
+    names = [name for name in memories.speakers(space) if _plain(name) == _plain(speaker)]
+    return forget(space, memories.turns_of_speakers(space, names), persona)
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def forget_everything(space: SpaceWriter) -> Counter[Layer]:
     removed: Counter[Layer] = Counter()
     for layer in ("persona", "scene", "fact", "turn"):
         while records := memories.of_layer(space, layer, limit=_BATCH):
-            removed += _remove(space, records)
+            removed += remove(space, records)
     personas.clear(space)
     space.clear(tables.sessions)
     space.name_user(None)
-    _interrupt(space)
+    audit.drop_targets(space)
+    interrupt(space)
     return removed
 
 
-def _forget(space: SpaceWriter, targets: Sequence[Record], persona: PersonaSettings) -> Counter[Layer]:
+def forget(
+    space: SpaceWriter, targets: Sequence[Record], persona: PersonaSettings, already_cut: Sequence[Record] = ()
+) -> Counter[Layer]:
+    """`targets` are turns and facts. `already_cut` are unsaved turns that have lost sentences, such as to a ledger."""
     gone = {record.key: record for record in targets}
     forgotten_facts = [record for record in targets if record.layer == "fact"]
-    cut = [turn for turn in _without_their_sentences(space, forgotten_facts) if turn.key not in gone]
+    cut = [turn for turn in _without_their_sentences(space, forgotten_facts, already_cut) if turn.key not in gone]
     gone |= {turn.key: turn for turn in cut if _NOTHING_LEFT.fullmatch(turn.text)}
     shortened = {turn.key: turn for turn in cut if turn.key not in gone}
 
@@ -74,12 +88,12 @@ def _forget(space: SpaceWriter, targets: Sequence[Record], persona: PersonaSetti
     claims.discard(space, [claim.key for claim in lost])
     memories.save(space, list(shortened.values()))
     vectors.discard(space, list(shortened))
-    removed = _remove(space, list(gone.values()))
-    removed += _remove(space, rebuild_facts(space, list(weakened.values())))
-    _forget_in_versions(space, [*forgotten_facts, *weakened.values()])
+    removed = remove(space, list(gone.values()))
+    removed += remove(space, rebuild_facts(space, list(weakened.values())))
+    forget_in_versions(space, [*forgotten_facts, *weakened.values()])
     removed += refresh_above(space, [*forgotten_facts, *weakened.values()], persona)
     forget_in_summaries(space, {turn.session_id for turn in touched if turn.session_id})
-    _interrupt(space)
+    interrupt(space)
     return removed
 
 
@@ -91,7 +105,7 @@ def _lost_a_support(claim: StoredClaim, gone: Container[int], shortened: Mapping
     )
 
 
-def _forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
+def forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
     """An earlier persona keeps a line about these facts only if one of them, as it now stands, says just that."""
     keys = {fact.key for fact in facts}
     if keys:
@@ -101,12 +115,14 @@ def _forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
         )
 
 
-def _without_their_sentences(space: SpaceWriter, facts: Sequence[Record]) -> list[Record]:
+def _without_their_sentences(
+    space: SpaceWriter, facts: Sequence[Record], already_cut: Sequence[Record]
+) -> list[Record]:
     """The turns that state these facts, with those statements cut out."""
     quotes: defaultdict[int, set[str]] = defaultdict(set)
     for claim in claims.of_facts(space, [fact.key for fact in facts]):
         quotes[claim.turn_key].add(claim.body["quote"])
-    turns = memories.by_keys(space, quotes)
+    turns = memories.by_keys(space, quotes) | {turn.key: turn for turn in already_cut}
     said = {
         (turns[key].speaker, q) for key, found in quotes.items() for q in found if len(q.encode()) >= _LEAST_QUOTE_BYTES
     }
@@ -116,18 +132,9 @@ def _without_their_sentences(space: SpaceWriter, facts: Sequence[Record]) -> lis
             turns.setdefault(turn.key, turn)
             quotes[turn.key] |= repeated
     for key, turn in turns.items():
-        turn.text = _without(turn.text, quotes[key])
+        # By their places, since the quotes of an LLM's facts may overlap, and cutting one would hide the next.
+        cuts.cut(space, turn, (found.span() for q in quotes[key] for found in re.finditer(re.escape(q), turn.text)))
     return list(turns.values())
-
-
-def _without(text: str, quotes: Iterable[str]) -> str:
-    """By their places, since the quotes of an LLM's facts may overlap, and cutting one would hide the next."""
-    kept, position = [], 0
-    for start, end in sorted(found.span() for quote in quotes for found in re.finditer(re.escape(quote), text)):
-        if start >= position:
-            kept += [text[position:start], _GAP]
-        position = max(position, end)
-    return "".join([*kept, text[position:]])
 
 
 def _not_yet_distilled(space: SpaceWriter) -> list[Record]:
@@ -136,13 +143,13 @@ def _not_yet_distilled(space: SpaceWriter) -> list[Record]:
     return [turn for turn in (*unread, *unreconciled.values()) if turn.role == "user"]
 
 
-def _remove(space: SpaceWriter, records: Sequence[Record]) -> Counter[Layer]:
+def remove(space: SpaceWriter, records: Sequence[Record]) -> Counter[Layer]:
     sessions.enter_in_ledger(space, [record for record in records if record.fingerprint])
     memories.remove(space, records)
     return Counter(record.layer for record in records)
 
 
-def _interrupt(space: SpaceWriter) -> None:
+def interrupt(space: SpaceWriter) -> None:
     """No run that read the space before this commit may write to it afterwards."""
     lanes.void(space, *lanes.FIRST_STAGE)
     lanes.wake(space, "purge", clock.after(_PURGE_DELAY_SECONDS))

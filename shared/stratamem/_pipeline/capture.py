@@ -31,7 +31,7 @@ def capture(space: SpaceWriter, request: AddRequest, idempotency_key: str | None
     request_key = request_digest = job = None
     if idempotency_key is not None:
         request_key = space.digest("request", idempotency_key)
-        request_digest = space.digest(request.model_dump_json(exclude={"wait"}))
+        request_digest = space.digest(request.identity())
         job = jobs.by_request_key(space, request_key)
         if job and job.request_digest != request_digest:
             raise ConflictError("Idempotency-Key: was already used for a different request")

@@ -100,6 +100,15 @@ def of_session(space: SpaceReader, session_id: str) -> list[Record]:
     return _load(space, _ALL.where(memories.c.session_id == session_id, direct))
 
 
+def speakers(space: SpaceReader) -> list[str]:
+    query = select(memories.c.speaker).where(space.owns(memories), memories.c.speaker.is_not(None))
+    return list(space.connection.scalars(query.distinct()))
+
+
+def turns_of_speakers(space: SpaceReader, names: Sequence[str]) -> list[Record]:
+    return _load(space, _ALL.where(memories.c.layer == "turn", memories.c.speaker.in_(names)))
+
+
 def changed_after(space: SpaceReader, revision: int, key: int, limit: int) -> list[Record]:
     """The searchable memories past a `(revision, key)` checkpoint, in that order."""
     order = (memories.c.revision, memories.c.key)
@@ -150,6 +159,8 @@ def page(space: SpaceReader, request: ListRequest) -> list[Record]:
     if request.status != "all":
         active = memories.c.valid_to.is_(None)
         query = query.where(active if request.status == "active" else ~active)
+    if request.held is not None:
+        query = query.where(memories.c.held.is_not(None) if request.held else memories.c.held.is_(None))
     if request.session_id is not None:
         query = query.where(_from_session(space, request.session_id, request.layer))
     return _load(space, query.order_by(memories.c.key).limit(request.limit + 1))
@@ -207,7 +218,7 @@ def save(space: SpaceWriter, records: Sequence[Record]) -> None:
     changed: list[dict[str, Any]] = []
     facts = list({record.key: record for record in records if record.layer == "fact"}.values())
     mentions.discard(space, [fact.key for fact in facts if fact.revision])
-    mentions.file(space, facts)
+    mentions.file(space, [fact for fact in facts if not fact.held])
     for record in records:
         target = changed if record.revision else new
         record.revision = space.revision

@@ -13,6 +13,8 @@ from stratamem._text.excerpts import headline
 MAX_SOURCES = 50
 NO_SCENE = 0
 PERSONA_ID = "persona"
+GAP = "[…]"
+"""Stands where text was taken out."""
 
 SourceRef = list[Any]
 """`[turn id, session id, message id]`."""
@@ -84,6 +86,9 @@ class Record:
     """The `Claim` that words a fact. For a scene or the persona, what the LLM wrote, with the `mark` of its facts."""
     corrected_from: dict[str, Any] = field(default_factory=dict)
     lines: list[Line] = field(default_factory=list)
+    expires_at: int | None = None
+    held: str | None = None
+    """Why the guard holds it back. Until it is released, nothing is derived from it and no recall shows it."""
 
     @property
     def cited(self) -> list[SourceRef]:
@@ -95,6 +100,8 @@ class Record:
 
     @property
     def searchable_text(self) -> str:
+        if self.held:
+            return GAP
         return f"{self.summary}\n{self.text}" if self.summary and self.layer == "fact" else self.text
 
     def public_fields(self) -> dict[str, Any]:
@@ -117,6 +124,8 @@ class Record:
             "valid_from": None if self.valid_from is None else to_datetime(self.valid_from, self.at_offset),
             "valid_to": None if self.valid_to is None else to_datetime(self.valid_to, self.at_offset),
             "superseded_by": self.superseded_by,
+            "expires_at": None if self.expires_at is None else to_datetime(self.expires_at),
+            "held": self.held,
             "entities": self.claim.get("entities", []),
             "relations": self.relations,
             "sources": [

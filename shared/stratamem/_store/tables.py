@@ -44,12 +44,36 @@ class PropertyRow(_Table, table=True):
 
 
 class ApiKeyRow(_Table, table=True):
+    """`prefix` is the key's id. An operator's key has the tenant ''."""
+
     __tablename__ = "api_keys"
 
     digest: str = _text(key=True)
     prefix: str = _text()
     tenant: str = _text()
     created_at: int = _big()
+    name: str | None = _text()
+    access: str = Field(sa_type=Text, sa_column_kwargs={"server_default": "write"})
+    user_id: str | None = _text()
+    teams: list[str] | None = Field(sa_type=JSON)
+    expires_at: int | None = _big()
+    revoked_at: int | None = _big()
+
+
+class AuditRow(_Table, table=True):
+    """Who changed or erased what. It holds ids and counts, and no text."""
+
+    __tablename__ = "audit"
+    __table_args__ = (Index("ix_audit_tenant", "tenant", "id"), Index("ix_audit_space", "space_id", "id"))
+
+    id: int = Field(sa_type=BigInteger().with_variant(Integer, "sqlite"), primary_key=True)  # type: ignore[call-overload]
+    at: int = _big()
+    tenant: str = _text()
+    actor: str = _text()
+    action: str = _text()
+    space_id: int | None = _big()
+    target: str | None = _text()
+    details: dict[str, Any] = _json()
 
 
 class TenantRow(_Table, table=True):
@@ -77,6 +101,10 @@ class SpaceRow(_Table, table=True):
     """Found by `handle`, a keyed hash of its names, so that forgetting everything can drop the user's id too."""
 
     __tablename__ = "spaces"
+    __table_args__ = (
+        Index("ix_spaces_tenant", "tenant", "id"),
+        _partial_index("ix_spaces_merged", "merged_into IS NOT NULL", "merged_into"),
+    )
 
     id: int = Field(sa_type=Integer, primary_key=True)
     handle: str = Field(sa_type=Text, unique=True)
@@ -84,6 +112,7 @@ class SpaceRow(_Table, table=True):
     user_id: str | None = _text()
     revision: int = _big()
     last_key: int = _big()
+    merged_into: int | None = _big()
 
 
 class MemoryRow(_InSpace, table=True):
@@ -98,6 +127,9 @@ class MemoryRow(_InSpace, table=True):
         Index("ix_memories_message", "space_id", "message_id", "session_id"),
         Index("ix_memories_scene", "space_id", "scene_key", "at"),
         Index("ix_memories_section", "space_id", "section", "salience", "key"),
+        _partial_index("ix_memories_expiry", "expires_at IS NOT NULL", "expires_at"),
+        _partial_index("ix_memories_held", "held IS NOT NULL", "space_id", "key"),
+        _partial_index("ix_memories_age", "kind = 'message'", "space_id", "at"),
     )
 
     key: int = _big(key=True)
@@ -135,6 +167,8 @@ class MemoryRow(_InSpace, table=True):
     lines: list[Any] = _json()
     summary: str = _text()
     text: str = _text()
+    expires_at: int | None = _big()
+    held: str | None = _text()
 
 
 class ClaimRow(_InSpace, table=True):
@@ -283,6 +317,15 @@ class ErasureRow(_InSpace, table=True):
     identity: str = _text()
 
 
+class CutRow(_InSpace, table=True):
+    """The ledger of sentences that were cut out of a turn: a keyed hash of the turn before the cut, and the places."""
+
+    __tablename__ = "cuts"
+
+    before: str = _text(key=True)
+    spans: list[Any] = _json()
+
+
 class JobRow(_InSpace, table=True):
     """One request's turns on their way through the layers, and the receipt that a retry gets again."""
 
@@ -332,6 +375,7 @@ class LaneRow(_InSpace, table=True):
 
 properties = metadata.tables["properties"]
 api_keys = metadata.tables["api_keys"]
+audit = metadata.tables["audit"]
 tenants = metadata.tables["tenants"]
 llm_usage = metadata.tables["llm_usage"]
 spaces = metadata.tables["spaces"]
@@ -347,5 +391,6 @@ vectors = metadata.tables["vectors"]
 entries = metadata.tables["entries"]
 removals = metadata.tables["removals"]
 erasures = metadata.tables["erasures"]
+cuts = metadata.tables["cuts"]
 jobs = metadata.tables["jobs"]
 lanes = metadata.tables["lanes"]

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import CompoundSelect, Connection, func, select, union, update
 
 from stratamem._contract.results import LlmUsage
 from stratamem._store import clock
+from stratamem._store.audit import Trail
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader
-from stratamem._store.tables import llm_usage, spaces, tenants
+from stratamem._store.tables import api_keys, llm_usage, spaces, tenants
 
 _COUNTS = ("requests", "input_tokens", "output_tokens")
 
@@ -23,12 +24,34 @@ def settings(connection: Connection, tenant: str) -> dict[str, Any]:
     return connection.scalar(select(tenants.c.settings).where(tenants.c.name == tenant)) or {}
 
 
-def change_settings(database: Database, tenant: str, changes: Mapping[str, Any]) -> None:
+def names(connection: Connection, after: str = "", most: int | None = None) -> list[str]:
+    """A tenant is there once it has a space, a key or a setting."""
+    every = _names().subquery()
+    query = select(every.c.name).where(every.c.name > after).order_by(every.c.name).limit(most)
+    return list(connection.scalars(query))
+
+
+def exists(connection: Connection, tenant: str) -> bool:
+    every = _names().subquery()
+    return connection.scalar(select(every.c.name).where(every.c.name == tenant)) is not None
+
+
+def _names() -> CompoundSelect[Any]:
+    return union(select(tenants.c.name), select(spaces.c.tenant), select(api_keys.c.tenant))
+
+
+def change_settings(database: Database, trail: Trail, changes: Mapping[str, Any]) -> None:
     with database.write() as connection:
-        connection.execute(database.insert_if_absent(tenants), {"name": tenant, "settings": {}})
-        own = tenants.c.name == tenant
+        connection.execute(database.insert_if_absent(tenants), {"name": trail.tenant, "settings": {}})
+        own = tenants.c.name == trail.tenant
         before = connection.execute(select(tenants.c.settings).where(own).with_for_update()).scalar_one()
         connection.execute(update(tenants).where(own).values(settings={**before, **changes}))
+        trail.record(connection, "tenant.update", details={"fields": sorted(changes)})
+
+
+def drop(connection: Connection, tenant: str) -> None:
+    connection.execute(tenants.delete().where(tenants.c.name == tenant))
+    connection.execute(llm_usage.delete().where(llm_usage.c.tenant == tenant))
 
 
 def add_usage(database: Database, tenant: str, counts: Mapping[str, int]) -> None:
@@ -45,6 +68,10 @@ def usage(connection: Connection, tenant: str, since: str = "") -> LlmUsage:
     sums = (func.coalesce(func.sum(llm_usage.c[name]), 0).label(name) for name in _COUNTS)
     row = connection.execute(select(*sums).where(llm_usage.c.tenant == tenant, llm_usage.c.day >= since)).one()
     return LlmUsage(**row._asdict())
+
+
+def usage_this_month(connection: Connection, tenant: str) -> LlmUsage:
+    return usage(connection, tenant, clock.to_datetime(clock.now()).strftime("%Y-%m"))
 
 
 def heaviest_users(database: Database, most: int) -> dict[str, LlmUsage]:

@@ -1,0 +1,41 @@
+"""The store itself, for the commands that an operator runs beside it: a data folder, or else the cluster."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.settings import load_settings
+from stratamem_services.cli.cluster import cluster_settings
+from stratamem_services.cli.options import WITHOUT_MODEL, data_folder, existing_folder
+
+if TYPE_CHECKING:
+    from stratamem._engine.engine import Engine
+
+DataOrCluster = Annotated[
+    str | None, typer.Option("--data", metavar="DIR", help="The data folder. Without it, the cluster.")
+]
+
+
+@contextmanager
+def open_engine(
+    data: str | None, config: Path | None, *, create: bool = False, overrides: Mapping[str, Any] = WITHOUT_MODEL
+) -> Iterator["Engine"]:
+    settings = load_settings(overrides, config)
+    engine: Engine
+    if data is not None:
+        from stratamem._engine.embedded import EmbeddedEngine
+
+        engine = EmbeddedEngine(data_folder(data) if create else existing_folder(data), settings)
+    elif settings.cluster.database_url is None:
+        raise InvalidInputError("give --data DIR, or set STRATAMEM_CLUSTER__DATABASE_URL for a cluster")
+    else:
+        settings = cluster_settings(config)
+        from stratamem._cluster.engine import ClusterEngine
+
+        engine = ClusterEngine(settings, "command", patience=0)
+    with closing(engine):
+        yield engine
