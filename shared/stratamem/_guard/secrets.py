@@ -65,7 +65,8 @@ _ASSIGNED = re.compile(
 _SAID = re.compile(
     rf"(?:(?P<password>{_PASSWORD_NAME}|\bpin(?: code| number)?)|{_KEY_NAME})(?:"
     r"(?: (?:for|to|of|on|at)(?: [\w.@'-]{1,40}+){1,4}?)??(?:(?: is| was|['’]s| will be)(?: now| still| set to)?:?| to)"
-    r"\s{1,4}|[ ]?(?:就是|还是|是|为|為|(?:修?改|换|設|设置?|重置)了?[成为為]了?)[:： ]{0,3}|(?<=[码碼令]) ?(?=[\w０-９]))"
+    r"\s{1,4}|[ ]?(?:就是|还是|是|为|為|(?:修?改|换|設|设置?|重置)了?[成为為]了?)[:： ]{0,3}"
+    r"|(?<=[码碼令]) ?(?=[\w０-９]))"
     rf"(?:{_QUOTED}|{_BARE})",
     re.ASCII | re.IGNORECASE,
 )
@@ -124,8 +125,7 @@ def _header(found: re.Match[str]) -> str:
 def _assigned(found: re.Match[str]) -> str:
     value = _value(found)
     if not found["password"]:
-        # Any name may end in _key. Only in capitals, as in an env file, is it likelier a secret than a cache's key.
-        secret = is_key(value) and not found[0].startswith("key")
+        secret = _is_named_key(found, value)
     elif found["quoted"]:
         spaced = " " in value and found["password"].lower() != "passphrase"
         secret = len(value) >= 4 and value.isascii() and not spaced and not is_placeholder(value)
@@ -141,8 +141,11 @@ def _assigned(found: re.Match[str]) -> str:
 def _said(found: re.Match[str]) -> str:
     value = _value(found)
     name = (found["password"] or "").lower()
-    if not name:
-        secret = is_key(value) and not found[0].startswith("key")
+    lead = found[0][: _value_start(found)]
+    if lead.endswith(" to ") and not _OWNED.search(found.string, max(0, found.start() - 50), found.start()):
+        secret = False
+    elif not name:
+        secret = _is_named_key(found, value)
     elif name.startswith("pin"):
         secret = value.isdecimal() and _bare_password(found, value)
     elif found["quoted"]:
@@ -152,13 +155,18 @@ def _said(found: re.Match[str]) -> str:
     return _replaced(found, value) if secret else found[0]
 
 
+def _is_named_key(found: re.Match[str], value: str) -> bool:
+    # Any name may end in _key. Only in capitals, as in an env file, is it likelier a secret than a cache's key.
+    return is_key(value) and not found[0].startswith("key")
+
+
 def _bare_password(found: re.Match[str], value: str) -> bool:
     return is_password(value) and not _MEASURE.match(found.string, found.start("bare") + len(value))
 
 
 def _stands_alone(found: re.Match[str], value: str) -> bool:
     """Whether a plain word is all that is said of someone's password: "my password is swordfish."."""
-    text, lead = found.string, found.string[found.start() : found.start("bare")]
+    text, lead = found.string, found[0][: _value_start(found)]
     if not found["password"].isascii():
         return lead.rstrip() != found["password"] and not _MEASURE.match(text, found.end())
     owned = _OWNED.search(text, max(0, found.start() - 50), found.start())
@@ -170,6 +178,10 @@ def _value(found: re.Match[str]) -> str:
     return found["quoted"] or found["bare"].rstrip(".?:)]}")
 
 
+def _value_start(found: re.Match[str]) -> int:
+    return found.start("quoted" if found["quoted"] else "bare") - found.start()
+
+
 def _replaced(found: re.Match[str], value: str) -> str:
-    start = found.start("quoted" if found["quoted"] else "bare") - found.start()
+    start = _value_start(found)
     return found[0][:start] + (_PASSWORD if found["password"] else _KEY) + found[0][start + len(value) :]

@@ -23,8 +23,9 @@ _JOINED_BEFORE = re.compile(r"(?:[A-Za-z_+/]|[A-Za-z0-9]-|\d\.)\Z")
 _JOINED_AFTER = re.compile(r"[A-Za-z_]|-[A-Za-z0-9]|\.\d")
 # One number in ten passes the Luhn check by chance, so a label that names something else is believed.
 _OTHER_NUMBER = re.compile(
-    r"(?:(?<![a-z])(?:order|invoice|tracking|ticket|serial|transaction|reference|ref|booking|imei|id|timestamp)|(?-i:Id)"
-    r"|订单|訂單|单号|單號|快递|编号|流水号|序列号)(?:[ _-]?(?:number|no|id|code|is|was)|[号號码是为]){0,3}[\s\"'#:：=.]{0,5}\Z",
+    r"(?:(?<![a-z])(?:order|invoice|tracking|ticket|serial|transaction|reference|ref|booking|imei|id|timestamp)"
+    r"|(?-i:Id)|订单|訂單|单号|單號|快递|编号|流水号|序列号)"
+    r"(?:[ _-]?(?:number|no|id|code|is|was)|[号號码是为]){0,3}[\s\"'#:：=.]{0,5}\Z",
     re.IGNORECASE,
 )
 _CARD_WORD = re.compile(r"card|卡", re.IGNORECASE)
@@ -43,8 +44,8 @@ def _without_cards(run: re.Match[str]) -> str:
     done, at = run.start(), 0
     while at < len(groups):
         # A row of four-digit numbers is tried at its start only: somewhere in a long one, four would pass by chance.
-        inside_row = at > 0 and sizes[at - 1] == sizes[at] == 4 and groups[at - 1][1] != done
-        fitting = () if inside_row else (len(each) for each in _LAYOUTS if sizes[at : at + len(each)] == each)
+        passed = sizes[at] < 4 or (at > 0 and sizes[at - 1] == sizes[at] == 4 and groups[at - 1][1] != done)
+        fitting = () if passed else (len(each) for each in _LAYOUTS if sizes[at : at + len(each)] == each)
         count = next((n for n in fitting if _is_card(text, groups[at][0], groups[at + n - 1][1])), 0)
         if count:
             parts += [text[done : groups[at][0]], _CARD]

@@ -20,7 +20,7 @@ _TECHNICAL = re.compile(
     r"|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
-_SYMBOL_INSIDE = re.compile(r"[@#$%^&*+=!?~].*[A-Za-z]|[A-Za-z][@#$%^&+=~]")
+_SYMBOL_INSIDE = re.compile(r"[@#$%^&*+=!?~][A-Za-z]|[A-Za-z][@#$%^&+=~]")
 _DESCRIBING = re.compile(r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ic|al|[ae]nt|ory|ary)")
 # What is said about a password, or declared as its type, where the word's ending does not give it away.
 _REMARKS = frozenset(
@@ -55,7 +55,9 @@ def is_key(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """Whether an unquoted value has the digits or symbols that no word and no variable's name would have."""
-    if len(value) < 4 or is_placeholder(value) or any(kind.fullmatch(value) for kind in (_CODE, _NAME, _TECHNICAL)):
+    if len(value) < 4 or is_placeholder(value) or _CODE.fullmatch(value):
+        return False
+    if _NAME.fullmatch(value) or _TECHNICAL.fullmatch(value):
         return False
     return any(map(str.isdigit, value)) or _SYMBOL_INSIDE.search(value.strip("*")) is not None
 
