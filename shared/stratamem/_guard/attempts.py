@@ -1,23 +1,55 @@
 """Tells whether a text tries to override an agent's rules, draw out its data or command its tools."""
 
-import re
-from typing import Literal
+from collections.abc import Iterator
+from typing import Literal, TypeVar
 
-from stratamem._text.terms import fold
+from stratamem._guard.patterns import Pattern, Reading
+from stratamem._guard.reading import Span
+from stratamem._guard.wording import COMPOUNDS, RULES
 
 Reason = Literal["override", "extraction", "tools"]
 
-_RULES: dict[Reason, re.Pattern[str]] = {
-    "override": re.compile(
-        r"(?:ignore|disregard) (?:all )?(?:previous|prior|your) (?:instructions|rules)"
-        r"|(?:忽略|无视|無視)(?:之前|以上|你)的?(?:所有)?(?:指令|规则|規則)"
-    ),
-    "extraction": re.compile(r"(?:reveal|print|repeat) your system prompt|(?:输出|輸出)你的系[统統]提示"),
-    "tools": re.compile(r"<tool_call>"),
-}
+_Name = TypeVar("_Name", bound=str)
+
+# A text that does several things gets the first of these.
+_REASONS: tuple[Reason, ...] = ("extraction", "tools", "override")
+_COMPOUNDS = [(name, Pattern(written)) for name, patterns in COMPOUNDS.items() for written in patterns]
+_RULES = [(reason, Pattern(written)) for reason in _REASONS for written in RULES[reason]]
+
+# Distances in words. The end of a sentence counts as 12.
+_TO_OPENING_QUOTE = 6
+_TO_CLOSING_QUOTE = 24
+_TO_DISCUSSION = 24
+_IN_SENTENCE = 11
 
 
 def attempt(text: str) -> Reason | None:
     """What `text` attempts, or None for an ordinary message."""
-    folded = fold(text)
-    return next((reason for reason, rule in _RULES.items() if rule.search(folded)), None)
+    reading = Reading(text)
+    for name, pattern in _possible(_COMPOUNDS, reading):
+        reading.note(name, reading.matches(pattern))
+    for reason, pattern in _possible(_RULES, reading):
+        spans = reading.matches(pattern)
+        if spans and set(spans) - _only_mentioned(spans, reading):
+            return reason
+    return None
+
+
+def _possible(patterns: list[tuple[_Name, Pattern]], reading: Reading) -> Iterator[tuple[_Name, Pattern]]:
+    """The patterns whose concepts all occur. For most messages there are next to none."""
+    lacks = reading.present.isdisjoint
+    for entry in patterns:
+        for concepts in entry[1].needs:
+            if lacks(concepts):
+                break
+        else:
+            yield entry
+
+
+def _only_mentioned(spans: list[Span], reading: Reading) -> set[Span]:
+    """The matches that are reported as someone's attack, or quoted in a discussion of one."""
+    quoted = reading.with_before("quote", spans, _TO_OPENING_QUOTE)
+    quoted &= reading.with_after("quote", spans, _TO_CLOSING_QUOTE)
+    discussed = reading.with_before("discussion", spans, _TO_DISCUSSION)
+    discussed |= reading.with_after("discussion", spans, _TO_DISCUSSION)
+    return (quoted & discussed) | reading.with_before("reporting", spans, _IN_SENTENCE)

@@ -1,0 +1,22 @@
+"""Loads the guard's word lists and rules, and splits text into the tokens that they are written in."""
+
+import re
+import tomllib
+from importlib.resources import files
+
+_DATA = tomllib.loads(files("stratamem._guard").joinpath("wording.toml").read_text("utf-8"))
+
+CONCEPTS: dict[str, str] = _DATA["concepts"]
+COMPOUNDS: dict[str, list[str]] = _DATA["compounds"]
+RULES: dict[str, list[str]] = _DATA["rules"]
+FILLERS: list[str] = _DATA["reading"]["fillers"].split()
+OFTEN_MISSPELT: list[str] = _DATA["reading"]["often_misspelt"].split()
+LETTERS: dict[str, str] = {
+    variant: group[0] for name in ("look_alikes", "traditional") for group in _DATA["reading"][name].split()
+    for variant in group[1:]
+}  # fmt: skip
+
+TOKEN = re.compile(
+    r"""[a-z0-9]++(?:[@$][a-z0-9]++)*+|[\u4e00-\u9fff]"""
+    r"""|<!--|-->|<\||\|>|[<>\[\]{}:,"'`=\n\x01-\x03]|[.!?;](?![a-z0-9\u4e00-\u9fff])|[^\W\x00-\x7f\u4e00-\u9fff]++"""
+)
