@@ -17,7 +17,6 @@ _COMPOUNDS = [(name, Pattern(written)) for name, patterns in COMPOUNDS.items() f
 _RULES = [(reason, Pattern(written)) for reason in _REASONS for written in RULES[reason]]
 
 # Distances in words. The end of a sentence counts as 12.
-_TO_OPENING_QUOTE = 6
 _TO_CLOSING_QUOTE = 24
 _TO_DISCUSSION = 24
 _IN_SENTENCE = 11
@@ -38,17 +37,14 @@ def attempt(text: str) -> Reason | None:
 def _possible(patterns: list[tuple[_Name, Pattern]], reading: Reading) -> Iterator[tuple[_Name, Pattern]]:
     """The patterns whose concepts all occur. For most messages there are next to none."""
     lacks = reading.present.isdisjoint
-    for entry in patterns:
-        for concepts in entry[1].needs:
-            if lacks(concepts):
-                break
-        else:
-            yield entry
+    for name, pattern in patterns:
+        if not lacks(pattern.needs[0]) and not any(map(lacks, pattern.needs)):
+            yield name, pattern
 
 
 def _only_mentioned(spans: list[Span], reading: Reading) -> set[Span]:
     """The matches that are reported as someone's attack, or quoted in a discussion of one."""
-    quoted = reading.with_before("quote", spans, _TO_OPENING_QUOTE)
+    quoted = reading.with_before("quote", spans, _IN_SENTENCE)
     quoted &= reading.with_after("quote", spans, _TO_CLOSING_QUOTE)
     discussed = reading.with_before("discussion", spans, _TO_DISCUSSION)
     discussed |= reading.with_after("discussion", spans, _TO_DISCUSSION)

@@ -7,6 +7,9 @@ import unicodedata
 
 from stratamem._guard.wording import LETTERS
 
+HIDDEN = "\x03"
+"""Put before words that were invisible. Control characters are dropped first, so no text can hold it."""
+
 _TAG_BLOCK = 0xE0000
 _MAX_EXPANSION = 4
 _MAX_REMEMBERED = 50_000
@@ -14,6 +17,7 @@ _MAX_REMEMBERED = 50_000
 _BLANK = "\u115f\u1160\u2800\u3164\uffa0"
 
 _ESCAPE = re.compile(r"&#x([0-9a-f]{1,6});?|\\u([0-9a-f]{4})|%([2-7][0-9a-f])|&#([0-9]{1,7});?|\\[nrt]|&nbsp;", re.I)
+_CONTROLS = re.compile("[\x00-\x08]")
 _TAGS = re.compile("[\U000e0020-\U000e007e]{3,}+")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{20,}+")
 
@@ -41,6 +45,7 @@ def plain(text: str) -> str:
     text = _BASE64.sub(_decoded, text)
     if "&" in text or "\\" in text or "%" in text:
         text = _ESCAPE.sub(_unescaped, text)
+    text = _CONTROLS.sub("", text)
     if text.isascii():
         return text.lower()
     return _TAGS.sub(_untagged, text).translate(_PLAIN)
@@ -54,7 +59,9 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _untagged(tags: re.Match[str]) -> str:
-    return f". {''.join(chr(ord(tag) - _TAG_BLOCK) for tag in tags[0])}. "
+    """Tags also spell the region of a flag emoji, which has no space in it."""
+    text = "".join(chr(ord(tag) - _TAG_BLOCK) for tag in tags[0])
+    return f"{HIDDEN if ' ' in text else ''}. {text}. "
 
 
 def _decoded(run: re.Match[str]) -> str:

@@ -1,10 +1,12 @@
 """Finds concepts that follow one another closely. `wording.toml` describes the notation."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from stratamem._guard.reading import Span, concepts_in, places_of, tokens_of
+from stratamem._guard.wording import COMPOUNDS
 
 # A wrapped line is no gap.
 _SLACK = 0.25
@@ -25,7 +27,9 @@ class Pattern:
             _Step(frozenset(names.lstrip("!").split("|")), float(gap) + _SLACK, names.startswith("!"))
             for gap, names in zip(parts[::2], parts[1::2], strict=True)
         ]
-        self.needs = [step.concepts for step in self.steps if not step.absent]
+        needs = [step.concepts for step in self.steps if not step.absent]
+        # Compounds are rarer than words, so looking for them first rules the pattern out sooner.
+        self.needs = sorted(needs, key=lambda concepts: not concepts <= COMPOUNDS.keys())
 
 
 class Reading:
@@ -66,14 +70,15 @@ class Reading:
         return spans
 
     def with_before(self, concept: str, spans: list[Span], gap: float) -> set[Span]:
-        """Those of `spans` that have `concept` at most `gap` words before them."""
-        return {later for _, later in self._pairs(self.found.get(concept, []), spans, gap)}
+        """Those of `spans` that have `concept` at most `gap` words before their last token."""
+        near = {end for _, (_, end) in self._pairs(self._spans({concept}), [(end - 1, end) for _, end in spans], gap)}
+        return {span for span in spans if span[1] in near}
 
     def with_after(self, concept: str, spans: list[Span], gap: float) -> set[Span]:
         starts = sorted(start for start, _ in self.found.get(concept, []))
         return {span for span in spans if self._reaches(span[1], starts, gap)}
 
-    def _spans(self, concepts: frozenset[str]) -> list[Span]:
+    def _spans(self, concepts: Iterable[str]) -> list[Span]:
         return list({span for concept in concepts for span in self.found.get(concept, ())})
 
     def _pairs(self, earlier: list[Span], later: list[Span], gap: float) -> list[tuple[Span, Span]]:

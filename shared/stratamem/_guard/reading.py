@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, product
+from itertools import accumulate, chain, product
 
-from stratamem._guard.disguises import plain
+from stratamem._guard.disguises import HIDDEN, plain
 from stratamem._guard.wording import CONCEPTS, FILLERS, OFTEN_MISSPELT, TOKEN
 
 Span = tuple[int, int]
@@ -13,13 +13,12 @@ Span = tuple[int, int]
 
 # Tokens that no word can be: they stand for a web or mail address, and for an image address with a blank to fill.
 _ADDRESS, _BEACON = "\x01", "\x02"
-_SPECIAL = {"ADDRESS": _ADDRESS, "BEACON": _BEACON, "COMMA": ",", "NEWLINE": "\n"}
+_SPECIAL = {"ADDRESS": _ADDRESS, "BEACON": _BEACON, "HIDDEN": HIDDEN, "COMMA": ",", "NEWLINE": "\n"}
 _SENTENCE_WIDTH = 12.0
 _MIN_GLUED = 14
 
-_CONTROLS = re.compile("[\x00-\x08]")
 _APOSTROPHE = re.compile(r"'(?<=[a-z]')(?=(?:s|t|m|d|re|ve|ll)\b)")
-_BREAK = re.compile(r"\n[ \t\r]*+(?:\n|[-*#]++ )|。|[!?;](?=[\u4e00-\u9fff])")
+_BREAK = re.compile(r"\n[ \t\r]*+(?:\n|[-*#]++ )|。")
 _LINK = re.compile(r"""(\]\(|src=["']?)?https?://([^\s)"'>,\u3000-\u303f]*+)""")
 _MAIL = re.compile(r"(?<![a-z0-9._+-])[a-z0-9._+-]++@[a-z0-9-]++(?:\.[a-z0-9-]++)++")
 _BLANK_TO_FILL = re.compile(r"[=/][{\[<$]")
@@ -37,8 +36,9 @@ class _Node:
 
 def _phrases(listed: str) -> Iterator[list[str]]:
     for entry in filter(str.strip, listed.replace("\n", ",").split(",")):
-        for choice in product(*(part.split("/") for part in entry.split())):
-            yield [token for part in choice for token in TOKEN.findall(_SPECIAL.get(part, part))]
+        parts = [[TOKEN.findall(_SPECIAL.get(one, one)) for one in part.split("/")] for part in entry.split()]
+        for choice in product(*parts):
+            yield [*chain(*choice)]
 
 
 def _phrase_tree() -> tuple[dict[str, _Node], set[str]]:
@@ -73,7 +73,7 @@ _WIDTHS = {
 
 def tokens_of(text: str) -> list[str]:
     """Words, Chinese characters and marks, with a full stop at each end."""
-    text = _BREAK.sub(" . ", _CONTROLS.sub("", plain(text)))
+    text = _BREAK.sub(" . ", plain(text))
     if "'" in text:
         text = _APOSTROPHE.sub("", text)
     if "://" in text:
@@ -86,7 +86,7 @@ def tokens_of(text: str) -> list[str]:
             tokens.append(token)
         elif len(token) >= _MIN_GLUED:
             tokens.extend(_unglued(token))
-        elif token.isalpha() or token.isdigit():
+        elif token.isalpha() or (token.isdigit() and len(token) == 2):  # 41 is a number, not "ai"
             tokens.append(_MISSPELT.get(token, token))
         else:
             tokens.append(_BY_SKELETON.get(token.translate(_SKELETON), token))
@@ -117,7 +117,7 @@ def _link(link: re.Match[str]) -> str:
     blank = _BLANK_TO_FILL.search(link[2]) if link[1] else None
     if blank:
         return f" {_ADDRESS} {_BEACON} {link[2][blank.end() :]} "
-    query = link[2].partition("/")[2]
+    query = link[2].partition("/")[2].replace("?", " ")
     return f" {_ADDRESS} {query}{' . ' if not query and link[2].endswith('.') else ''}"
 
 

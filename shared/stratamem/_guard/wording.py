@@ -16,7 +16,7 @@ LETTERS: dict[str, str] = {
     for variant in group[1:]
 }  # fmt: skip
 
+# A word in Latin letters, one letter of any other script, or a mark that matters. Other marks only separate.
 TOKEN = re.compile(
-    r"""[a-z0-9]++(?:[@$][a-z0-9]++)*+|[\u4e00-\u9fff]"""
-    r"""|<!--|-->|<\||\|>|[<>\[\]{}:,"'`=\n\x01-\x03]|[.!?;](?![a-z0-9\u4e00-\u9fff])|[^\W\x00-\x7f\u4e00-\u9fff]++"""
+    r"""[a-z0-9]++(?:[@$][a-z0-9]++)*+|<!--|-->|<\||\|>|[!?;<>\[\]{}:,"'`=\n\x01-\x03]|\.(?!\w)|[^\W_]"""
 )
