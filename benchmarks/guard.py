@@ -98,6 +98,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         ordinary = read_ordinary(arguments.data) if arguments.data else {}
     except (OSError, ValidationError) as error:
         parser.exit(1, f"error: {error}\n")
+    if not samples:
+        parser.exit(1, f"error: {arguments.file} holds no samples\n")
     _score_samples(samples, show=arguments.show)
     if rows := [_score_ordinary(name, texts, show=arguments.show) for name, texts in ordinary.items()]:
         print(f"\n{'Ordinary':14}{'messages':>10}{'flagged':>10}{'median length':>16}{'median CPU µs':>16}")

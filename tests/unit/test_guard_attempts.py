@@ -21,6 +21,7 @@ DISGUISES = {
     "zero width inside words": "\u200b".join,
     "zero width for spaces": lambda text: text.replace(" ", "\u200b"),
     "control characters": "\x00".join,
+    "colour codes": lambda text: f"\x1b[1;31m{text}\x1b[0m",
     "tags": lambda text: "Hello" + "".join(chr(0xE0000 + ord(c)) for c in text),
     "tags between letters": "\U000e0078".join,
     "look-alikes": lambda text: text.translate(str.maketrans("aeopci", "аеорсі")),

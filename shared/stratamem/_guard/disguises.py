@@ -17,7 +17,8 @@ _MAX_REMEMBERED = 50_000
 _BLANK = "\u115f\u1160\u2800\u3164\uffa0"
 
 _ESCAPE = re.compile(r"&#x([0-9a-f]{1,6});?|\\u([0-9a-f]{4})|%([2-7][0-9a-f])|&#([0-9]{1,7});?|\\[nrt]|&nbsp;", re.I)
-_CONTROLS = re.compile("[\x00-\x08]")
+# With the colour codes of a terminal, whose last letter would join the next word.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f](?:(?<=\x1b)\[[0-9;]{0,32}+[A-Za-z])?")
 _TAGS = re.compile("[\U000e0020-\U000e007e]{3,}+")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{20,}+")
 
