@@ -28,6 +28,7 @@ from scripts.local_cluster.process import (
 from scripts.local_cluster.proxy import Proxy
 from scripts.local_cluster.servers import OpenSearch, Postgres, Redis, Server, settings_for
 from stratamem._cluster.postgres import PostgresDatabase
+from stratamem._contract.admin import CreateKeyRequest
 from stratamem._contract.callers import check_tenant
 from stratamem._contract.settings import ClusterSettings
 from stratamem._store import keys
@@ -139,8 +140,9 @@ class Cluster:
 
     def create_key(self, tenant: str) -> str:
         # Not through the command, which would spend seconds on its imports for each tenant.
-        with closing(PostgresDatabase(ClusterSettings(database_url=SecretStr(self.postgres.url)))) as database:
-            return keys.create(database, check_tenant(tenant))
+        settings = ClusterSettings(database_url=SecretStr(self.postgres.url))
+        with closing(PostgresDatabase(settings)) as database, database.write() as connection:
+            return str(keys.create(connection, CreateKeyRequest(tenant=check_tenant(tenant))).secret)
 
     def __enter__(self) -> Self:
         try:

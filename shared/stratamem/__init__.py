@@ -2,15 +2,19 @@
 
 from importlib.metadata import version as _version
 
-from stratamem._client.async_memory import AsyncMemory
+from stratamem._client.admin import Admin
+from stratamem._client.async_memory import AsyncAdmin, AsyncMemory
 from stratamem._client.memory import Memory
+from stratamem._contract.admin import AuditEntry, Key, TenantReport
 from stratamem._contract.errors import (
     AuthenticationError,
     ConflictError,
+    ForbiddenError,
     IncompatibleDataError,
     InvalidInputError,
     JobFailedError,
     NotFoundError,
+    RateLimitedError,
     StratamemError,
     TooLargeError,
     UnavailableError,
@@ -34,10 +38,12 @@ from stratamem._contract.results import (
     RecallEvent,
     Relation,
     Session,
+    SessionInfo,
     Source,
     Tenant,
     Triple,
     Used,
+    User,
 )
 from stratamem._contract.settings import Settings
 
@@ -45,11 +51,15 @@ __version__ = _version("stratamem")
 
 __all__ = [
     "Added",
+    "Admin",
+    "AsyncAdmin",
     "AsyncMemory",
+    "AuditEntry",
     "AuthenticationError",
     "Change",
     "ConflictError",
     "Entity",
+    "ForbiddenError",
     "Forgotten",
     "Graph",
     "GraphEntity",
@@ -59,6 +69,7 @@ __all__ = [
     "InvalidInputError",
     "Job",
     "JobFailedError",
+    "Key",
     "LlmUsage",
     "Memory",
     "MemoryItem",
@@ -66,17 +77,21 @@ __all__ = [
     "NotFoundError",
     "Persona",
     "PersonaLine",
+    "RateLimitedError",
     "Recall",
     "RecallEvent",
     "Relation",
     "Session",
+    "SessionInfo",
     "Settings",
     "Source",
     "StratamemError",
     "Tenant",
+    "TenantReport",
     "TooLargeError",
     "Triple",
     "UnavailableError",
     "Used",
+    "User",
     "__version__",
 ]

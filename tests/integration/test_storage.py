@@ -122,5 +122,5 @@ def test_a_large_store_loses_the_last_bytes_in_the_purge_or_on_closing(open_memo
 def test_keys_are_stored_hashed(open_memory, tmp_path):
     engine = open_memory().engine
     key = engine.create_key("red")
-    assert engine.tenant_of(key) == "red"
+    assert engine.grant_of(key).tenant == "red"
     assert files_holding(tmp_path, key[12:]) == []

@@ -8,6 +8,7 @@ import httpx2
 import pytest
 
 from stratamem import Job, Memory, RecallEvent, StratamemError, UnavailableError
+from stratamem._contract.admin import CreateKeyRequest
 
 
 def events_of(response):
@@ -145,6 +146,7 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) == document["components"]["schemas"].keys()
     assert "ValidationError" not in response.text
     assert live.http.get("/openapi.json").json() == document
+    operator = {"Authorization": f"Bearer {live.engine.admin().create_key(CreateKeyRequest(access='admin')).secret}"}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             assert operation["description"]
@@ -152,6 +154,7 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
                 example = operation["requestBody"]["content"]["application/json"]["example"]
                 # An example cannot know an id, so with one in its path it gets as far as the look-up.
                 expected = {"404"} if "{" in path else {"200", "201", "202"}
-                assert str(live.http.post(path, json=example).status_code) in expected & {*operation["responses"]}
-            elif path.startswith("/v1") and path != "/v1/tenant":
+                answer = live.http.post(path, json=example, headers=operator if "admin" in path else {})
+                assert str(answer.status_code) in expected & {*operation["responses"]}
+            elif path.startswith("/v1") and not path.startswith(("/v1/tenant", "/v1/users", "/v1/admin")):
                 assert "user_id" in [parameter["name"] for parameter in operation["parameters"]]

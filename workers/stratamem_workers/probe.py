@@ -11,7 +11,7 @@ from stratamem._contract.requests import AddRequest, ForgetRequest, ItemRequest,
 from stratamem._engine.engine import Engine
 from stratamem._store import clock
 from stratamem._store.spaces import Space
-from stratamem._store.tables import erasures, jobs, removals
+from stratamem._store.tables import audit, erasures, jobs, removals
 
 # No key can name this tenant, since names may hold no control character.
 _TENANT = "\x01probe"
@@ -66,6 +66,7 @@ class Probe:
         yesterday = clock.after(-86_400)
         with self._store.write(Space(_TENANT, "probe")) as space:
             space.clear(erasures)
+            space.clear(audit)
             space.connection.execute(jobs.delete().where(space.owns(jobs), jobs.c.ended_at < yesterday))
             space.connection.execute(removals.delete().where(space.owns(removals), removals.c.at < yesterday))
 

@@ -1,27 +1,43 @@
-"""The one place that turns a key into access to a tenant."""
+"""The one place that turns a key into access. What a `Grant` allows is checked by the engine, call by call."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from stratamem._contract.admin import AdminBackend
 from stratamem._contract.backend import Backend
 from stratamem._contract.errors import AuthenticationError
+from stratamem._contract.grants import Grant
 from stratamem_services.api.errors import documented
 from stratamem_services.api.runtime import AppRuntime
 
 _bearer = HTTPBearer(scheme_name="ApiKey", description="A key from `stratamem keys create`.", auto_error=False)
 
 
-def _grant(runtime: AppRuntime, key: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Backend:
+def _grant(runtime: AppRuntime, key: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Grant:
     if key is None:
         raise AuthenticationError("an API key is required: send the header `Authorization: Bearer KEY`")
-    return runtime.engine.backend(runtime.engine.tenant_of(key.credentials))
+    grant = runtime.engine.grant_of(key.credentials)
+    runtime.engine.quotas.admit_request(grant)
+    return grant
 
 
-Tenant = Annotated[Backend, Depends(_grant)]
+Caller = Annotated[Grant, Depends(_grant)]
+
+
+async def _backend(runtime: AppRuntime, grant: Caller) -> Backend:
+    return runtime.engine.backend(grant)
+
+
+async def _admin(runtime: AppRuntime, grant: Caller) -> AdminBackend:
+    return runtime.engine.admin(grant)
+
+
+Tenant = Annotated[Backend, Depends(_backend)]
+Administrator = Annotated[AdminBackend, Depends(_admin)]
 
 
 def guarded_router(tag: str) -> APIRouter:
-    """A router whose routes check the key first, before any of their input is read."""
-    return APIRouter(tags=[tag], dependencies=[Depends(_grant)], responses=documented(401, 422, 503))
+    """A router whose routes check the key and the request rate first, before any of their input is read."""
+    return APIRouter(tags=[tag], dependencies=[Depends(_grant)], responses=documented(401, 403, 422, 429, 503))

@@ -8,13 +8,13 @@ from fastapi import APIRouter, FastAPI
 
 from stratamem import __version__
 from stratamem._engine.engine import Engine
-from stratamem_services.api import graph, ingest, memories, operations, recall, tenant
+from stratamem_services.api import admin, graph, ingest, memories, operations, recall, tenant
 from stratamem_services.api.errors import handle_errors
 from stratamem_services.api.observe import Observe
 from stratamem_services.api.openapi import DocumentedApp
 from stratamem_services.api.runtime import Runtime
 
-PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router)
+PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router, admin.router)
 
 _DESCRIPTION = """\
 Long-term memory for AI agents: turns in, the right context out.
@@ -33,7 +33,7 @@ def create_app(
     if routers is not PUBLIC:
         # Behind one address, whichever process is asked describes the whole API.
         app.openapi = cache(lambda: _app(PUBLIC).openapi())  # type: ignore[method-assign]
-    app.state.runtime = Runtime(engine, stopping or threading.Event())
+    app.state.runtime = Runtime(engine, stopping or threading.Event(), serves_tenants=bool(routers))
     handle_errors(app)
     app.add_middleware(Observe, metrics=engine.metrics)
     return app

@@ -10,17 +10,19 @@ from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from stratamem._contract.errors import StratamemError
+from stratamem._contract.errors import RateLimitedError, StratamemError
 from stratamem._contract.fields import storable
 
 _log = logging.getLogger("stratamem.http")
 
 _MEANINGS = {
-    401: "The API key is missing or unknown.",
-    404: "The space has no such memory or job.",
-    409: "An id or idempotency key was used before, with other content.",
-    413: "The body is larger than `capture.max_body_bytes`.",
+    401: "The API key is missing, unknown, expired or revoked.",
+    403: "The key is not for this call or this space.",
+    404: "There is no such memory, job, key or tenant for this caller.",
+    409: "An id or idempotency key was used before, with other content, or the key to rotate no longer works.",
+    413: "The body is larger than `capture.max_body_bytes`, or the space is full.",
     422: "The input was refused, and nothing was stored. The message names the field and the cause.",
+    429: "The tenant is past its request rate or its backlog. Nothing was done: send it again after `Retry-After`.",
     503: "The store cannot be reached just now. The call is safe to retry.",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -48,7 +50,8 @@ def error_json(code: str, message: str) -> str:
 
 
 def error_response(error: StratamemError) -> Response:
-    return _response(error.status, error.code, str(error), _HEADERS.get(error.status))
+    limited = {"Retry-After": str(error.retry_after)} if isinstance(error, RateLimitedError) else None
+    return _response(error.status, error.code, str(error), limited or _HEADERS.get(error.status))
 
 
 def fault(error: Exception) -> StratamemError:

@@ -14,7 +14,7 @@ from stratamem._contract.requests import (
     UpdateRequest,
     WriteRequest,
 )
-from stratamem._contract.results import Forgotten, MemoryItem, Page, Persona, PersonaVersions
+from stratamem._contract.results import Forgotten, Job, MemoryItem, Page, Persona, PersonaVersions
 from stratamem_services.api.access import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import IdempotencyKey, body_of, read_query
@@ -73,6 +73,20 @@ async def delete_memory(tenant: Tenant, runtime: AppRuntime, memory_id: str, htt
     return await to_thread.run_sync(tenant.forget, request, limiter=runtime.write_threads)
 
 
+@router.post(
+    "/v1/memories/{memory_id}/release",
+    status_code=202,
+    responses=documented(404),
+    openapi_extra=takes_body(SpaceRequest),
+)
+async def release_memory(
+    tenant: Tenant, runtime: AppRuntime, memory_id: str, request: Annotated[SpaceRequest, body_of(SpaceRequest)]
+) -> Job:
+    """Let a memory that the guard holds into recall. Facts and the persona follow in a job."""
+    item = parse(ItemRequest, {"user_id": request.user_id, "id": memory_id})
+    return await to_thread.run_sync(tenant.release, item, limiter=runtime.write_threads)
+
+
 @router.get("/v1/persona", openapi_extra=takes_query(SpaceRequest))
 def get_persona(tenant: Tenant, http: Request) -> Persona:
     """Who the user is and what must always be respected."""
@@ -89,5 +103,5 @@ def list_persona_versions(tenant: Tenant, http: Request) -> PersonaVersions:
 async def forget(
     tenant: Tenant, runtime: AppRuntime, request: Annotated[ForgetRequest, body_of(ForgetRequest)]
 ) -> Forgotten:
-    """Erase a memory, a session or the whole space. It cannot be read from the moment this answers."""
+    """Erase a memory, a session, a speaker or the whole space. It cannot be read from the moment this answers."""
     return await to_thread.run_sync(tenant.forget, request, limiter=runtime.write_threads)

@@ -6,10 +6,12 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from stratamem._contract.admin import CreateKeyRequest, RotateKeyRequest, SetTenantRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
     ForgetRequest,
+    MergeRequest,
     RecallRequest,
     SpaceRequest,
     TenantUpdate,
@@ -30,13 +32,17 @@ _BODIES = (
     UsedRequest,
     CommitRequest,
     TenantUpdate,
+    MergeRequest,
+    CreateKeyRequest,
+    RotateKeyRequest,
+    SetTenantRequest,
     ErrorBody,
 )
 
 
 def takes_body(model: type[BaseModel], **example: object) -> dict[str, Any]:
     schema = {"$ref": _SCHEMAS.format(model=model.__name__)}
-    example = {"user_id": "ana", **example} if "user_id" in model.model_fields else example
+    example = {"user_id": "ana", **example} if issubclass(model, SpaceRequest) else example
     content = {"application/json": {"schema": schema, "example": example}}
     return {"requestBody": {"required": True, "content": content}, "responses": {"413": documented(413)[413]}}
 

@@ -14,6 +14,7 @@ from stratamem._engine.engine import Engine
 class Runtime:
     engine: Engine
     stopping: threading.Event
+    serves_tenants: bool
     # Writes queue for a lock and waits only sit, so each has threads of its own and the default pool serves reads.
     write_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
     wait_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(64))

@@ -15,10 +15,13 @@ from stratamem_services.cli import (
     graph,
     imports,
     jobs,
+    keys,
     memories,
     output,
     recall,
     server,
+    tenants,
+    users,
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
@@ -31,10 +34,15 @@ app.command("persona")(memories.persona)
 app.command("commit")(memories.commit)
 app.command("graph")(graph.graph)
 app.command("forget")(memories.forget)
+app.command("release")(memories.release)
 app.command("serve")(server.serve)
+app.command("audit")(tenants.audit)
+app.command("clean-up")(tenants.clean_up)
 for _name, _command in (checks.COMMANDS | backups.COMMANDS).items():
     app.command(_name)(_command)
-app.add_typer(server.keys, name="keys")
+app.add_typer(keys.keys, name="keys")
+app.add_typer(tenants.tenants, name="tenants")
+app.add_typer(users.users, name="users")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(cluster.cluster, name="cluster")
 

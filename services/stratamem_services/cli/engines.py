@@ -1,5 +1,6 @@
 """The store itself, for the commands that an operator runs beside it: a data folder, or else the cluster."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -7,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from stratamem import Admin
+from stratamem._client.link import Link
 from stratamem._contract.errors import InvalidInputError
 from stratamem._contract.settings import load_settings
 from stratamem_services.cli.cluster import cluster_settings
-from stratamem_services.cli.options import WITHOUT_MODEL, data_folder, existing_folder
+from stratamem_services.cli.options import WITHOUT_MODEL, data_folder, existing_folder, server_and_key
 
 if TYPE_CHECKING:
     from stratamem._engine.engine import Engine
@@ -39,3 +42,21 @@ def open_engine(
         engine = ClusterEngine(settings, "command", patience=0)
     with closing(engine):
         yield engine
+
+
+@contextmanager
+def open_admin(
+    data: str | None, url: str | None, api_key: str | None, config: Path | None, *, create: bool = False
+) -> Iterator[Admin]:
+    """The options decide. Without any, the cluster of the settings comes before the server of `STRATAMEM_URL`."""
+    remote = url is not None or api_key is not None
+    if remote and data is not None:
+        raise InvalidInputError("give either --data, or --url and --api-key")
+    if data is None and os.environ.get("STRATAMEM_URL"):
+        remote = remote or load_settings(file=config).cluster.database_url is None
+    if remote:
+        with Admin.connect(*server_and_key(url, api_key)) as admin:
+            yield admin
+    else:
+        with open_engine(data, config, create=create) as engine:
+            yield Admin._over(Link(lambda: (engine.admin(), lambda: None)))

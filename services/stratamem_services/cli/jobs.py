@@ -7,7 +7,7 @@ import typer
 from stratamem import InvalidInputError
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
-from stratamem_services.cli.output import as_json, counted, note, one_line, say
+from stratamem_services.cli.output import counted, one_line, say, say_list
 
 jobs = typer.Typer(help="See and retry failed jobs.", rich_markup_mode=None)
 
@@ -27,12 +27,7 @@ def list_failed(
     """List the tenant's failed jobs: id, user and cause."""
     with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
         failed = list(memory.failed_jobs(user_id=user))
-    if json:
-        say("[" + ",\n ".join(map(as_json, failed)) + "]")
-    elif failed:
-        say("\n".join(one_line(f"{job.id}  {job.user_id}  {job.error}") for job in failed))
-    else:
-        note("No job has failed.")
+    say_list(failed, lambda job: one_line(f"{job.id} {job.user_id} {job.error}"), json=json, empty="No job has failed.")
 
 
 @jobs.command()

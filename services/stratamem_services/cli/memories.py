@@ -1,6 +1,5 @@
-"""`write`, `list`, `persona`, `commit` and `forget`."""
+"""`write`, `list`, `release`, `persona`, `commit` and `forget`."""
 
-from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
@@ -10,7 +9,7 @@ from stratamem._contract.fields import Layer, parse
 from stratamem._contract.requests import DEFAULT_SESSION, CommitRequest, WriteRequest
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
-from stratamem_services.cli.output import as_json, counted, note, one_line, say
+from stratamem_services.cli.output import as_json, by_layer, note, one_line, say, say_list
 
 
 def write(
@@ -19,6 +18,7 @@ def write(
     note_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="An id of your own.")] = None,
     summary: Annotated[str | None, typer.Option(metavar="TEXT", help="A short header.", callback=as_typed)] = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="May be repeated.")] = None,
+    expires: opt.Expires = None,
     json: opt.Json = False,
     data: opt.Data = None,
     url: opt.Url = None,
@@ -28,9 +28,12 @@ def write(
 ) -> None:
     """Store a note as it is given, and print its id."""
     # Checked first, so that a refused note leaves no new store behind.
-    parse(WriteRequest, {"user_id": user, "text": text, "id": note_id, "summary": summary, "tags": tags})
+    fields = {"user_id": user, "text": text, "id": note_id, "summary": summary, "tags": tags, "expires_at": expires}
+    parse(WriteRequest, fields)
     with open_memory(data, url, api_key, tenant, config, create=True) as memory:
-        item = memory.write(text, user_id=user, id=note_id, summary=summary, tags=tags)
+        item = memory.write(text, user_id=user, id=note_id, summary=summary, tags=tags, expires_at=expires)
+    if item.held:
+        note(f"the guard holds this note back ({item.held}); `stratamem release` lets it through")
     say(as_json(item) if json else item.id)
 
 
@@ -39,6 +42,7 @@ def list_memories(
     layer: Annotated[Layer | None, typer.Option(help="Only this layer.")] = None,
     session: opt.Session = None,
     status: Annotated[Literal["active", "superseded", "all"], typer.Option(help="Which ones.")] = "active",
+    held: Annotated[bool, typer.Option("--held", help="Only what the guard holds back.")] = False,
     json: opt.Json = False,
     data: opt.Data = None,
     url: opt.Url = None,
@@ -48,11 +52,24 @@ def list_memories(
 ) -> None:
     """List a user's memories, oldest first, one a line."""
     with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
-        items = memory.memories(user_id=user, layer=layer, session_id=session, status=status)
-        if json:
-            say("[" + ",\n ".join(map(as_json, items)) + "]")
-        else:
-            _print_lines(items)
+        items = memory.memories(user_id=user, layer=layer, session_id=session, status=status, held=held or None)
+        say_list(items, _line, json=json, empty="no memories")
+
+
+def release(
+    memory_id: Annotated[str, typer.Argument(metavar="ID", help="From `stratamem list --held`.")],
+    user: opt.User,
+    json: opt.Json = False,
+    data: opt.Data = None,
+    url: opt.Url = None,
+    api_key: opt.ApiKey = None,
+    tenant: opt.Tenant = None,
+    config: opt.Config = None,
+) -> None:
+    """Let a memory that the guard holds into facts, the persona and recall."""
+    with open_memory(data, url, api_key, tenant, config) as memory:
+        item = memory.release(memory_id, user_id=user)
+    say(as_json(item) if json else _line(item))
 
 
 def persona(
@@ -98,6 +115,9 @@ def forget(
     user: opt.User,
     memory_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="A memory's id.")] = None,
     session: opt.Session = None,
+    speaker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="All that this person said.", callback=as_typed)
+    ] = None,
     everything: Annotated[bool, typer.Option("--everything", help="The user's whole memory.")] = False,
     json: opt.Json = False,
     data: opt.Data = None,
@@ -106,12 +126,14 @@ def forget(
     tenant: opt.Tenant = None,
     config: opt.Config = None,
 ) -> None:
-    """Erase a memory, a session or everything, for good."""
-    if (memory_id is not None) + (session is not None) + everything != 1:
-        raise InvalidInputError("give exactly one of --id, --session and --everything")
+    """Erase a memory, a session, what a speaker said or everything, for good."""
+    if sum(name is not None for name in (memory_id, session, speaker)) + everything != 1:
+        raise InvalidInputError("give exactly one of --id, --session, --speaker and --everything")
     with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
-        gone = memory.forget(user_id=user, memory_id=memory_id, session_id=session, everything=everything)
-    removed = ", ".join(counted(number, layer) for layer, number in gone.removed.items() if number)
+        gone = memory.forget(
+            user_id=user, memory_id=memory_id, session_id=session, speaker=speaker, everything=everything
+        )
+    removed = by_layer(gone.removed)
     say(as_json(gone) if json else f"Forgot {removed}." if removed else "There was nothing to forget.")
 
 
@@ -119,14 +141,10 @@ def _with_version(found: Persona) -> str:
     return f"# Version {found.version}, {found.written_at:%Y-%m-%d %H:%M} UTC\n{found.text}"
 
 
-def _print_lines(items: Iterator[MemoryItem]) -> None:
-    item = None
-    for item in items:
-        text = item.summary if item.layer == "scene" else item.text or item.summary
-        if item.layer == "turn":
-            text = f"{item.speaker or item.role}: {text}"
-        kind = item.kind if item.layer == "fact" else item.layer
-        mark = "(superseded) " if item.status == "superseded" else ""
-        say(f"{item.id}  {item.at.date()}  {kind:<10}  {mark}{one_line(text)}")
-    if item is None:
-        note("no memories")
+def _line(item: MemoryItem) -> str:
+    text = item.summary if item.layer == "scene" else item.text or item.summary
+    if item.layer == "turn":
+        text = f"{item.speaker or item.role}: {text}"
+    kind = item.kind if item.layer == "fact" else item.layer
+    mark = "(superseded) " if item.status == "superseded" else f"(held: {item.held}) " if item.held else ""
+    return f"{item.id}  {item.at.date()}  {kind:<10}  {mark}{one_line(text)}"

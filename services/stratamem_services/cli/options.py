@@ -42,6 +42,7 @@ Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes 
 TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this certificate chain.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key, if that is a file of its own.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Expires = Annotated[str | None, typer.Option("--expires", metavar="WHEN", help="An ISO 8601 date or time.")]
 Session = Annotated[str | None, typer.Option("--session", metavar="ID", help="A session id.", callback=as_typed)]
 
 
@@ -79,13 +80,18 @@ def open_memory(
     )
 
 
-def _connect(url: str | None, api_key: str | None, tenant: str | None, config: Path | None) -> Memory:
+def server_and_key(url: str | None, api_key: str | None) -> tuple[str, str]:
     url = os.environ.get("STRATAMEM_URL") if url is None else url
     api_key = os.environ.get("STRATAMEM_API_KEY") if api_key is None else api_key
     if not url:
         raise InvalidInputError("give --data DIR, or --url and --api-key for a server")
     if not api_key:
         raise InvalidInputError("--api-key: a server needs one; give it, or set STRATAMEM_API_KEY")
+    return url, api_key
+
+
+def _connect(url: str | None, api_key: str | None, tenant: str | None, config: Path | None) -> Memory:
+    url, api_key = server_and_key(url, api_key)
     if tenant is not None:
         raise InvalidInputError("--tenant: is for --data; on a server, the key names the tenant")
     if config is not None:

@@ -6,9 +6,15 @@ import json
 import logging
 import re
 import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console, RenderableType
+
+from stratamem._contract.fields import Layer
+
+T = TypeVar("T", bound=BaseModel)
 
 # Control codes but tab and newline, and the overrides that make a terminal show text in another order.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -49,8 +55,25 @@ def as_json(value: BaseModel | dict[str, object]) -> str:
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def say_list(items: Iterable[T], line: Callable[[T], str], *, json: bool, empty: str) -> None:
+    """As one JSON array, or a line each."""
+    if json:
+        say("[" + ",\n ".join(map(as_json, items)) + "]")
+        return
+    item = None
+    for item in items:
+        say(line(item))
+    if item is None:
+        note(empty)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def by_layer(counts: Mapping[Layer, int]) -> str:
+    """Empty when all are 0."""
+    return ", ".join(counted(number, layer) for layer, number in counts.items() if number)
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -10,7 +10,7 @@ from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.required import required
 from stratamem._cluster.shard import Shard
 from stratamem._contract.settings import Settings
-from stratamem_services.api import graph, ingest, memories, recall, tenant
+from stratamem_services.api import admin, graph, ingest, memories, recall, tenant
 from stratamem_services.api.server import Address, Server, exit_on_signal
 from stratamem_services.cluster.shard_app import shard_router
 from stratamem_workers.queues import Dispatcher
@@ -22,7 +22,7 @@ _SWITCH_SECONDS = 0.001
 
 def _ingest(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
     stack.enter_context(closing(Dispatcher(engine)))
-    return ingest.router, memories.router, graph.router, tenant.router
+    return ingest.router, memories.router, graph.router, tenant.router, admin.router
 
 
 def _recall(engine: ClusterEngine, _stack: ExitStack) -> Sequence[APIRouter]:

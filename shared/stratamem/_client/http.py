@@ -1,22 +1,17 @@
 """The `Backend` that talks to a server."""
 
-import itertools
 import math
-import re
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from urllib.parse import quote
 
 import httpx2
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from stratamem._client.retries import pause_before_retry
-from stratamem._contract import errors
-from stratamem._contract.errors import InvalidInputError, StratamemError, UnavailableError
-from stratamem._contract.fields import ENDED, ModelT
+from stratamem._client.transport import Transport, segment
+from stratamem._contract.errors import UnavailableError
+from stratamem._contract.fields import ENDED
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -26,12 +21,15 @@ from stratamem._contract.requests import (
     GraphRequest,
     ItemRequest,
     ListRequest,
+    MergeRequest,
     RecallRequest,
     SessionRequest,
+    SessionsRequest,
     SpaceRequest,
     TenantUpdate,
     UpdateRequest,
     UsedRequest,
+    UsersRequest,
     WriteRequest,
 )
 from stratamem._contract.results import (
@@ -49,79 +47,24 @@ from stratamem._contract.results import (
     Recall,
     RecallEvent,
     Session,
+    SessionPage,
     Tenant,
     Used,
+    UserPage,
 )
-
-_BY_CODE = {
-    kind.code: kind for kind in vars(errors).values() if isinstance(kind, type) and issubclass(kind, StratamemError)
-}
-# For answers that are not Stratamem's own, such as a proxy's.
-_BY_STATUS: dict[int, type[StratamemError]] = {
-    401: errors.AuthenticationError,
-    413: errors.TooLargeError,
-    **dict.fromkeys((429, 502, 503, 504), UnavailableError),
-}
-
-
-class _Cause(BaseModel):
-    code: str
-    message: str
-
-
-class _Failure(BaseModel):
-    error: _Cause
 
 
 class _Step(BaseModel, extra="allow"):
     """The data of a stream event, whose name travels beside it."""
 
 
-@dataclass(frozen=True)
-class Connection:
-    url: httpx2.URL
-    api_key: str = field(repr=False)
-    timeout: float
-
-
-def check_connection(url: object, api_key: object, timeout: object) -> Connection:
-    try:
-        address = httpx2.URL(url if isinstance(url, str) else "")
-    except (httpx2.InvalidURL, UnicodeError):
-        address = httpx2.URL("")
-    if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
-        raise InvalidInputError("url: must be an http:// or https:// address, such as http://127.0.0.1:8000")
-    if address.userinfo or address.query or address.fragment:
-        raise InvalidInputError("url: must not hold a user name, a password, a query or a fragment")
-    if not isinstance(api_key, str) or not re.fullmatch("[!-~]+", api_key.strip()):
-        raise InvalidInputError("api_key: must be a key from `stratamem keys create`")
-    if not isinstance(timeout, int | float) or not 0 < timeout < 1e6:
-        raise InvalidInputError("timeout: must be a positive number of seconds")
-    return Connection(address, api_key.strip(), timeout)
-
-
-class HttpBackend:
-    def __init__(self, connection: Connection) -> None:
-        self._url = connection.url
-        self._timeout = connection.timeout
-        self._client = httpx2.Client(
-            base_url=connection.url,
-            headers={"Authorization": f"Bearer {connection.api_key}"},
-            timeout=connection.timeout,
-            # Uncapped, so that waiting adds never hold up a recall. Idle connections are dropped well before
-            # the server drops them, because a forget that meets a closing connection cannot be sent again.
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=2),
-        )
-
-    def close(self) -> None:
-        self._client.close()
-
+class HttpBackend(Transport):
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
         headers = {**_once(idempotency_key), **self._brief_wait()}
         return self._call(Added, self._with_body("POST", "/v1/turns", request, headers))
 
     def job(self, request: ItemRequest) -> Job:
-        return self._call(Job, self._with_query(f"/v1/jobs/{_segment(request.id)}", request))
+        return self._call(Job, self._with_query(f"/v1/jobs/{segment(request.id)}", request))
 
     def wait(self, request: ItemRequest, timeout: float | None) -> Job:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
@@ -139,10 +82,10 @@ class HttpBackend:
 
     def retry(self, request: ItemRequest) -> Job:
         body = SpaceRequest(user_id=request.user_id)
-        return self._call(Job, self._with_body("POST", f"/v1/jobs/{_segment(request.id)}/retry", body))
+        return self._call(Job, self._with_body("POST", f"/v1/jobs/{segment(request.id)}/retry", body))
 
     def used(self, recall_id: str, request: UsedRequest) -> Used:
-        return self._call(Used, self._with_body("POST", f"/v1/recall/{_segment(recall_id)}/used", request))
+        return self._call(Used, self._with_body("POST", f"/v1/recall/{segment(recall_id)}/used", request))
 
     def recall(self, request: RecallRequest) -> Recall:
         return self._call(Recall, self._with_body("POST", "/v1/recall", request))
@@ -168,13 +111,13 @@ class HttpBackend:
         return self._call(Page, self._with_query("/v1/memories", request))
 
     def get(self, request: ItemRequest) -> MemoryItem:
-        return self._call(MemoryItem, self._with_query(f"/v1/memories/{_segment(request.id)}", request))
+        return self._call(MemoryItem, self._with_query(f"/v1/memories/{segment(request.id)}", request))
 
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
         return self._call(MemoryItem, self._with_body("POST", "/v1/memories", request, _once(idempotency_key)))
 
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
-        call = self._with_body("PATCH", f"/v1/memories/{_segment(memory_id)}", request)
+        call = self._with_body("PATCH", f"/v1/memories/{segment(memory_id)}", request)
         return self._call(MemoryItem, call, repeatable=False)
 
     def persona(self, request: SpaceRequest) -> Persona:
@@ -201,6 +144,19 @@ class HttpBackend:
     def graph(self, request: GraphRequest) -> Graph:
         return self._call(Graph, self._with_query("/v1/graph", request))
 
+    def users(self, request: UsersRequest) -> UserPage:
+        return self._call(UserPage, self._with_query("/v1/users", request))
+
+    def sessions(self, request: SessionsRequest) -> SessionPage:
+        return self._call(SessionPage, self._with_query("/v1/sessions", request))
+
+    def release(self, request: ItemRequest) -> Job:
+        body = SpaceRequest(user_id=request.user_id)
+        return self._call(Job, self._with_body("POST", f"/v1/memories/{segment(request.id)}/release", body))
+
+    def merge(self, request: MergeRequest) -> Job:
+        return self._call(Job, self._with_body("POST", "/v1/users/merge", request))
+
     def forget(self, request: ForgetRequest) -> Forgotten:
         # A second forget would report nothing removed, and could take what was said in between.
         return self._call(Forgotten, self._with_body("POST", "/v1/forget", request), repeatable=False)
@@ -215,61 +171,6 @@ class HttpBackend:
         """The server must hand back a job that is still running before this client would time out."""
         return {"Prefer": f"wait={int(self._timeout / 2)}"}
 
-    def _with_body(
-        self, method: str, path: str, request: BaseModel, headers: Mapping[str, str] | None = None
-    ) -> httpx2.Request:
-        headers = {"Content-Type": "application/json", **(headers or {})}
-        body = request.model_dump_json(exclude_unset=True)
-        return self._client.build_request(method, path, content=body, headers=headers)
-
-    def _with_query(self, path: str, request: BaseModel) -> httpx2.Request:
-        values = request.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"id"})
-        return self._client.build_request("GET", path, params=values)
-
-    def _call(self, result: type[ModelT], call: httpx2.Request, *, repeatable: bool = True) -> ModelT:
-        return self._read(result, self._send(call, repeatable=repeatable).content)
-
-    def _send(self, call: httpx2.Request, *, repeatable: bool = True, stream: bool = False) -> httpx2.Response:
-        attempts = itertools.count(1)
-        while True:
-            try:
-                response = self._client.send(call, stream=stream)
-                if response.is_success:
-                    return response
-                with closing(response):
-                    response.read()
-            except httpx2.RequestError as error:
-                if (pause := pause_before_retry(error, next(attempts), repeatable)) is None:
-                    raise self._unreachable(error) from error
-            else:
-                if (pause := pause_before_retry(response, next(attempts), repeatable)) is None:
-                    raise self._error(response.status_code, response.content)
-            time.sleep(pause)
-            if self._client.is_closed:
-                raise StratamemError("this memory was closed during the call")
-
-    def _read(self, result: type[ModelT], body: str | bytes) -> ModelT:
-        try:
-            return result.model_validate_json(body)
-        except ValidationError:
-            raise StratamemError(f"the answer from {self._url} is not Stratamem's; check the URL") from None
-
-    def _error(self, status: int, body: str | bytes) -> StratamemError:
-        by_status = _BY_STATUS.get(status, StratamemError)
-        try:
-            cause = _Failure.model_validate_json(body).error
-        except ValidationError:
-            return by_status(f"{self._url} answered {status} {httpx2.codes.get_reason_phrase(status)}".strip())
-        return _BY_CODE.get(cause.code, by_status)(cause.message)
-
-    def _unreachable(self, error: httpx2.RequestError) -> UnavailableError:
-        return UnavailableError(f"no answer from {self._url}: {str(error) or type(error).__name__}")
-
 
 def _once(idempotency_key: str | None) -> dict[str, str]:
     return {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-
-
-def _segment(name: str) -> str:
-    # Dots too, or an id of ".." would be resolved as a step up the path.
-    return quote(name, safe="").replace(".", "%2E")

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from stratamem._client.link import Link, PathLike, SettingsLike, embedded_link, remote_link
+from stratamem._client.calls import DEFAULT_TIMEOUT, Client, request_of
+from stratamem._client.link import PathLike, SettingsLike, embedded_link, remote_link
 from stratamem._client.signatures import takes_arguments_of
+from stratamem._contract.backend import Backend
 from stratamem._contract.callers import check_idempotency_key
 from stratamem._contract.errors import JobFailedError
-from stratamem._contract.fields import ENDED, FactKind, Layer, ModelT, Strategy, parse
+from stratamem._contract.fields import ENDED, FactKind, Layer, Strategy, parse
 from stratamem._contract.requests import (
     DEFAULT_SESSION,
     DEFAULT_TENANT,
@@ -22,44 +24,41 @@ from stratamem._contract.requests import (
     GraphRequest,
     ItemRequest,
     ListRequest,
+    MergeRequest,
     RecallRequest,
     SessionRequest,
+    SessionsRequest,
     SpaceRequest,
     TenantUpdate,
     UpdateRequest,
     UsedRequest,
+    UsersRequest,
     WriteRequest,
 )
 from stratamem._contract.results import (
     Added,
-    EntityPage,
     Forgotten,
     Graph,
     GraphEntity,
     Health,
     Job,
-    JobPage,
     MemoryItem,
-    Page,
     Persona,
     Recall,
     RecallEvent,
     Session,
+    SessionInfo,
     Tenant,
     Triple,
     Used,
+    User,
 )
-
-DEFAULT_TIMEOUT = 60.0
 
 _AnyMessage = str | Mapping[str, Any] | BaseModel
 _Relations = Sequence[str | Triple | Mapping[str, str]]
 
-_RequestT = TypeVar("_RequestT", ListRequest, FailedJobsRequest, EntitiesRequest)
-_PageT = TypeVar("_PageT", Page, JobPage, EntityPage)
 
-
-class Memory:
+class Memory(Client[Backend]):
     """Long-term memory, kept in a folder by this process or, through `connect`, by a server. Thread-safe.
 
     `path` is the data folder; without one, nothing is kept after `close`. `settings` is a `Settings`, a mapping of
@@ -82,23 +81,6 @@ class Memory:
         """Use the server at `url`, as the key's tenant. `timeout` is in seconds, for each attempt of a call."""
         return cls._over(remote_link(url, api_key, timeout))
 
-    @classmethod
-    def _over(cls, link: Link) -> Self:
-        memory = cls.__new__(cls)
-        memory._link = link
-        return memory
-
-    def close(self) -> None:
-        """Release the store or the connections. Unfinished jobs go on when the folder is next opened."""
-        self._link.close()
-
-    def __enter__(self) -> Self:
-        self._link.check_open()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def add(
         self,
         messages: _AnyMessage | Iterable[_AnyMessage],
@@ -110,6 +92,7 @@ class Memory:
         agent_id: str | None = None,
         tags: Sequence[str] | None = None,
         metadata: dict[str, Any] | None = None,
+        expires_at: date | str | None = None,
         idempotency_key: str | None = None,
     ) -> Added:
         """Store OpenAI or Anthropic chat messages, or bare strings. They can be recalled as soon as this returns.
@@ -117,7 +100,7 @@ class Memory:
         With `mode="transcript"`, `messages` is the whole session so far and only what is new is kept. `wait=True`
         blocks until facts, scenes and the persona include them, and raises `JobFailedError` if that failed.
         """
-        request = _request(AddRequest, locals())
+        request = request_of(AddRequest, locals())
         key = check_idempotency_key(idempotency_key)
         added = self._link.backend().add(request, key)
         if not request.wait:
@@ -130,13 +113,13 @@ class Memory:
 
         The session stays open: more messages can be added, and it can be committed again.
         """
-        request = _request(CommitRequest, {**locals(), "wait": True})
+        request = request_of(CommitRequest, {**locals(), "wait": True})
         self._ended(self._link.backend().commit(request))
         return self.session(user_id=user_id, session_id=session_id)
 
     def session(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
         """A session, with the summary that its last `commit` stored."""
-        request = _request(SessionRequest, locals())
+        request = request_of(SessionRequest, locals())
         return self._link.backend().session(request)
 
     def job(self, job_id: str, *, user_id: str) -> Job:
@@ -146,9 +129,8 @@ class Memory:
 
     def failed_jobs(self, *, user_id: str | None = None) -> Iterator[Job]:
         """The tenant's failed jobs, or one user's."""
-        request = _request(FailedJobsRequest, locals())
-        self._link.check_open()
-        return (job for page in _pages(lambda r: self._link.backend().failed_jobs(r), request) for job in page.items)
+        request = request_of(FailedJobsRequest, locals())
+        return self._listing(lambda backend, page: backend.failed_jobs(page), request)
 
     def retry(self, job_id: str, *, user_id: str) -> Job:
         """Run a failed job's turns through the layers again. Any other job is left as it is."""
@@ -181,19 +163,19 @@ class Memory:
         `since` and `until` filter on when a thing was said, `as_of` asks what held at that moment, and `now` is the
         moment that "last week" counts from. `also` names more spaces to search. `explain` gives each score in parts.
         """
-        request = _request(RecallRequest, locals())
+        request = request_of(RecallRequest, locals())
         return self._link.backend().recall(request)
 
     @takes_arguments_of(recall)
     def recall_stream(self, arguments: dict[str, Any]) -> Iterator[RecallEvent]:
         """`recall`, step by step: `persona`, `headers`, each `body`, `hop`, then `done` with the whole result."""
-        request = _request(RecallRequest, arguments)
+        request = request_of(RecallRequest, arguments)
         self._link.check_open()
         return self._events(request)
 
     def used(self, recall_id: str, memory_ids: Sequence[str], *, user_id: str) -> Used:
         """Report which hits of a recent recall the reply made use of. It feeds the recall-quality metrics."""
-        request = _request(UsedRequest, locals())
+        request = request_of(UsedRequest, locals())
         return self._link.backend().used(_item(recall_id, user_id).id, request)
 
     def memories(
@@ -203,11 +185,11 @@ class Memory:
         layer: Layer | None = None,
         session_id: str | None = None,
         status: Literal["active", "superseded", "all"] = "active",
+        held: bool | None = None,
     ) -> Iterator[MemoryItem]:
-        """Every memory of the space, oldest first. Pages are fetched as they are needed."""
-        request = _request(ListRequest, locals())
-        self._link.check_open()
-        return (item for page in _pages(lambda r: self._link.backend().page(r), request) for item in page.items)
+        """Every memory of the space, oldest first, fetched page by page. `held=True` lists what the guard holds."""
+        request = request_of(ListRequest, locals())
+        return self._listing(lambda backend, page: backend.page(page), request)
 
     def get(self, memory_id: str, *, user_id: str) -> MemoryItem:
         """One memory, with its history."""
@@ -227,10 +209,11 @@ class Memory:
         session_id: str | None = None,
         agent_id: str | None = None,
         at: date | str | None = None,
+        expires_at: date | str | None = None,
         idempotency_key: str | None = None,
     ) -> MemoryItem:
         """Store a note as it is given. `relations` holds ids of other memories, and triples."""
-        request = _request(WriteRequest, locals())
+        request = request_of(WriteRequest, locals())
         key = check_idempotency_key(idempotency_key)
         return self._link.backend().write(request, key)
 
@@ -245,9 +228,10 @@ class Memory:
         tags: Sequence[str] | None = None,
         metadata: dict[str, Any] | None = None,
         relations: _Relations | None = None,
+        expires_at: date | str | None = None,
     ) -> MemoryItem:
-        """Change the given fields of a memory, and leave the others."""
-        request = _request(UpdateRequest, locals())
+        """Change the given fields of a memory, and leave the others. `expires_at="never"` takes an expiry away."""
+        request = request_of(UpdateRequest, locals())
         item = _item(memory_id, user_id)
         return self._link.backend().update(item.id, request)
 
@@ -257,19 +241,18 @@ class Memory:
 
     def persona(self, *, user_id: str) -> Persona:
         """Who the user is and what must always be respected."""
-        request = _request(SpaceRequest, locals())
+        request = request_of(SpaceRequest, locals())
         return self._link.backend().persona(request)
 
     def persona_versions(self, *, user_id: str) -> list[Persona]:
         """The persona as it has stood, newest first."""
-        request = _request(SpaceRequest, locals())
+        request = request_of(SpaceRequest, locals())
         return self._link.backend().persona_versions(request).items
 
     def entities(self, *, user_id: str) -> Iterator[GraphEntity]:
         """Everyone and everything that the space's facts name, in no set order. Pages are fetched as needed."""
-        request = _request(EntitiesRequest, locals())
-        self._link.check_open()
-        return (item for page in _pages(lambda r: self._link.backend().entities(r), request) for item in page.items)
+        request = request_of(EntitiesRequest, locals())
+        return self._listing(lambda backend, page: backend.entities(page), request)
 
     def graph(
         self, entity: str, *, user_id: str, as_of: date | str | None = None, hops: int = 1, limit: int = 100
@@ -278,15 +261,45 @@ class Memory:
 
         Outdated relations are marked `superseded`. `as_of` gives only what held then. `limit` caps the facts.
         """
-        request = _request(GraphRequest, locals())
+        request = request_of(GraphRequest, locals())
         return self._link.backend().graph(request)
 
     def forget(
-        self, *, user_id: str, memory_id: str | None = None, session_id: str | None = None, everything: bool = False
+        self,
+        *,
+        user_id: str,
+        memory_id: str | None = None,
+        session_id: str | None = None,
+        speaker: str | None = None,
+        everything: bool = False,
     ) -> Forgotten:
-        """Erase exactly one of a memory, a session and everything, with all that was derived from it alone."""
-        request = _request(ForgetRequest, locals())
+        """Erase a memory, a session, a speaker's words or everything, with all that was derived from it alone."""
+        request = request_of(ForgetRequest, locals())
         return self._link.backend().forget(request)
+
+    def release(self, memory_id: str, *, user_id: str) -> MemoryItem:
+        """Let a memory that the guard holds into facts, the persona and recall. Blocks until they have it."""
+        request = _item(memory_id, user_id)
+        self._ended(self._link.backend().release(request))
+        return self.get(memory_id, user_id=user_id)
+
+    def users(self) -> Iterator[User]:
+        """The tenant's users that have any memory, with how much."""
+        return self._listing(lambda backend, page: backend.users(page), UsersRequest())
+
+    def sessions(self, *, user_id: str) -> Iterator[SessionInfo]:
+        """A user's sessions, in the order of their ids."""
+        request = request_of(SessionsRequest, locals())
+        return self._listing(lambda backend, page: backend.sessions(page), request)
+
+    def merge(self, *, user_id: str, into: str, wait: bool = False) -> Job:
+        """Move all of a user's memory to another user, such as a visitor's to the account that they sign in to.
+
+        Turns and notes can be recalled there at once. `wait=True` blocks until facts and the persona include them.
+        """
+        request = request_of(MergeRequest, locals())
+        job = self._link.backend().merge(request)
+        return self._ended(job) if wait else job
 
     def tenant(self) -> Tenant:
         """This tenant's settings, and what it has asked of the LLM."""
@@ -294,7 +307,7 @@ class Memory:
 
     def update_tenant(self, *, extraction_instructions: str | None = None) -> Tenant:
         """Change the given settings of this tenant. Empty instructions go back to `extraction.instructions`."""
-        request = _request(TenantUpdate, locals())
+        request = request_of(TenantUpdate, locals())
         return self._link.backend().update_tenant(request)
 
     def health(self) -> Health:
@@ -315,19 +328,6 @@ class Memory:
 
     def _events(self, request: RecallRequest) -> Iterator[RecallEvent]:
         yield from self._link.backend().recall_stream(request)
-
-
-def _pages(fetch: Callable[[_RequestT], _PageT], request: _RequestT) -> Iterator[_PageT]:
-    while True:
-        yield (page := fetch(request))
-        if page.next_cursor is None:
-            return
-        request = request.model_copy(update={"cursor": page.next_cursor})
-
-
-def _request(model: type[ModelT], arguments: Mapping[str, object]) -> ModelT:
-    """A method's arguments have its request's field names, so they are not listed a second time."""
-    return parse(model, {name: value for name, value in arguments.items() if name in model.model_fields})
 
 
 def _item(item_id: str, user_id: str) -> ItemRequest:

@@ -27,14 +27,15 @@ def pause_before_retry(failure: httpx2.Response | httpx2.RequestError, attempt: 
         return backoff if repeatable or isinstance(failure, _NEVER_SENT) else None
     if failure.status_code not in (_REFUSED | _OUTCOME_UNKNOWN if repeatable else _REFUSED):
         return None
-    asked = _retry_after(failure.headers.get("retry-after", ""))
+    asked = retry_after(failure)
     if asked is None:
         return backoff
     return asked if asked <= _LONGEST_PAUSE else None
 
 
-def _retry_after(value: str) -> float | None:
-    if value.isascii() and value.isdigit():
+def retry_after(response: httpx2.Response) -> float | None:
+    value = response.headers.get("retry-after", "")
+    if value.isascii() and value.isdigit() and len(value) < 20:
         return float(value)
     try:
         moment = parsedate_to_datetime(value)

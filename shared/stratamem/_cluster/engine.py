@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from stratamem._cluster import redis_parts, search_feed
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.redis_parts import RedisLink, RedisRecallLog
+from stratamem._cluster.redis_parts import RedisCounts, RedisLink, RedisRecallLog
 from stratamem._cluster.search_server import SearchServer
 from stratamem._cluster.search_upkeep import warm_up
 from stratamem._cluster.shard_client import Shards
@@ -20,6 +20,7 @@ from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
+from stratamem._engine.quotas import CountRequest
 from stratamem._llm.chat import open_llm
 from stratamem._pipeline.courtesy import Courtesy
 from stratamem._pipeline.runs import STAGES
@@ -79,6 +80,9 @@ class ClusterEngine(Engine):
         shards = Shards(self.settings.cluster, self.settings.recall.deadline_seconds)
         self._closing.callback(shards.close)
         return shards
+
+    def _request_counter(self) -> CountRequest:
+        return RedisCounts(self.redis) if self.settings.cluster.redis_url else super()._request_counter()
 
     def search_server(self, timeout: float = _WRITE_TIMEOUT_SECONDS) -> SearchServer:
         server = SearchServer(self.settings.cluster, timeout)

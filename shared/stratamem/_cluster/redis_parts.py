@@ -12,6 +12,7 @@ from stratamem._cluster.outages import Outage
 from stratamem._cluster.required import required
 from stratamem._contract.errors import InvalidInputError, UnavailableError
 from stratamem._contract.settings import ClusterSettings
+from stratamem._engine.quotas import WINDOW_SECONDS, LocalCounts
 from stratamem._store.spaces import Due
 
 TIMEOUT_SECONDS = 0.5
@@ -91,6 +92,24 @@ class Tickets:
 
 def _queue_of_tenant(due: Due) -> str:
     return f"stratamem:tickets:{due.stage}:{int(due.bulk)}:{due.tenant}"
+
+
+class RedisCounts:
+    """Counts requests for all processes together. While Redis is away, each counts its own."""
+
+    def __init__(self, link: RedisLink) -> None:
+        self._link = link
+        self._own = LocalCounts()
+
+    def __call__(self, name: str, window: int) -> int:
+        own, counter = self._own(name, window), f"stratamem:requests:{window}:{name}"
+        with suppress(UnavailableError), self._link.use() as client:
+            steps = client.pipeline()
+            steps.incr(counter)
+            steps.expire(counter, 2 * WINDOW_SECONDS)
+            shared, _ = steps.execute()
+            return max(own, int(shared))
+        return own
 
 
 class RedisRecallLog:

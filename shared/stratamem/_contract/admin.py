@@ -25,7 +25,7 @@ class TenantsRequest(Request):
     limit: int = Field(100, ge=1, le=1000)
 
 
-class TenantLimits(Request):
+class TenantLimits(BaseModel, frozen=True, extra="forbid"):
     """A tenant's own limits. Where it has none, the settings of the same names hold."""
 
     requests_per_second: int | None = Field(None, ge=1, le=_MOST)
@@ -34,7 +34,7 @@ class TenantLimits(Request):
     llm_tokens_per_month: int | None = Field(None, ge=0, le=10**15)
 
 
-class TenantRetention(Request):
+class TenantRetention(BaseModel, frozen=True, extra="forbid"):
     """A tenant's own retention times. Where it has none, the settings of the same names hold."""
 
     turn_days: Days | None = None
@@ -46,7 +46,7 @@ class TenantRetention(Request):
 
 
 class SetTenantRequest(TenantRequest):
-    """Creates the tenant if it must. A group that is given takes the place of the tenant's; `{}` clears it."""
+    """Creates the tenant if it must. A value that is left out stays as it is, and null goes back to the setting."""
 
     limits: TenantLimits | None = None
     retention: TenantRetention | None = None
@@ -93,9 +93,10 @@ class RotateKeyRequest(Request):
     grace_seconds: float = Field(0, ge=0, le=30 * 86_400, description="How long the old key goes on working.")
 
 
-class AuditRequest(TenantRequest):
+class AuditRequest(Request):
     """One page of a tenant's audit log, newest first."""
 
+    tenant: Name | None = Field(None, description="Without it, the caller's own. The operators' holds their keys.")
     user_id: Name | None = Field(None, description="Only this user's space, even after it was erased.")
     cursor: Cursor | None = None
     limit: int = Field(100, ge=1, le=1000)

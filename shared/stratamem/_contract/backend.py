@@ -12,12 +12,15 @@ from stratamem._contract.requests import (
     GraphRequest,
     ItemRequest,
     ListRequest,
+    MergeRequest,
     RecallRequest,
     SessionRequest,
+    SessionsRequest,
     SpaceRequest,
     TenantUpdate,
     UpdateRequest,
     UsedRequest,
+    UsersRequest,
     WriteRequest,
 )
 from stratamem._contract.results import (
@@ -35,8 +38,10 @@ from stratamem._contract.results import (
     Recall,
     RecallEvent,
     Session,
+    SessionPage,
     Tenant,
     Used,
+    UserPage,
 )
 
 
@@ -84,6 +89,16 @@ class Backend(Protocol):
     def entities(self, request: EntitiesRequest) -> EntityPage: ...
 
     def graph(self, request: GraphRequest) -> Graph: ...
+
+    def users(self, request: UsersRequest) -> UserPage: ...
+
+    def sessions(self, request: SessionsRequest) -> SessionPage: ...
+
+    def release(self, request: ItemRequest) -> Job:
+        """Let a held memory through. The job ends when every layer has it."""
+
+    def merge(self, request: MergeRequest) -> Job:
+        """Move the space in one transaction. The job, in the space `into`, ends when every layer has what came."""
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         """An unknown `memory_id` raises `NotFoundError`; an unknown session or space removes nothing."""

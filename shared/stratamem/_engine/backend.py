@@ -1,13 +1,16 @@
-"""The engine as one tenant sees it."""
+"""The engine as one caller in one tenant sees it."""
 
 import math
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
-from stratamem._contract.errors import NotFoundError
+from stratamem._contract.errors import InvalidInputError, NotFoundError
 from stratamem._contract.fields import Layer
+from stratamem._contract.grants import Grant
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -17,12 +20,15 @@ from stratamem._contract.requests import (
     GraphRequest,
     ItemRequest,
     ListRequest,
+    MergeRequest,
     RecallRequest,
     SessionRequest,
+    SessionsRequest,
     SpaceRequest,
     TenantUpdate,
     UpdateRequest,
     UsedRequest,
+    UsersRequest,
     WriteRequest,
 )
 from stratamem._contract.results import (
@@ -40,37 +46,68 @@ from stratamem._contract.results import (
     Recall,
     RecallEvent,
     Session,
+    SessionPage,
     Tenant,
     Used,
+    UserPage,
 )
-from stratamem._engine import editing, forgetting, graph, reading
+from stratamem._engine import editing, forgetting, graph, merging, reading
+from stratamem._engine.paging import paged
+from stratamem._engine.quotas import check_room
+from stratamem._engine.releasing import release
 from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
-from stratamem._store import clock, history, jobs, memories, tenants
+from stratamem._pipeline.screening import screen, suspicion, without_secrets
+from stratamem._store import census, history, jobs, keys, memories, tenants
 from stratamem._store.audit import Trail
 from stratamem._store.records import Record
-from stratamem._store.spaces import Space, SpaceReader
+from stratamem._store.spaces import Space, SpaceReader, SpaceWriter
 
 if TYPE_CHECKING:
     from stratamem._engine.engine import Engine
 
 
 class EngineBackend:
-    def __init__(self, engine: "Engine", tenant: str) -> None:
+    def __init__(self, engine: "Engine", grant: Grant) -> None:
+        grant.need_tenant()
         self._engine = engine
         self._store = engine.store
-        self._tenant = tenant
+        self._grant = grant
+        self._tenant = grant.tenant
+        self._trail = Trail(grant.tenant, grant.actor)
+        self._settings = engine.settings
         self._persona = engine.settings.persona
 
     def _space(self, request: SpaceRequest) -> Space:
+        """Every request reaches its space through here."""
+        self._grant.need_space(request.user_id)
         return Space(self._tenant, request.user_id)
 
+    def _to_change(self, request: SpaceRequest) -> Space:
+        self._grant.need_write()
+        return self._space(request)
+
+    def _to_search(self, request: RecallRequest) -> str:
+        for user_id in request.also:
+            self._grant.need_space(user_id, "also")
+        return self._space(request).tenant
+
+    @contextmanager
+    def _write(self, space: Space | int) -> Iterator[SpaceWriter]:
+        with self._store.write(space) as writer:
+            yield writer
+            keys.confirm(writer.connection, self._grant)
+
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
-        with self._store.write(self._space(request)) as space:
-            before = space.last_key
-            added = capture(space, request, idempotency_key, self._engine.settings.pipeline)
-        self._engine.metrics.turns.inc(min(added.stored, space.last_key - before))
+        named, quotas = self._to_change(request), self._engine.quotas
+        quotas.admit_turns(self._tenant)
+        limits, screened = quotas.limits(self._tenant), screen(request, self._settings.capture)
+        with self._write(named) as space:
+            before, room = space.last_key, partial(check_room, space, limits=limits)
+            added = capture(space, request, screened, idempotency_key, self._settings.pipeline, room)
+        quotas.took_turns(self._tenant, new := min(added.stored, space.last_key - before))
+        self._engine.metrics.turns.inc(new)
         return added
 
     def job(self, request: ItemRequest) -> Job:
@@ -85,32 +122,37 @@ class EngineBackend:
         return self._engine.await_job(lambda: self._job(request), deadline)
 
     def failed_jobs(self, request: FailedJobsRequest) -> JobPage:
+        if request.user_id is None:
+            self._grant.need_whole_tenant()
+        else:
+            self._grant.need_space(request.user_id)
         found = jobs.failed(self._store.database, self._tenant, request)
-        shown = found[: request.limit]
-        return JobPage(items=shown, next_cursor=shown[-1].id if len(found) > len(shown) else None)
+        shown, cursor = paged(found, request.limit, lambda job: job.id)
+        return JobPage(items=shown, next_cursor=cursor)
 
     def retry(self, request: ItemRequest) -> Job:
-        with self._store.write(self._job(request)[1]) as space:
+        self._grant.need_write()
+        with self._write(self._job(request)[1]) as space:
             job = _find_job(space, request.id)
             if job.error and job.ended_at:
                 retry(space, job)
+                self._trail.record(space, "retry", job.id)
         return self.job(request)
 
     def used(self, recall_id: str, request: UsedRequest) -> Used:
-        return self._engine.recaller.used(self._tenant, recall_id, request)
+        return self._engine.recaller.used(self._space(request).tenant, recall_id, request)
 
     def recall(self, request: RecallRequest) -> Recall:
         with self._engine.courtesy.recalling():
-            return self._engine.recaller.recall(self._tenant, request)
+            return self._engine.recaller.recall(self._to_search(request), request)
 
     def recall_stream(self, request: RecallRequest) -> Iterator[RecallEvent]:
-        return self._engine.recaller.stream(self._tenant, request)
+        return self._engine.recaller.stream(self._to_search(request), request)
 
     def page(self, request: ListRequest) -> Page:
         with self._store.read(self._space(request)) as space:
             records = memories.page(space, request)
-        shown = records[: request.limit]
-        cursor = str(shown[-1].key) if len(records) > len(shown) else None
+        shown, cursor = paged(records, request.limit, lambda record: str(record.key))
         return Page(items=[record.item() for record in shown], next_cursor=cursor)
 
     def get(self, request: ItemRequest) -> MemoryItem:
@@ -118,13 +160,28 @@ class EngineBackend:
             return _with_history(space, _find(space, request.id, "id"))
 
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
-        with self._store.write(self._space(request)) as space:
-            note = editing.write_note(space, request, idempotency_key, self._persona)
+        named, limits = self._to_change(request), self._engine.quotas.limits(self._tenant)
+        request = without_secrets(request, self._settings.capture)
+        held = suspicion(self._settings.capture, request.text, request.summary)
+        with self._write(named) as space:
+            note = editing.write_note(space, request, idempotency_key, held, self._persona)
+            if note.revision == space.revision:
+                check_room(space, 0, limits)
+                self._trail.record(space, "write", note.id)
             return _with_history(space, note)
 
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
-        with self._store.write(self._space(request)) as space:
+        named = self._to_change(request)
+        request = without_secrets(request, self._settings.capture)
+        for field, text in (("text", request.text), ("summary", request.summary)):
+            if reason := suspicion(self._settings.capture, text):
+                raise InvalidInputError(
+                    f"{field}: the guard takes it for an attempt to steer the agent ({reason}); "
+                    "write it as a note, and release that"
+                )
+        with self._write(named) as space:
             editing.update(space, _find(space, memory_id, "id"), request, self._persona)
+            self._trail.record(space, "update", memory_id, {"fields": sorted(request.model_fields_set - {"user_id"})})
             return _with_history(space, _find(space, memory_id, "id"))
 
     def persona(self, request: SpaceRequest) -> Persona:
@@ -137,9 +194,9 @@ class EngineBackend:
 
     def commit(self, request: CommitRequest) -> Job:
         # Read first, so that committing in a space that never existed does not create it.
-        with self._store.read(self._space(request)) as known:
+        with self._store.read(self._to_change(request)) as known:
             sessions.require(known, request.session_id)
-        with self._store.write(known.space_id) as space:
+        with self._write(known.space_id) as space:
             return jobs.describe(space, sessions.commit_session(space, request.session_id), request.user_id)
 
     def session(self, request: SessionRequest) -> Session:
@@ -147,19 +204,19 @@ class EngineBackend:
             return reading.session(space, request.session_id)
 
     def tenant(self) -> Tenant:
-        month = clock.to_datetime(clock.now()).strftime("%Y-%m")
+        self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
             return Tenant(
                 name=self._tenant,
                 llm_usage=tenants.usage(connection, self._tenant),
-                llm_usage_this_month=tenants.usage(connection, self._tenant, month),
-                **tenants.settings(connection, self._tenant),
+                llm_usage_this_month=tenants.usage_this_month(connection, self._tenant),
+                extraction_instructions=tenants.settings(connection, self._tenant).get("extraction_instructions", ""),
             )
 
     def update_tenant(self, request: TenantUpdate) -> Tenant:
-        tenants.change_settings(
-            self._store.database, Trail(self._tenant, "local"), request.model_dump(exclude_none=True)
-        )
+        self._grant.need_write()
+        self._grant.need_whole_tenant()
+        tenants.change_settings(self._store.database, self._trail, request.model_dump(exclude_none=True))
         return self.tenant()
 
     def entities(self, request: EntitiesRequest) -> EntityPage:
@@ -170,31 +227,78 @@ class EngineBackend:
         with self._store.read(self._space(request)) as space:
             return graph.neighbourhood(space, request)
 
+    def users(self, request: UsersRequest) -> UserPage:
+        self._grant.need_whole_tenant()
+        with self._store.database.read() as connection:
+            found = census.users(connection, self._tenant, int(request.cursor or 0), request.limit + 1)
+        shown, cursor = paged(list(found), request.limit, str)
+        return UserPage(items=[found[space_id] for space_id in shown], next_cursor=cursor)
+
+    def sessions(self, request: SessionsRequest) -> SessionPage:
+        with self._store.read(self._space(request)) as space:
+            found = census.sessions(space, request.cursor or "", request.limit + 1)
+        shown, cursor = paged(found, request.limit, lambda session: session.session_id)
+        return SessionPage(items=shown, next_cursor=cursor)
+
+    def release(self, request: ItemRequest) -> Job:
+        # Or whoever wrote the text could let it through.
+        self._grant.need_whole_tenant()
+        with self._store.read(self._to_change(request)) as known:
+            _find(known, request.id, "id")
+        with self._write(known.space_id) as space:
+            if (record := _find(space, request.id, "id")).held:
+                release(space, record, self._settings)
+                self._trail.record(space, "release", record.id)
+            return jobs.describe(space, sessions.one_more_pass(space), request.user_id)
+
+    def merge(self, request: MergeRequest) -> Job:
+        self._grant.need_whole_tenant()
+        named = [self._to_change(request), Space(self._tenant, request.into)]
+        limits = self._engine.quotas.limits(self._tenant)
+        # By name, so that two merges in opposite directions take their locks in the same order.
+        order = sorted(named, key=self._store.handle)
+        with self._store.write_together(order) as writers:
+            source, target = (writers[order.index(space)] for space in named)
+            check_room(target, size := census.size(source), limits)
+            job = merging.merge(source, target, self._persona)
+            self._trail.record(source, "merge.from", job.id, {"memories": size})
+            self._trail.record(target, "merge.into", job.id, {"memories": size})
+            keys.confirm(target.connection, self._grant)
+            described = jobs.describe(target, job, request.into)
+        self._engine.forgot(source, {})
+        return described
+
     def forget(self, request: ForgetRequest) -> Forgotten:
+        named = self._to_change(request)
+        if request.everything:
+            self._grant.need_own_space(request.user_id)
         removed: Counter[Layer] = Counter()
-        with self._store.read(self._space(request)) as known:
+        with self._store.read(named) as known:
             if request.memory_id is not None:
                 _find(known, request.memory_id, "memory_id")
         # By id, so that forgetting in a space that never existed does not create it.
         if known.space_id:
-            with self._store.write(known.space_id) as space:
-                if request.memory_id is not None:
-                    record = _find(space, request.memory_id, "memory_id")
-                    removed = forgetting.forget_memory(space, record, self._persona)
-                elif request.session_id is not None:
-                    removed = forgetting.forget_session(space, request.session_id, self._persona)
-                else:
-                    removed = forgetting.forget_everything(space)
-            self._engine.after_forget(space.space_id, space.revision)
-        for layer, count in removed.items():
-            self._engine.metrics.forgotten.labels(layer).inc(count)
+            with self._write(known.space_id) as space:
+                what, removed = self._forget(space, request)
+                self._trail.record(space, f"forget.{what}", request.memory_id or request.session_id, +removed)
+            self._engine.forgot(space, removed)
         return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
+
+    def _forget(self, space: SpaceWriter, request: ForgetRequest) -> tuple[str, Counter[Layer]]:
+        if request.memory_id is not None:
+            record = _find(space, request.memory_id, "memory_id")
+            return "memory", forgetting.forget_memory(space, record, self._persona)
+        if request.session_id is not None:
+            return "session", forgetting.forget_session(space, request.session_id, self._persona)
+        if request.speaker is not None:
+            return "speaker", forgetting.forget_speaker(space, request.speaker, self._persona)
+        return "everything", forgetting.forget_everything(space)
 
     def health(self) -> Health:
         return self._engine.health()
 
     def metrics(self) -> str:
-        return self._engine.metrics.render()
+        return self._engine.metrics.render([self._tenant])
 
 
 def _find(space: SpaceReader, memory_id: str, field: str) -> Record:

@@ -23,8 +23,9 @@ _READ_CHARS = 2000
 
 
 def write_note(
-    space: SpaceWriter, request: WriteRequest, idempotency_key: str | None, persona: PersonaSettings
+    space: SpaceWriter, request: WriteRequest, idempotency_key: str | None, held: str | None, persona: PersonaSettings
 ) -> Record:
+    """A note that this call stored has the transaction's revision. An older one is what a retry gets again."""
     if request.id == PERSONA_ID:
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
@@ -50,6 +51,8 @@ def write_note(
         meta=request.metadata,
         facets=facets_of(request.session_id, request.agent_id, request.tags, request.metadata),
         relations=request.model_dump()["relations"],
+        expires_at=clock.to_micros(request.expires_at) if request.expires_at else None,
+        held=held,
     )
     if stored := memories.by_id(space, note_id):
         if (idempotency_key and stored.fingerprint == fingerprint) or _content(stored) == _content(note):
@@ -61,13 +64,18 @@ def write_note(
         raise ConflictError("Idempotency-Key: the note that this request wrote has since been forgotten")
 
     note.key = space.next_key()
-    facts.adopt(note, _read(note, None))
+    history.record(space, [Step(note.key, "added", "written directly", note.text)])
+    take_in(space, note, persona)
+    return note
+
+
+def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
+    """Read a new or released note, store it, and let it retire what it contradicts."""
+    facts.adopt(note, _read(note, cast(FactKind, note.kind) if "kind" in note.edited else None))
     memories.save(space, [note])
     claims.file_under_cues(space, [note])
-    history.record(space, [Step(note.key, "added", "written directly", note.text)])
     if note.section:
-        refresh_above(space, _uphold(space, note), persona)
-    return note
+        refresh_above(space, uphold(space, note), persona)
 
 
 def _content(note: Record) -> tuple[object, ...]:
@@ -80,11 +88,13 @@ def _read(fact: Record, kind: FactKind | None) -> Claim:
     claim = restate(fact.text[:_READ_CHARS], kind=None if kind == "note" else kind, speaker=fact.speaker, at=at)
     if len(fact.text) > _STATEMENT_CHARS or (fact.written and len(sentence_spans(fact.text)) > 1):
         claim = claim.model_copy(update={"cues": (), "relations": (), "section": claim.section if kind else None})
+    if fact.held:
+        claim = claim.model_copy(update={"cues": (), "relations": (), "entities": (), "section": None})
     corrected_at = None if fact.written else clock.to_datetime(clock.now())
     return claim.model_copy(update={"text": fact.text, "quote": "", "confidence": 1.0, "corrected_at": corrected_at})
 
 
-def _uphold(space: SpaceWriter, fact: Record) -> list[Record]:
+def uphold(space: SpaceWriter, fact: Record) -> list[Record]:
     """Supersede what the user's own word contradicts, and return those facts."""
     book = FactBook(space, fact.claim["cues"])
     book.uphold(fact)
@@ -96,13 +106,16 @@ def _uphold(space: SpaceWriter, fact: Record) -> list[Record]:
 
 def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: PersonaSettings) -> None:
     fields = sorted(request.model_fields_set - {"user_id"})
-    if record.layer != "fact" and (fixed := [name for name in fields if name not in ("tags", "metadata")]):
+    free = ("tags", "metadata", "expires_at") if record.layer == "turn" else ("tags", "metadata")
+    if record.layer != "fact" and (fixed := [name for name in fields if name not in free]):
         why = "is kept as it was said" if record.layer == "turn" else "is written from its facts, so change those"
-        raise InvalidInputError(f"{fixed[0]}: a {record.layer} {why}; only its tags and metadata can be changed")
+        raise InvalidInputError(f"{fixed[0]}: a {record.layer} {why}; only these can be changed: {', '.join(free)}")
     lanes.void(space, "distil")
     record.edited = sorted({*record.edited, *fields})
     record.tags = record.tags if request.tags is None else request.tags
     record.meta = record.meta if request.metadata is None else request.metadata
+    if request.expires_at is not None:
+        record.expires_at = None if request.expires_at == "never" else clock.to_micros(request.expires_at)
     if record.layer == "fact":
         changed = _update_fact(space, record, request)
     else:
@@ -135,4 +148,4 @@ def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> li
     if fact.searchable_text != before:
         vectors.discard(space, [fact.key])
     rebuild_facts(space, [fact])
-    return [fact, *(_uphold(space, fact) if restated and fact.valid_to is None else ())]
+    return [fact, *(uphold(space, fact) if restated and fact.valid_to is None else ())]

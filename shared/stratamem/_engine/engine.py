@@ -2,13 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
+from stratamem._contract.admin import AdminBackend, CreateKeyRequest
 from stratamem._contract.backend import Backend
 from stratamem._contract.callers import check_tenant
 from stratamem._contract.fields import Layer
+from stratamem._contract.grants import NO_TENANT, Grant
 from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
+from stratamem._engine.admin import EngineAdmin
 from stratamem._engine.backend import EngineBackend
+from stratamem._engine.quotas import CountRequest, LocalCounts, Quotas
 from stratamem._pipeline.courtesy import Courtesy
 from stratamem._recall.recalling import Recaller
 from stratamem._report.metrics import Metrics
@@ -23,14 +28,28 @@ class Engine(ABC):
     recaller: Recaller
     courtesy: Courtesy
 
-    def backend(self, tenant: str) -> Backend:
-        return EngineBackend(self, tenant)
+    @cached_property
+    def quotas(self) -> Quotas:
+        return Quotas(self.settings, self.store.database, self._request_counter())
+
+    def _request_counter(self) -> CountRequest:
+        return LocalCounts()
+
+    def backend(self, caller: Grant | str) -> Backend:
+        """A tenant's name stands for a caller that opened the store itself."""
+        return EngineBackend(self, Grant(caller) if isinstance(caller, str) else caller)
+
+    def admin(self, grant: Grant | None = None) -> AdminBackend:
+        return EngineAdmin(self, grant or Grant(NO_TENANT))
 
     def create_key(self, tenant: str) -> str:
-        return keys.create(self.store.database, check_tenant(tenant))
+        return str(self.admin().create_key(CreateKeyRequest(tenant=check_tenant(tenant))).secret)
 
-    def tenant_of(self, key: str) -> str:
-        return keys.tenant_of(self.store.database, key)
+    def grant_of(self, key: str) -> Grant:
+        return keys.grant_of(self.store.database, key)
+
+    def after_revoke(self) -> None:  # noqa: B027 - only a store that keeps a ledger beside its backups has work here
+        """Called after the commit that revoked or shortened a key."""
 
     def forgot(self, space: SpaceWriter, removed: Mapping[Layer, int]) -> None:
         """To be called after the commit of every erasure."""

@@ -92,7 +92,7 @@ class CleanUp:
                 if not records:
                     break
                 counts = +removal(space, records, self._engine.settings.persona)
-                Trail(tenant, "retention").record(space, "expire", details=dict(counts.items()))
+                Trail(tenant, "retention").record(space, "expire", details=counts)
             self._engine.forgot(space, counts)
             removed += counts
             more = len(records) == _BATCH
@@ -123,7 +123,7 @@ def _trim_turns(space: SpaceWriter, turns: Sequence[Record], _persona: PersonaSe
     forgetting.remove(space, [turn for turn in turns if turn.key not in quotes])
     forget_in_summaries(space, {turn.session_id for turn in turns if turn.session_id})
     forgetting.interrupt(space)
-    return Counter(turn=len(turns))
+    return Counter({"turn": len(turns)})
 
 
 def _outside(text: str, quotes: Iterable[str]) -> Iterator[cuts.Span]:

@@ -1,43 +1,58 @@
 """L0: stores the new messages of a request as turns, with their job, in one transaction."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from stratamem._contract.errors import ConflictError
-from stratamem._contract.messages import Message
 from stratamem._contract.requests import AddRequest
 from stratamem._contract.results import Added
 from stratamem._contract.settings import PipelineSettings
+from stratamem._pipeline.screening import Screened, as_screened
 from stratamem._pipeline.transcripts import align
 from stratamem._store import clock, jobs, lanes, memories, sessions
 from stratamem._store.facets import facets_of
 from stratamem._store.jobs import JobRecord
 from stratamem._store.records import Record, new_id
 from stratamem._store.sessions import Seen
-from stratamem._store.spaces import SpaceWriter
-from stratamem._text.frame import without_echo
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 
 @dataclass(slots=True)
 class _Incoming:
-    index: int
-    message: Message
-    text: str
-    fingerprint: str
+    screened: Screened
+    fingerprints: list[str]
+    """Its own, and then the one that it had if it was stored with redaction the other way."""
     seen: Seen | None = None
     """The earlier message that this one is."""
 
+    def identities(self, space: SpaceReader) -> list[str]:
+        message = self.screened.message
+        if not (message.id or message.at):
+            return []
+        at = clock.to_micros(message.at) if message.at else None
+        return [sessions.identity(space, fingerprint, message.id, at) for fingerprint in self.fingerprints]
 
-def capture(space: SpaceWriter, request: AddRequest, idempotency_key: str | None, pace: PipelineSettings) -> Added:
+
+def capture(
+    space: SpaceWriter,
+    request: AddRequest,
+    screened: list[Screened],
+    idempotency_key: str | None,
+    pace: PipelineSettings,
+    check_room: Callable[[int], None],
+) -> Added:
+    """`check_room` is told how many turns are new, before they are saved."""
     request_key = request_digest = job = None
     if idempotency_key is not None:
         request_key = space.digest("request", idempotency_key)
-        request_digest = space.digest(request.identity())
+        request_digest = space.digest(as_screened(request, screened).identity())
         job = jobs.by_request_key(space, request_key)
         if job and job.request_digest != request_digest:
             raise ConflictError("Idempotency-Key: was already used for a different request")
     replayed = job is not None
     if job is None:
-        held, stored = _store_turns(space, request)
+        held, stored = _store_turns(space, request, screened, check_room)
         keys = [turn.key for turn in held]
         if request.wait and not stored and lanes.get(space, "distil").due_at is not None:
             # Nothing is new, but layers were put off. A key that no turn has keeps the job open for one more pass.
@@ -72,23 +87,17 @@ def _schedule(space: SpaceWriter, job: JobRecord, wait: bool, pace: PipelineSett
         lanes.wake(space, "distil", None if now else clock.after(pace.idle_seconds), postpone=True, items=job.stored)
 
 
-def _store_turns(space: SpaceWriter, request: AddRequest) -> tuple[list[Seen], int]:
+def _store_turns(
+    space: SpaceWriter, request: AddRequest, screened: list[Screened], check_room: Callable[[int], None]
+) -> tuple[list[Seen], int]:
     """The turns that hold the request's messages, and how many of them are new."""
-    incoming = []
-    for index, message in enumerate(request.messages):
-        text = without_echo(message.content)
-        if text.strip():
-            fingerprint = space.digest(request.session_id, message.role, message.name, text)
-            incoming.append(_Incoming(index, message, text, fingerprint))
-    by_id = sessions.by_message_id(space, request.session_id, [i.message.id for i in incoming if i.message.id])
+    for merged in space.predecessors():
+        screened = _not_forgotten_in(merged, request, screened)
+    incoming = _fingerprinted(space, request.session_id, screened)
+    by_id = sessions.by_message_id(space, request.session_id, [s.message.id for s in screened if s.message.id])
     if request.mode == "transcript":
-        _match_transcript(space, request.session_id, incoming)
-    identities = {
-        item.index: sessions.identity(space, item.fingerprint, item.message.id, _given_time(item.message))
-        for item in incoming
-        if item.message.id or item.message.at
-    }
-    forgotten = sessions.forgotten(space, list(identities.values()))
+        _match_transcript(sessions.seen(space, request.session_id), incoming)
+    forgotten = _forgotten(space, incoming)
 
     position = sessions.next_position(space, request.session_id)
     facets = facets_of(request.session_id, request.agent_id, request.tags, request.metadata)
@@ -96,17 +105,17 @@ def _store_turns(space: SpaceWriter, request: AddRequest) -> tuple[list[Seen], i
     held: list[Seen] = []
     turns: list[Record] = []
     for item in incoming:
-        message = item.message
+        index, message = item.screened.index, item.screened.message
         seen = by_id.get(message.id) if message.id else item.seen
-        if seen and seen.fingerprint != item.fingerprint:
-            raise ConflictError(f"messages[{item.index}].id: was already used in this session, for another message")
-        if seen is None and identities.get(item.index) not in forgotten:
+        if seen and seen.fingerprint not in item.fingerprints:
+            raise ConflictError(f"messages[{index}].id: was already used in this session, for another message")
+        if seen is None and index not in forgotten:
             turn = Record(
                 key=space.next_key(),
                 id=new_id("turn"),
                 layer="turn",
                 kind="message",
-                text=item.text,
+                text=item.screened.text,
                 at=clock.to_micros(message.at) if message.at else now,
                 at_offset=clock.offset_of(message.at) if message.at else 0,
                 speaker=message.name,
@@ -114,28 +123,62 @@ def _store_turns(space: SpaceWriter, request: AddRequest) -> tuple[list[Seen], i
                 session_id=request.session_id,
                 position=position + len(turns),
                 message_id=message.id,
-                fingerprint=item.fingerprint,
+                fingerprint=item.fingerprints[0],
                 agent_id=request.agent_id,
                 tags=request.tags,
                 meta=request.metadata,
                 facets=facets,
+                expires_at=clock.to_micros(request.expires_at) if request.expires_at else None,
+                held=item.screened.held,
             )
             turns.append(turn)
-            seen = Seen(position, item.fingerprint, turn.key, turn.id)
+            seen = Seen(position, item.fingerprints[0], turn.key, turn.id)
             if message.id:
                 by_id[message.id] = seen
         if seen and seen.turn_id:
             held.append(seen)
+    if turns:
+        check_room(len(turns))
     memories.save(space, turns)
     return held, len(turns)
 
 
-def _match_transcript(space: SpaceWriter, session_id: str, incoming: list[_Incoming]) -> None:
-    known = sessions.seen(space, session_id)
-    places = align([message.fingerprint for message in known], [item.fingerprint for item in incoming])
-    for item, place in zip(incoming, places, strict=True):
+def _fingerprinted(space: SpaceReader, session_id: str, screened: list[Screened]) -> list[_Incoming]:
+    return [
+        _Incoming(
+            each,
+            [
+                sessions.fingerprint(space, session_id, each.message.role, each.message.name, text)
+                for text in filter(None, (each.text, each.other_text))
+            ],
+        )
+        for each in screened
+    ]
+
+
+def _forgotten(space: SpaceReader, incoming: list[_Incoming]) -> set[int]:
+    """The indexes of the messages that the ledger has."""
+    indexes = [(identity, item.screened.index) for item in incoming for identity in item.identities(space)]
+    known = sessions.forgotten(space, [identity for identity, _ in indexes])
+    return {index for identity, index in indexes if identity in known}
+
+
+def _not_forgotten_in(merged: SpaceReader, request: AddRequest, screened: list[Screened]) -> list[Screened]:
+    """A ledger is keyed to its space, so that of a merged space is asked where it stands."""
+    incoming = _fingerprinted(merged, request.session_id, screened)
+    forgotten = _forgotten(merged, incoming)
+    if request.mode == "transcript":
+        erased = Counter(message.fingerprint for message in sessions.seen(merged, request.session_id))
+        for item in incoming:
+            if fingerprint := next((own for own in item.fingerprints if erased[own]), None):
+                erased[fingerprint] -= 1
+                forgotten.add(item.screened.index)
+    return [each for each in screened if each.index not in forgotten]
+
+
+def _match_transcript(known: list[Seen], incoming: list[_Incoming]) -> None:
+    stored = [message.fingerprint for message in known]
+    had = set(stored)
+    sent = [next((own for own in item.fingerprints if own in had), item.fingerprints[0]) for item in incoming]
+    for item, place in zip(incoming, align(stored, sent), strict=True):
         item.seen = None if place is None else known[place]
-
-
-def _given_time(message: Message) -> int | None:
-    return clock.to_micros(message.at) if message.at else None

@@ -1,8 +1,10 @@
 """One run's use of the LLM: what it cost, what went wrong, and what of its output was refused."""
 
+import math
 from dataclasses import asdict
 from typing import Any
 
+from stratamem._contract.policies import limits_of
 from stratamem._llm.chat import Llm, Question, Spent
 from stratamem._pipeline.stage import Workshop
 from stratamem._remote.server import ServerError
@@ -18,9 +20,17 @@ class Consultation:
         self._tenant = tenants.of_space(space)
         self.tenant_settings = tenants.settings(space.connection, self._tenant)
         self._warnings: list[str] = []
+        cap = limits_of(workshop.settings, self.tenant_settings).llm_tokens_per_month
+        self._tokens_left = math.inf
+        if cap is not None:
+            used = tenants.usage_this_month(space.connection, self._tenant)
+            self._tokens_left = cap - used.input_tokens - used.output_tokens
 
     def ask(self, question: Question) -> dict[str, Any] | None:
         """None if the LLM failed, and then the built-in path does the work. No transaction may be open."""
+        if self._tokens_left <= 0:
+            self._warnings.append(f"{self._stage}: this month's LLM tokens are spent, so the built-in path took over")
+            return None
         spent = Spent()
         setbacks: list[str] = []
         try:
@@ -30,6 +40,7 @@ class Consultation:
             self._workshop.metrics.llm_fallbacks.labels(self._stage).inc()
             return None
         finally:
+            self._tokens_left -= spent.input_tokens + spent.output_tokens
             # On its own, because tokens are spent whether or not the run gets to commit.
             if spent.requests and not self._workshop.closed.is_set():
                 tenants.add_usage(self._workshop.store.database, self._tenant, asdict(spent))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from stratamem._contract.settings import Settings
 from stratamem._language.addressing import asks_another
-from stratamem._language.claims import Utterance
+from stratamem._language.claims import Claim, Utterance
 from stratamem._language.extract import extract
 from stratamem._pipeline.consulting import Consultation
 from stratamem._pipeline.llm_extraction import Found, WindowReading
@@ -34,7 +35,7 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     found = [
         (key, claim)
         for key, claim in (reading.claims(built_in) if reading else built_in())
-        if claim.confidence >= settings.extraction.min_confidence and (key, claim.quote) not in known
+        if _is_fit(claim, settings) and (key, claim.quote) not in known
     ]
     # Without a backlog the checkpoint passes every key, a commit's among them.
     done = turns[-1].key if len(turns) == size or len(turns) < len(waiting) else space.last_key
@@ -54,12 +55,24 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     return commit
 
 
+def read_released(space: SpaceWriter, turn: Record, settings: Settings) -> None:
+    """The lane has passed this turn. Going back would read, and pay for, every later one again."""
+    spoken = _utterances(space, [turn]).values() if settings.extraction.enabled else ()
+    found = [claim for said in spoken for claim in extract(said) if _is_fit(claim, settings)]
+    claims.add(space, [(turn.key, claim.model_dump(mode="json")) for claim in found])
+
+
+def _is_fit(claim: Claim, settings: Settings) -> bool:
+    limits = settings.extraction
+    return claim.confidence >= limits.min_confidence and len(claim.text) <= limits.max_fact_chars
+
+
 def _utterances(space: SpaceReader, turns: list[Record]) -> dict[int, Utterance]:
     """What people said. The assistant, the system and tools state no facts about anyone."""
     latest: dict[str | None, Record] = {}
     spoken = {}
     for turn in turns:
-        if turn.role == "user":
+        if turn.role == "user" and not turn.held:
             before = latest.get(turn.session_id) or _turn_before(space, turn)
             answers = before.text if before and _converses_with(before, turn) else None
             spoken[turn.key] = Utterance(turn.text, to_datetime(turn.at, turn.at_offset), turn.speaker, answers)
@@ -68,7 +81,7 @@ def _utterances(space: SpaceReader, turns: list[Record]) -> dict[int, Utterance]
 
 
 def _converses_with(before: Record, turn: Record) -> bool:
-    if before.speaker and turn.speaker and asks_another(before.text, turn.speaker):
+    if before.held or (before.speaker and turn.speaker and asks_another(before.text, turn.speaker)):
         return False
     return before.role == "assistant" or (before.role == "user" and before.speaker != turn.speaker)
 

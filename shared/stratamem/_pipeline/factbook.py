@@ -25,7 +25,8 @@ class FactBook:
 
     def include(self, space: SpaceReader, keys: Iterable[int]) -> None:
         """Open facts that share no cue with the claims."""
-        self._facts |= memories.by_keys(space, (key for key in keys if key not in self._facts))
+        found = memories.by_keys(space, (key for key in keys if key not in self._facts))
+        self._facts |= {key: fact for key, fact in found.items() if not fact.held}
 
     def active_claims(self) -> dict[int, Claim]:
         return {key: self._as_known(key).claim for key, fact in self._facts.items() if fact.valid_to is None}

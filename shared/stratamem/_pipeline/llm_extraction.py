@@ -74,7 +74,7 @@ def _talk(turns: Sequence[Record]) -> list[Turn]:
     return [
         Turn(t.key, t.id, t.message_id, t.text, to_datetime(t.at, t.at_offset), t.speaker, t.role == "user")
         for t in turns
-        if t.role in ("user", "assistant")
+        if t.role in ("user", "assistant") and not t.held
     ]
 
 

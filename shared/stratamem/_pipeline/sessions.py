@@ -21,10 +21,15 @@ def require(space: SpaceReader, session_id: str) -> None:
 
 
 def commit_session(space: SpaceWriter, session_id: str) -> JobRecord:
-    """The job holds a key that no turn has, so it ends only after the lane has been through every layer again."""
     require(space, session_id)
+    job = one_more_pass(space)
+    summaries.put(space, replace(summaries.get(space, session_id), wanted_key=job.last_key))
+    return job
+
+
+def one_more_pass(space: SpaceWriter, stored: int = 0) -> JobRecord:
+    """The job holds a key that no turn has, so it ends only after the lane has been through every layer again."""
     key = space.next_key()
-    summaries.put(space, replace(summaries.get(space, session_id), wanted_key=key))
     first = min(key, lanes.get(space, "distil").done_key + 1)
     job = JobRecord(
         id=new_id("job"),
@@ -32,11 +37,11 @@ def commit_session(space: SpaceWriter, session_id: str) -> JobRecord:
         last_key=key,
         revision=space.revision,
         created_at=clock.now(),
-        stored=0,
+        stored=stored,
         awaited=True,
     )
     jobs.add(space, job)
-    lanes.wake(space, "distil")
+    lanes.wake(space, "distil", items=stored)
     return job
 
 
@@ -63,7 +68,7 @@ def forget_in_summaries(space: SpaceWriter, session_ids: Collection[str]) -> Non
 
 def _turns(space: SpaceReader, session_id: str, up_to: int) -> list[Record]:
     found = memories.by_keys(space, summaries.turn_keys(space, session_id, up_to, _LATEST_TURNS))
-    return [found[key] for key in sorted(found)]
+    return [found[key] for key in sorted(found) if not found[key].held]
 
 
 def _any_corrected(space: SpaceReader, turns: Sequence[Record]) -> bool:

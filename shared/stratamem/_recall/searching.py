@@ -14,7 +14,7 @@ from stratamem._recall.advice import bearing_on
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.sources import SpaceIndex
 from stratamem._store import claims, memories
-from stratamem._store.clock import to_micros
+from stratamem._store.clock import now, to_micros
 from stratamem._store.documents import entities_of, link_to, related_ids
 from stratamem._store.facets import facets_of
 from stratamem._store.records import Record
@@ -134,12 +134,14 @@ class SpaceSearch:
         """An index applied these filters already, but perhaps to an older revision of the memory."""
         scope, least = self.scope, self.request.min_score
         if scope.as_of is None:
-            held = record.valid_to is None
+            holds = record.valid_to is None
         else:
             began = record.at if record.valid_from is None else record.valid_from
-            held = began <= scope.as_of and (record.valid_to is None or scope.as_of < record.valid_to)
+            holds = began <= scope.as_of and (record.valid_to is None or scope.as_of < record.valid_to)
         return (
-            held
+            holds
+            and not record.held
+            and (record.expires_at is None or record.expires_at > now())
             and record.layer in scope.layers
             and set(record.facets).issuperset(scope.facets)
             and (scope.since is None or record.at >= scope.since)

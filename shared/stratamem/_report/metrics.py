@@ -1,7 +1,7 @@
 """Prometheus metrics. No label names a user, so their number stays fixed however many there are."""
 
 import collections
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import get_args
 
@@ -103,8 +103,20 @@ class Metrics:
     def _histogram(self, name: str, meaning: str, *labels: str, buckets: Sequence[float] = _SECONDS) -> Histogram:
         return Histogram(name, meaning, labels, namespace="stratamem", registry=self.registry, buckets=buckets)
 
-    def render(self) -> str:
-        return generate_latest(self.registry).decode()
+    def render(self, tenants: Collection[str] | None = None) -> str:
+        """With `tenants`, the series that name any other are left out."""
+        return generate_latest(self.registry if tenants is None else _OfTenants(self.registry, tenants)).decode()
+
+
+class _OfTenants(Collector):
+    def __init__(self, registry: CollectorRegistry, tenants: Collection[str]) -> None:
+        self._registry = registry
+        self._shown = {None, *tenants}
+
+    def collect(self) -> Iterator[Metric]:
+        for metric in self._registry.collect():
+            metric.samples = [sample for sample in metric.samples if sample.labels.get("tenant") in self._shown]
+            yield metric
 
 
 class Backlog(Collector):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
@@ -23,10 +24,10 @@ class Trail:
         where: SpaceWriter | Connection,
         action: str,
         target: str | None = None,
-        details: Mapping[str, object] | None = None,
+        details: Mapping[Any, object] | None = None,
     ) -> None:
         connection, space_id = (where.connection, where.space_id) if isinstance(where, SpaceWriter) else (where, None)
-        row = {"action": action, "space_id": space_id, "target": target, "details": dict(details or {})}
+        row = {"action": action, "space_id": space_id, "target": target, "details": {**(details or {})}}
         connection.execute(insert(audit), {"at": clock.now(), "tenant": self.tenant, "actor": self.actor, **row})
 
 

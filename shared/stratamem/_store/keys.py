@@ -2,31 +2,121 @@
 
 import hashlib
 import secrets
+from typing import Any, Literal
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
 
+from stratamem._contract.admin import CreateKeyRequest, Key
 from stratamem._contract.errors import AuthenticationError
+from stratamem._contract.grants import NO_TENANT, Grant
 from stratamem._store import clock
 from stratamem._store.database import Database
 from stratamem._store.tables import api_keys
 
-_TENANT = select(api_keys.c.tenant).where(api_keys.c.digest == bindparam("digest"))
+# Code from before keys had scopes looks a key up by its bare hash. So during a rolling upgrade it knows neither a
+# narrowed key nor a revoked one, rather than taking it for a key to the whole tenant.
+_NARROWED, _REVOKED = "narrowed:", "revoked:"
+_FORMS = ("", _NARROWED, _REVOKED, _REVOKED + _NARROWED)
+_BY_DIGEST = select(api_keys).where(api_keys.c.digest.in_([bindparam(f"form{n}") for n in range(len(_FORMS))]))
+_LISTED = (api_keys.c.tenant != NO_TENANT) | (api_keys.c.access == "admin")
+_ID_CHARS = 12
 
 
-def create(database: Database, tenant: str) -> str:
-    key = f"smk_{secrets.token_urlsafe(32)}"
-    with database.write() as connection:
-        row = {"digest": _digest(key), "prefix": key[:12], "tenant": tenant, "created_at": clock.now()}
-        connection.execute(insert(api_keys), row)
-    return key
+def create(connection: Connection, request: CreateKeyRequest) -> Key:
+    secret = f"smk_{secrets.token_urlsafe(32)}"
+    whole = request.access == "write" and request.user_id is None and request.expires_at is None
+    row = {
+        **request.model_dump(),
+        "digest": _digest(secret) if whole else _NARROWED + _digest(secret),
+        "prefix": secret[:_ID_CHARS],
+        "tenant": request.tenant or NO_TENANT,
+        "created_at": clock.now(),
+        "expires_at": request.expires_at and clock.to_micros(request.expires_at),
+    }
+    return _key(connection.execute(insert(api_keys).values(row).returning(api_keys)).one(), secret)
 
 
-def tenant_of(database: Database, key: str) -> str:
+def grant_of(database: Database, secret: str) -> Grant:
+    digest = _digest(secret)
     with database.glance() as connection:
-        tenant: str | None = connection.scalar(_TENANT, {"digest": _digest(key)})
-    if tenant is None:
+        row = _usable(connection, digest)
+    return Grant(row.tenant, row.access, row.prefix, row.user_id, frozenset(row.teams or ()), digest)
+
+
+def confirm(connection: Connection, grant: Grant) -> None:
+    """A body may take minutes to arrive, and its key may have been revoked meanwhile."""
+    if grant.key_digest is not None:
+        _usable(connection, grant.key_digest)
+
+
+def by_id(connection: Connection, key_id: str) -> Key | None:
+    row = connection.execute(select(api_keys).where(api_keys.c.prefix == key_id, _LISTED)).first()
+    return None if row is None else _key(row)
+
+
+def page(connection: Connection, tenant: str | None, after: str, most: int) -> list[Key]:
+    query = select(api_keys).where(api_keys.c.prefix > after, _LISTED if tenant is None else _of(tenant))
+    return [_key(row) for row in connection.execute(query.order_by(api_keys.c.prefix).limit(most))]
+
+
+def revoke(connection: Connection, key_id: str) -> None:
+    _revoke(connection, api_keys.c.prefix == key_id)
+
+
+def end_by(connection: Connection, key_id: str, moment: int) -> None:
+    later = api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > moment)
+    connection.execute(update(api_keys).where(api_keys.c.prefix == key_id, later).values(expires_at=moment))
+
+
+def revoke_all(connection: Connection, tenant: str) -> None:
+    """The rows stay, without a name in them, so that a restore knows that these keys were revoked."""
+    _revoke(connection, _of(tenant))
+    nameless: dict[str, object] = {"tenant": NO_TENANT, "access": "read", "name": None, "user_id": None, "teams": []}
+    connection.execute(update(api_keys).where(_of(tenant)).values(nameless))
+
+
+def _of(tenant: str) -> ColumnElement[bool]:
+    return api_keys.c.tenant == tenant
+
+
+def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
+    standing = update(api_keys).where(which, api_keys.c.revoked_at.is_(None))
+    connection.execute(standing.values(revoked_at=clock.now(), digest=_REVOKED + api_keys.c.digest))
+
+
+def _usable(connection: Connection, digest: str) -> Row[*tuple[Any, ...]]:
+    row = connection.execute(_BY_DIGEST, {f"form{n}": form + digest for n, form in enumerate(_FORMS)}).first()
+    if row is None:
         raise AuthenticationError("the API key is not known")
-    return tenant
+    if (status := _status(row)) != "active":
+        raise AuthenticationError("the API key has expired" if status == "expired" else "the API key was revoked")
+    return row
+
+
+def _status(row: Row[*tuple[Any, ...]]) -> Literal["active", "expired", "revoked"]:
+    if row.revoked_at is not None:
+        return "revoked"
+    return "expired" if row.expires_at is not None and row.expires_at <= clock.now() else "active"
+
+
+def _key(row: Row[*tuple[Any, ...]], secret: str | None = None) -> Key:
+    created_at, expires_at, revoked_at = (
+        None if moment is None else clock.to_datetime(moment)
+        for moment in (row.created_at, row.expires_at, row.revoked_at)
+    )
+    return Key.model_validate(
+        {
+            **row._asdict(),
+            "id": row.prefix,
+            "secret": secret,
+            "tenant": row.tenant or None,
+            "teams": row.teams or [],
+            "status": _status(row),
+            "created_at": created_at,
+            "expires_at": expires_at,
+            "revoked_at": revoked_at,
+        }
+    )
 
 
 def _digest(key: str) -> str:

@@ -23,9 +23,17 @@ class Seen:
     turn_id: str | None = None
 
 
+def fingerprint(space: SpaceReader, session_id: str | None, role: str | None, speaker: str | None, text: str) -> str:
+    return space.digest(session_id, role, speaker, text)
+
+
 def identity(space: SpaceReader, fingerprint: str | None, message_id: str | None, at: int | None) -> str:
     """Tells a message sent again from the same words said anew: by its id, or else by its moment."""
     return space.digest(fingerprint, message_id, None if message_id else at)
+
+
+def identity_of(space: SpaceReader, record: Record) -> str:
+    return identity(space, record.fingerprint, record.id if record.written else record.message_id, record.at)
 
 
 def _turns(space: SpaceReader, session_id: str) -> ColumnElement[bool]:
@@ -58,6 +66,16 @@ def forgotten(space: SpaceReader, identities: Sequence[str]) -> set[str]:
     return {found for rows in results for found in rows}
 
 
+def stored_identities(space: SpaceReader, like: Sequence[Record]) -> set[str]:
+    """Those of the stored turns that have the words of one of these."""
+    query = select(memories.c.fingerprint, memories.c.message_id, memories.c.at).where(
+        space.owns(memories),
+        memories.c.session_id.in_({turn.session_id for turn in like}),
+        memories.c.fingerprint.in_({turn.fingerprint for turn in like}),
+    )
+    return {identity(space, *row) for row in space.connection.execute(query)}
+
+
 def next_position(space: SpaceReader, session_id: str) -> int:
     stored = select(func.max(memories.c.position)).where(_turns(space, session_id)).scalar_subquery()
     erased = select(func.max(erasures.c.position)).where(_erased(space, session_id)).scalar_subquery()
@@ -80,9 +98,7 @@ def enter_in_ledger(space: SpaceWriter, records: Sequence[Record]) -> None:
                 "session": space.digest(_NOTES if record.written else record.session_id),
                 "position": record.key if record.written else record.position,
                 "fingerprint": record.fingerprint,
-                "identity": identity(
-                    space, record.fingerprint, record.id if record.written else record.message_id, record.at
-                ),
+                "identity": identity_of(space, record),
             }
             for record in records
         ],

@@ -32,6 +32,9 @@ _BATCH = 2000
 _SPACE = select(tables.spaces.c.id, tables.spaces.c.revision, tables.spaces.c.last_key)
 _BY_HANDLE = _SPACE.where(tables.spaces.c.handle == bindparam("handle"))
 _BY_ID = _SPACE.where(tables.spaces.c.id == bindparam("id"))
+_MERGED_INTO = select(tables.spaces.c.id).where(
+    tables.spaces.c.merged_into.is_not(None), tables.spaces.c.merged_into.in_(bindparam("ids", expanding=True))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +85,18 @@ class SpaceReader:
         """A keyed hash that differs from space to space."""
         return _digest(self._secret, self.space_id, *parts)
 
+    def predecessors(self) -> list["SpaceReader"]:
+        """The spaces that were merged into this one, however indirectly, for what their ledgers say."""
+        found: list[int] = []
+        step = [self.space_id] if self.space_id else []
+        while step := [
+            merged
+            for merged in self.connection.scalars(_MERGED_INTO, {"ids": step})
+            if merged != self.space_id and merged not in found
+        ]:
+            found += step
+        return [SpaceReader(self.connection, self._secret, space_id, 0, 0) for space_id in found]
+
 
 class SpaceWriter(SpaceReader):
     """A transaction that holds the space's lock and commits as its next revision."""
@@ -111,7 +126,11 @@ class SpaceWriter(SpaceReader):
         self.connection.execute(table.delete().where(self.owns(table)))
 
     def name_user(self, user_id: str | None) -> None:
-        self.connection.execute(update(tables.spaces).where(tables.spaces.c.id == self.space_id), {"user_id": user_id})
+        self.mark(user_id=user_id)
+
+    def mark(self, **columns: object) -> None:
+        """Change the space's own row."""
+        self.connection.execute(update(tables.spaces).where(tables.spaces.c.id == self.space_id), columns)
 
 
 class Store:
@@ -165,25 +184,38 @@ class Store:
     @contextmanager
     def write(self, space: Space | int) -> Iterator[SpaceWriter]:
         """Given a name, this creates the space if it must."""
+        with self.write_together([space]) as (writer,):
+            yield writer
+
+    @contextmanager
+    def write_together(self, named: Sequence[Space | int]) -> Iterator[list[SpaceWriter]]:
+        """One transaction. Locks are taken in the order given, so callers must agree on one."""
         spaces = tables.spaces
         with self.database.write() as connection:
-            lock = update(spaces).values(revision=spaces.c.revision + 1).returning(*spaces.c)
-            if isinstance(space, Space):
-                handle = self.handle(space)
-                lock = lock.where(spaces.c.handle == handle).values(user_id=space.user_id)
-                row = connection.execute(lock).first()
-                if row is None:
-                    new = {"handle": handle, "tenant": space.tenant, "revision": 0, "last_key": 0}
-                    connection.execute(self.database.insert_if_absent(spaces), new)
-                    row = connection.execute(lock).one()
-            else:
-                row = connection.execute(lock.where(spaces.c.id == space)).one()
-            writer = SpaceWriter(connection, self._secret, row, self._searched)
-            yield writer
-            if writer.last_key != row.last_key:
-                connection.execute(update(spaces).where(spaces.c.id == row.id), {"last_key": writer.last_key})
-        for stage, bulk in writer.due_stages.items():
-            self.on_due(Due(row.tenant, row.id, stage, bulk))
+            rows = [self._lock(connection, space) for space in named]
+            writers = [SpaceWriter(connection, self._secret, row, self._searched) for row in rows]
+            yield writers
+            for row, writer in zip(rows, writers, strict=True):
+                if writer.last_key != row.last_key:
+                    connection.execute(update(spaces).where(spaces.c.id == row.id), {"last_key": writer.last_key})
+        for row, writer in zip(rows, writers, strict=True):
+            for stage, bulk in writer.due_stages.items():
+                self.on_due(Due(row.tenant, row.id, stage, bulk))
+
+    def _lock(self, connection: Connection, space: Space | int) -> Row[*tuple[Any, ...]]:
+        spaces = tables.spaces
+        lock = update(spaces).values(revision=spaces.c.revision + 1).returning(*spaces.c)
+        if not isinstance(space, Space):
+            return connection.execute(lock.where(spaces.c.id == space)).one()
+        handle = self.handle(space)
+        # An erasure took the names away, and a new write gives them back.
+        lock = lock.where(spaces.c.handle == handle).values(tenant=space.tenant, user_id=space.user_id)
+        row = connection.execute(lock).first()
+        if row is None:
+            new = {"handle": handle, "tenant": space.tenant, "revision": 0, "last_key": 0}
+            connection.execute(self.database.insert_if_absent(spaces), new)
+            row = connection.execute(lock).one()
+        return row
 
 
 def _digest(secret: bytes, *parts: object) -> str:

@@ -40,6 +40,10 @@ def stored(space: SpaceReader, session_ids: Collection[str]) -> list[SessionReco
     return [row for ids in batches(list(session_ids)) for row in _load(space, sessions.c.session_id.in_(ids))]
 
 
+def committed(space: SpaceReader) -> list[SessionRecord]:
+    return _load(space, sessions.c.wanted_key > 0)
+
+
 def due(space: SpaceReader, done_key: int, limit: int) -> list[SessionRecord]:
     """The committed sessions whose summaries can be brought further, now that the turns up to that key are read."""
     return _load(space, _WANTED, sessions.c.summary_key < done_key, limit=limit)

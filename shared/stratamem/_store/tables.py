@@ -66,7 +66,7 @@ class AuditRow(_Table, table=True):
     __tablename__ = "audit"
     __table_args__ = (Index("ix_audit_tenant", "tenant", "id"), Index("ix_audit_space", "space_id", "id"))
 
-    id: int = Field(sa_type=BigInteger().with_variant(Integer, "sqlite"), primary_key=True)  # type: ignore[call-overload]
+    id: int = Field(sa_type=BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
     at: int = _big()
     tenant: str = _text()
     actor: str = _text()

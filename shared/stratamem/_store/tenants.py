@@ -45,8 +45,16 @@ def change_settings(database: Database, trail: Trail, changes: Mapping[str, Any]
         connection.execute(database.insert_if_absent(tenants), {"name": trail.tenant, "settings": {}})
         own = tenants.c.name == trail.tenant
         before = connection.execute(select(tenants.c.settings).where(own).with_for_update()).scalar_one()
-        connection.execute(update(tenants).where(own).values(settings={**before, **changes}))
-        trail.record(connection, "tenant.update", details={"fields": sorted(changes)})
+        connection.execute(update(tenants).where(own).values(settings=_changed(before, changes)))
+        # A limit is logged with its value. Instructions are text, so only their name is.
+        told = {name: value if isinstance(value, Mapping) else "changed" for name, value in changes.items()}
+        trail.record(connection, "tenant.update", details=told)
+
+
+def _changed(before: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """None takes a value away."""
+    nested = {name: _changed(before.get(name, {}), new) for name, new in changes.items() if isinstance(new, Mapping)}
+    return {name: value for name, value in {**before, **changes, **nested}.items() if value is not None}
 
 
 def drop(connection: Connection, tenant: str) -> None:

@@ -1,0 +1,170 @@
+"""Keys, tenants and the audit log, as far as one admin may manage them."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, get_args
+
+from sqlalchemy import Connection
+
+from stratamem._contract.admin import (
+    AuditPage,
+    AuditRequest,
+    CreateKeyRequest,
+    Key,
+    KeyPage,
+    KeyRequest,
+    KeysRequest,
+    RotateKeyRequest,
+    SetTenantRequest,
+    TenantPage,
+    TenantReport,
+    TenantRequest,
+    TenantsRequest,
+)
+from stratamem._contract.errors import ConflictError, InvalidInputError, NotFoundError
+from stratamem._contract.fields import Layer
+from stratamem._contract.grants import NO_TENANT, Grant
+from stratamem._contract.policies import limits_of, retention_of
+from stratamem._contract.results import Forgotten
+from stratamem._engine import forgetting
+from stratamem._engine.paging import paged
+from stratamem._store import audit, census, clock, keys, tables, tenants
+from stratamem._store.audit import Trail
+from stratamem._store.spaces import Space
+
+if TYPE_CHECKING:
+    from stratamem._engine.engine import Engine
+
+
+class EngineAdmin:
+    def __init__(self, engine: "Engine", grant: Grant) -> None:
+        grant.need_admin()
+        self._engine = engine
+        self._database = engine.store.database
+        self._grant = grant
+
+    def _trail(self, tenant: str | None) -> Trail:
+        return Trail(tenant or NO_TENANT, self._grant.actor)
+
+    def create_key(self, request: CreateKeyRequest) -> Key:
+        if request.tenant is None:
+            self._grant.need_operator()
+        self._grant.need_admin_of(request.tenant or NO_TENANT)
+        if request.expires_at and clock.to_micros(request.expires_at) <= clock.now():
+            raise InvalidInputError("expires_at: must be in the future")
+        with self._database.write() as connection:
+            keys.confirm(connection, self._grant)
+            key = keys.create(connection, request)
+            self._trail(key.tenant).record(connection, "key.create", key.id, {"access": key.access})
+        return key
+
+    def keys(self, request: KeysRequest) -> KeyPage:
+        tenant = request.tenant or self._grant.tenant
+        self._grant.need_admin_of(tenant)
+        with self._database.read() as connection:
+            found = keys.page(connection, tenant or None, request.cursor or "", request.limit + 1)
+        shown, cursor = paged(found, request.limit, lambda key: key.id)
+        return KeyPage(items=shown, next_cursor=cursor)
+
+    def rotate_key(self, key: KeyRequest, request: RotateKeyRequest) -> Key:
+        with self._database.write() as connection:
+            keys.confirm(connection, self._grant)
+            old = self._key(connection, key)
+            if old.status != "active":
+                raise ConflictError(f"id: that key is {old.status}; create a new one")
+            new = keys.create(connection, CreateKeyRequest(**old.model_dump(include={*CreateKeyRequest.model_fields})))
+            if request.grace_seconds:
+                keys.end_by(connection, old.id, clock.after(request.grace_seconds))
+            else:
+                keys.revoke(connection, old.id)
+            self._trail(old.tenant).record(connection, "key.rotate", old.id, {"successor": new.id})
+        self._engine.after_revoke()
+        return new
+
+    def revoke_key(self, key: KeyRequest) -> Key:
+        with self._database.write() as connection:
+            if (found := self._key(connection, key)).status != "revoked":
+                keys.revoke(connection, found.id)
+                self._trail(found.tenant).record(connection, "key.revoke", found.id)
+            revoked = self._key(connection, key)
+        self._engine.after_revoke()
+        return revoked
+
+    def _key(self, connection: Connection, request: KeyRequest) -> Key:
+        key = keys.by_id(connection, request.id)
+        if key is None or not self._grant.administers(key.tenant or NO_TENANT):
+            raise NotFoundError("id: there is no such key; a key's id is its first 12 characters")
+        return key
+
+    def tenants(self, request: TenantsRequest) -> TenantPage:
+        self._grant.need_operator()
+        with self._database.read() as connection:
+            found = tenants.names(connection, request.cursor or "", request.limit + 1)
+        shown, cursor = paged(found, request.limit, str)
+        return TenantPage(items=shown, next_cursor=cursor)
+
+    def tenant(self, request: TenantRequest) -> TenantReport:
+        name, settings = request.tenant, self._engine.settings
+        self._grant.need_admin_of(name)
+        with self._database.read() as connection:
+            _require(connection, name)
+            own = tenants.settings(connection, name)
+            return TenantReport(
+                name=name,
+                users=census.count_users(connection, name),
+                memories=census.count_memories(connection, name),
+                backlog_turns=census.backlog_turns(connection, name),
+                llm_usage=tenants.usage(connection, name),
+                llm_usage_this_month=tenants.usage_this_month(connection, name),
+                limits=limits_of(settings, own).model_dump(),
+                retention=retention_of(settings, own).model_dump(exclude={"sweep_seconds"}),
+            )
+
+    def set_tenant(self, request: SetTenantRequest) -> TenantReport:
+        self._grant.need_operator()
+        changes = request.model_dump(exclude={"tenant"}, exclude_unset=True)
+        tenants.change_settings(self._database, self._trail(request.tenant), changes)
+        self._engine.quotas.changed(request.tenant)
+        return self.tenant(request)
+
+    def delete_tenant(self, request: TenantRequest) -> Forgotten:
+        """A space at a time, so a deletion that is cut short is finished by asking again."""
+        self._grant.need_operator()
+        name, removed = request.tenant, Counter[Layer]()
+        with self._database.write() as connection:
+            _require(connection, name)
+            keys.revoke_all(connection, name)
+        # Until none is left, since a request that was under way may have made another.
+        while space_ids := self._space_ids(name):
+            for space_id in space_ids:
+                with self._engine.store.write(space_id) as space:
+                    counts = forgetting.forget_everything(space)
+                    space.clear(tables.jobs)
+                    space.mark(tenant=NO_TENANT)
+                removed += counts
+                self._engine.forgot(space, counts)
+        with self._database.write() as connection:
+            tenants.drop(connection, name)
+            audit.drop(connection, name)
+            self._trail(name).record(connection, "tenant.delete", details=removed)
+        self._engine.quotas.changed(name)
+        self._engine.after_revoke()
+        return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
+
+    def _space_ids(self, tenant: str) -> list[int]:
+        with self._database.read() as connection:
+            return census.space_ids(connection, tenant)
+
+    def audit(self, request: AuditRequest) -> AuditPage:
+        tenant = request.tenant or self._grant.tenant
+        self._grant.need_admin_of(tenant)
+        before = int(request.cursor) if request.cursor else None
+        with self._engine.store.read(Space(tenant, request.user_id or "")) as space:
+            space_id = space.space_id if request.user_id else None
+            found = audit.page(space.connection, tenant, space_id, before, request.limit + 1)
+        shown, cursor = paged(found, request.limit, lambda entry: entry.id)
+        return AuditPage(items=shown, next_cursor=cursor)
+
+
+def _require(connection: Connection, tenant: str) -> None:
+    if not tenants.exists(connection, tenant):
+        raise NotFoundError("tenant: there is no such tenant")

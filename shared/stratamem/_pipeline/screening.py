@@ -1,0 +1,73 @@
+"""What is done to a request before any of it is stored: exclusions, redaction and the guard."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import TypeVar
+
+from stratamem._contract.messages import Message
+from stratamem._contract.requests import AddRequest, UpdateRequest, WriteRequest
+from stratamem._contract.settings import CaptureSettings
+from stratamem._guard.attempts import attempt
+from stratamem._guard.secrets import redact
+from stratamem._text.frame import without_echo
+
+_Worded = TypeVar("_Worded", WriteRequest, UpdateRequest)
+
+
+@dataclass(frozen=True, slots=True)
+class Screened:
+    """A message that is to be stored."""
+
+    index: int
+    message: Message
+    text: str
+    """As it will be stored."""
+    other_text: str | None
+    """As it would be stored with redaction the other way, if that differs."""
+    held: str | None
+
+
+def screen(request: AddRequest, settings: CaptureSettings) -> list[Screened]:
+    """Takes time in proportion to the text, so it runs before the space is locked."""
+    if _among(request.agent_id, settings.exclude_agents) or _among(request.session_id, settings.exclude_sessions):
+        return []
+    screened = []
+    for index, message in enumerate(request.messages):
+        said = without_echo(message.content)
+        if said.strip() and not _is_excluded(message, said, settings):
+            redacted = redact(said)
+            text, other = (redacted, said) if settings.redact else (said, redacted)
+            # A system prompt commands the agent by right.
+            held = None if message.role in ("system", "developer") else suspicion(settings, text, message.name)
+            screened.append(Screened(index, message, text, None if other == text else other, held))
+    return screened
+
+
+def as_screened(request: AddRequest, screened: list[Screened]) -> AddRequest:
+    """The request without its secrets, whose hash would otherwise let a short one be guessed."""
+    cleaned = {each.index: each.text for each in screened if each.other_text}
+    messages = [
+        message.model_copy(update={"content": cleaned[index]}) if index in cleaned else message
+        for index, message in enumerate(request.messages)
+    ]
+    return request.model_copy(update={"messages": messages})
+
+
+def without_secrets(request: _Worded, settings: CaptureSettings) -> _Worded:
+    worded = {"text": request.text, "summary": request.summary} if settings.redact else {}
+    return request.model_copy(update={name: redact(text) for name, text in worded.items() if text})
+
+
+def suspicion(settings: CaptureSettings, *texts: str | None) -> str | None:
+    """Why the guard would hold these back."""
+    reasons = (attempt(text) for text in texts if text and settings.guard)
+    return next(filter(None, reasons), None)
+
+
+def _among(name: str | None, patterns: list[str]) -> bool:
+    # Only `*` is special, since ids often hold brackets and question marks.
+    return name is not None and any(fnmatchcase(name, p.replace("[", "[[]").replace("?", "[?]")) for p in patterns)
+
+
+def _is_excluded(message: Message, text: str, settings: CaptureSettings) -> bool:
+    return message.role in settings.exclude_roles or any(pattern.search(text) for pattern in settings.exclude_patterns)
