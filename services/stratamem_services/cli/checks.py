@@ -1,5 +1,163 @@
-"""The commands that check a store and rebuild its indexes."""
+"""The commands that check a store and rebuild its indexes. The engine is imported inside them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from stratamem._contract.callers import check_tenant
+from stratamem._contract.fields import parse
+from stratamem._contract.requests import SpaceRequest
+from stratamem_services.cli import options as opt
+from stratamem_services.cli.cluster import spaces_left
+from stratamem_services.cli.engines import DataOrCluster, open_engine
+from stratamem_services.cli.output import as_json, counted, note, one_line, say
+
+if TYPE_CHECKING:
+    from stratamem._engine.health.checking import Part
+    from stratamem._engine.health.report import Report
+    from stratamem._engine.health.site import Site
+
+_Tenant = Annotated[
+    str | None, typer.Option("--tenant", metavar="NAME", help="Only this tenant.", callback=opt.as_typed)
+]
+_User = Annotated[
+    str | None,
+    typer.Option("--user", metavar="ID", help="Only this user, of --tenant or of `default`.", callback=opt.as_typed),
+]
+# Opening the store starts no work, so that a check alone changes nothing.
+_AT_REST = {"pipeline": {"workers": 0}, "retention": {"sweep_seconds": 0}}
+_STALLED_SECONDS = 600
+_SERVER_SECONDS = 120
+_MOST_LINES = 50
+
+
+def health_check(
+    repair: Annotated[bool, typer.Option("--repair", help="Mend what is found.")] = False,
+    stalled_after: Annotated[
+        int, typer.Option(metavar="SECONDS", min=0, max=10**9, help="Work that has waited this long is a fault.")
+    ] = _STALLED_SECONDS,
+    tenant: _Tenant = None,
+    user: _User = None,
+    json: opt.Json = False,
+    data: DataOrCluster = None,
+    config: opt.Config = None,
+) -> None:
+    """Compare SQL with the indexes. Exits with 1 while faults remain."""
+    from stratamem._engine.health import checking
+
+    part = _part(tenant, user)
+    with _site(data, config, words=True, vectors=True, stalled_after=stalled_after) as site:
+        report = checking.check(site, part, repair=repair)
+    _end(report, "Checked", json, repaired=repair)
+
+
+def rebuild_vector_index(
+    embed_again: Annotated[bool, typer.Option("--embed-again", help="Do not reuse the vectors in SQL.")] = False,
+    tenant: _Tenant = None,
+    user: _User = None,
+    json: opt.Json = False,
+    data: DataOrCluster = None,
+    config: opt.Config = None,
+) -> None:
+    """Build the vector indexes anew from SQL, while the old ones serve."""
+    from stratamem._engine.health import checking
+
+    part = _part(tenant, user)
+    with _site(data, config, words=False, vectors=True) as site:
+        report = checking.rebuild_vectors(site, part, embed_again=embed_again)
+    _end(report, "Rebuilt the vector indexes of", json, repaired=True)
+
+
+def reindex(
+    tenant: _Tenant = None,
+    user: _User = None,
+    json: opt.Json = False,
+    data: DataOrCluster = None,
+    config: opt.Config = None,
+) -> None:
+    """Build the indexes of words, times and names anew, while the old ones serve."""
+    from stratamem._engine.health import checking
+
+    part = _part(tenant, user)
+    with _site(data, config, words=True, vectors=False) as site:
+        report = checking.reindex(site, part, spaces_left())
+    _end(report, "Reindexed", json, repaired=True)
+
+
+def _part(tenant: str | None, user: str | None) -> "Part":
+    from stratamem._engine.health.checking import Part
+
+    return Part(
+        None if tenant is None else check_tenant(tenant),
+        None if user is None else parse(SpaceRequest, {"user_id": user}).user_id,
+    )
+
+
+@contextmanager
+def _site(
+    data: str | None, config: Path | None, *, words: bool, vectors: bool, stalled_after: float = _STALLED_SECONDS
+) -> Iterator["Site"]:
+    from stratamem._engine.embedded import EmbeddedEngine
+    from stratamem._engine.health.folder import FolderSite
+    from stratamem._llm.chat import open_llm
+    from stratamem._pipeline.stage import Workshop
+
+    attended = data is None or _is_open_elsewhere(opt.existing_folder(data))
+    overrides = _AT_REST if vectors else {**_AT_REST, **opt.WITHOUT_MODEL}
+    with open_engine(data, config, overrides=overrides) as engine, ExitStack() as stack:
+        if isinstance(engine, EmbeddedEngine):
+            llm = stack.enter_context(open_llm(engine.settings.llm))
+            workshop = Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages, llm)
+            yield FolderSite(workshop, stalled_after, attended=attended)
+            return
+        from stratamem._cluster.engine import ClusterEngine
+        from stratamem._cluster.health import ClusterSite
+        from stratamem._cluster.shard_client import Shards
+
+        assert isinstance(engine, ClusterEngine)
+        server = engine.search_server(_SERVER_SECONDS) if words else None
+        shards = stack.enter_context(closing(Shards(engine.settings.cluster, _SERVER_SECONDS))) if vectors else None
+        yield ClusterSite(engine.workshop(with_model=vectors), stalled_after, engine.database, server, shards)
+
+
+def _is_open_elsewhere(folder: Path) -> bool:
+    from stratamem._store import files
+
+    with files.claimed(folder, alone=True) as alone:
+        return not alone
+
+
+def _end(report: "Report", done: str, json: bool, *, repaired: bool) -> None:
+    if json:
+        say(as_json(report.as_dict()))
+    else:
+        _describe(report, done, repaired)
+    if report.left:
+        raise typer.Exit(1)
+
+
+def _describe(report: "Report", done: str, repaired: bool) -> None:
+    from stratamem._engine.health.report import KINDS
+
+    for finding in report.findings[:_MOST_LINES]:
+        user = "(erased user)" if finding.user_id is None else finding.user_id
+        place = "whole store" if finding.space is None else f"{finding.tenant}/{user}"
+        outcome = (f", {finding.left:,} left" if finding.left else ", mended") if repaired else ""
+        say(one_line(f"{place}: {KINDS[finding.kind]}: {finding.found:,}{outcome}"))
+    if more := len(report.findings[_MOST_LINES:]) + report.unlisted:
+        say(f"... and {more:,} more; --json gives the totals")
+    found, left = report.found.total(), report.left.total()
+    faults = f"{counted(found, 'fault')} found" if found else "no faults"
+    say(f"{done} {counted(report.spaces, 'space')}: {faults}{f', {left:,} left' if found and repaired else ''}.")
+    for line in report.notes:
+        note(line)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "health-check": health_check,
+    "rebuild-vector-index": rebuild_vector_index,
+    "reindex": reindex,
+}

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -106,12 +107,18 @@ def reindex(config: opt.Config = None) -> None:
     from stratamem._cluster import search_upkeep
     from stratamem._cluster.engine import ClusterEngine
 
-    reported = [-1]
+    with closing(ClusterEngine(settings, "reindex", patience=0)) as engine:
+        say(search_upkeep.reindex(engine.database, engine.search_server(120), spaces_left()))
+
+
+def spaces_left() -> Callable[[int], None]:
+    """Notes a reindex's progress whenever it changes."""
+    reported = -1
 
     def report(left: int) -> None:
-        if left != reported[-1]:
+        nonlocal reported
+        if left != reported:
             note(f"{counted(left, 'space')} left")
-            reported.append(left)
+            reported = left
 
-    with closing(ClusterEngine(settings, "reindex", patience=0)) as engine:
-        say(search_upkeep.reindex(engine.database, engine.search_server(120), report))
+    return report

@@ -40,4 +40,6 @@ def shard_router(shard: Shard, token: str) -> APIRouter:
     add("/nearest", wire.Nearest, shard.nearest)
     add("/compare", wire.Compare, shard.compare)
     add("/refresh", wire.SpaceAt, shard.refresh)
+    add("/audit", wire.SpaceAt, shard.audit)
+    add("/rebuild", wire.SpaceAt, shard.rebuild)
     return router

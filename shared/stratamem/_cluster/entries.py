@@ -26,6 +26,7 @@ from stratamem._store.tables import entries, memories
 ANALYSIS = 2
 """Raise this when `analyse` gives anything else for the same memory. Older entries are then ignored and made again."""
 _TOKEN_BYTES = 8
+_STORED = ("key", "revision", "row", "terms", "counts", "labels")
 # What one recall analyses itself when the workers are behind.
 _MOST_CHARS = 1_500_000
 
@@ -121,8 +122,17 @@ def save(space: SpaceWriter, analysed: Sequence[Entry]) -> None:
     current = records.revisions(space, [entry.key for entry in analysed])
     fresh = [entry for entry in analysed if current.get(entry.key) == entry.revision]
     space.delete(entries, "key", [entry.key for entry in fresh])
-    names = ("key", "revision", "row", "terms", "counts", "labels")
-    space.insert(entries, [{"version": ANALYSIS, **{name: getattr(entry, name) for name in names}} for entry in fresh])
+    space.insert(entries, [columns_of(entry) for entry in fresh])
+
+
+def columns_of(entry: Entry) -> dict[str, Any]:
+    return {"version": ANALYSIS, **{name: getattr(entry, name) for name in _STORED}}
+
+
+def stored(space: SpaceReader, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """The rows as they stand, current or not."""
+    query = select(*entries.c["version", *_STORED]).where(space.owns(entries), entries.c.key.in_(keys))
+    return {row.key: row._asdict() for row in space.connection.execute(query)}
 
 
 def _query(condition: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

@@ -39,9 +39,12 @@ def search_stage(server: SearchServer) -> Stage:
         targets = server.targets()
         if not targets:
             raise SearchError("it has no index yet")
-        slices = []
-        for target in targets:
-            start = server.checkpoint(target, lane.space_id)
+        slices, starts = [], {target: server.checkpoint(target, lane.space_id) for target in targets}
+        if (lane.done_revision, lane.done_key) < min(starts.values()):
+            # A run wrote its marker and then lost its lease, and with it the entries that it had made.
+            with workshop.store.read(lane.space_id) as space:
+                slices.append(_read_slice(space, (lane.done_revision, lane.done_key), size))
+        for target, start in starts.items():
             with workshop.store.read(lane.space_id) as space:
                 slices.append(piece := _read_slice(space, start, size))
             if piece.end != start:

@@ -15,6 +15,8 @@ from stratamem._index.view import Probe
 Json = dict[str, Any]
 
 _NUMBERS = ("key", "at", "valid_from", "valid_to", "day", "about_first", "about_last", "length", "place")
+COMPARED = ("layer", "kind", "labels", *_NUMBERS)
+"""The fields that a health check reads back."""
 _MOST_SPEAKERS = 1000
 # The server's own BM25 pools its statistics over all the spaces of a shard. So the index scores a term by its bare
 # count, and this script applies the space's own weight and mean length, as `bm25.saturation` does.
@@ -115,6 +117,21 @@ def summary() -> Search:
 def marker() -> Search:
     """The part of `summary` that tells whether the rest of it still holds."""
     return Search([{"exists": {"field": "done_revision"}}], rest={"aggs": _CHECKPOINT})
+
+
+def documents(after: int, count: int) -> Search:
+    wanted = {"_source": False, "version": True, "docvalue_fields": list(COMPARED)}
+    return Search([_range("key", "gt", after)], rest={"size": count, "sort": [{"key": "asc"}], **wanted})
+
+
+def spaces(after: str | None, count: int) -> Json:
+    """Which spaces the index holds. Only a health check looks across spaces, and it reads no document by this."""
+    page = {"size": count, "sources": [{"space": {"terms": {"field": "space"}}}]}
+    return {"size": 0, "aggs": {"spaces": {"composite": page | ({"after": {"space": after}} if after else {})}}}
+
+
+def of_spaces(names: Sequence[str]) -> Json:
+    return {"query": {"terms": {"space": list(names)}}}
 
 
 def frequencies(terms: Sequence[bytes]) -> Search:

@@ -45,12 +45,12 @@ class SearchServer:
         body: Json = getattr(response, "body", response)
         return body
 
-    def search(self, space_id: int, requests: Sequence[search_requests.Search]) -> list[Json]:
+    def search(self, space_id: int, requests: Sequence[search_requests.Search], also: str = "") -> list[Json]:
         """Run searches inside one space, in one round trip."""
         # The same copy of the shard answers all of a space's searches, so they see the same refresh.
         header = {"index": self.alias, "routing": str(space_id), "preference": f"space-{space_id}"}
         lines = [line for request in requests for line in (header, request.inside(space_id))]
-        wanted = "status,error.type,timed_out,_shards.failed,hits.hits.sort,aggregations"
+        wanted = "status,error.type,timed_out,_shards.failed,hits.hits.sort,aggregations" + also
         paths = ",".join(f"responses.{path}" for path in wanted.split(","))
         responses: list[Json] = self._call(self._client.msearch, body=lines, filter_path=paths)["responses"]
         for response in responses:
@@ -59,6 +59,24 @@ class SearchServer:
             if response["timed_out"] or response["_shards"]["failed"]:
                 raise SearchError("it gave partial results")
         return responses
+
+    def documents(self, space_id: int, after: int, count: int) -> list[Json]:
+        """A space's documents in the order of their keys, with their versions and fields."""
+        request = search_requests.documents(after, count)
+        [response] = self.search(space_id, [request], ",hits.hits._version,hits.hits.fields")
+        return list(response.get("hits", {}).get("hits", ()))
+
+    def spaces(self, after: str | None, count: int) -> dict[str, int]:
+        """A page of the spaces in the index, with how many documents each has."""
+        answer = self._call(self._client.search, index=self.alias, body=search_requests.spaces(after, count))
+        return {bucket["key"]["space"]: bucket["doc_count"] for bucket in answer["aggregations"]["spaces"]["buckets"]}
+
+    def delete_spaces(self, names: Sequence[str]) -> int:
+        body = search_requests.of_spaces(names)
+        return int(self._call(self._client.delete_by_query, index=self.alias, body=body, refresh=True)["deleted"])
+
+    def refresh(self) -> None:
+        self._call(self._client.indices.refresh, index=self.alias)
 
     def bulk(self, target: str, lines: Sequence[Json]) -> list[Json]:
         """Each action's result. Writing through an alias keeps a deleted index from coming back with no mapping."""

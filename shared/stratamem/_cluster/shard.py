@@ -51,6 +51,15 @@ class Shard(Collector):
         """After a forget. Dropping the space, not just its rows, leaves no forgotten vector in memory."""
         self._indexes.drop(request.space_id)
 
+    def audit(self, request: SpaceAt) -> int:
+        """How many of the space's memories it holds otherwise than SQL does. It loads nothing for this."""
+        loaded = self._indexes.held(request.space_id)
+        return loaded.count_wrong() if loaded else 0
+
+    def rebuild(self, request: SpaceAt) -> None:
+        if loaded := self._indexes.held(request.space_id):
+            self._loader.submit(loaded.rebuild).result()
+
     def _open(self, request: SpaceAt) -> LoadedSpace:
         name = (request.space_id, request.model)
         if not self._indexes.is_loaded(*name):

@@ -5,7 +5,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import httpx2
@@ -69,6 +69,14 @@ class Shards:
         """A shard that is down loses its memory anyway, and one that is cut off catches up before it next answers."""
         for shard in self._members():
             self._post(shard, "refresh", SpaceAt(space_id=space_id, revision=revision))
+
+    def everywhere(self, route: str, request: SpaceAt, but: Collection[str] = ()) -> dict[str, bytes | None]:
+        """Each shard's answer, or None where there was none."""
+        members = self._members()
+        if not members:
+            return dict.fromkeys(self._given)
+        responses = {shard: self._post(shard, route, request) for shard in members if shard not in but}
+        return {shard: r.content if r is not None and r.is_success else None for shard, r in responses.items()}
 
     def any_answers(self) -> bool:
         for shard in self._members():

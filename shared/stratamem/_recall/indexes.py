@@ -5,11 +5,17 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+import numpy as np
+
 from stratamem._index.local import LocalIndex
 from stratamem._recall.attempt import Attempt
 from stratamem._recall.sources import TAIL_DOCUMENTS, Unembedded
-from stratamem._store import documents, memories, vectors
+from stratamem._store import documents, memories, mending, vectors
 from stratamem._store.spaces import SpaceReader, Store
+
+_AUDIT_PAGE = 200
+# Well above what rounding to 8 bits costs.
+_COSINE_TOLERANCE = 0.02
 
 
 class LoadedSpace:
@@ -21,6 +27,8 @@ class LoadedSpace:
         self._words = words
         self._index = LocalIndex()
         self._lock = threading.Lock()
+        self._width: int | None = None
+        self._rebuild_asked = False
         self.revision = 0
         self.model = model
         self.nbytes = 0
@@ -40,17 +48,69 @@ class LoadedSpace:
 
     def _apply_changes(self, space: SpaceReader) -> None:
         if self.revision:
-            self._index.remove(memories.removed_after(space, self.revision))
+            removed = memories.removed_after(space, self.revision)
+            self._index.remove(removed)
+            # A shard is asked directly, since no recall could wait for it.
+            self._rebuild_asked |= self._words and mending.NO_MEMORY in removed
+        if self.model and not self._width:
+            self._width = vectors.usual_width(space, self.model)
         for changed in documents.changed_after(space, self.revision, words=self._words):
             # With no text to compare, only SQL knows whether a changed memory's vectors still stand.
             doubtful = [document.key for document in changed] if self.revision and not self._words else []
             self._index.remove(doubtful)
             self._index.put(changed)
             for key, rows in vectors.by_keys(space, self.model, doubtful).items():
-                self._index.put_vectors(key, rows)
+                self._put_stored(key, rows)
         for key, rows in vectors.changed_after(space, self.model, self.revision):
-            self._index.put_vectors(key, rows)
+            self._put_stored(key, rows)
         self.revision = space.revision
+
+    def _put_stored(self, key: int, rows: vectors.Vectors) -> None:
+        if rows.shape[1] == self._width:
+            self._index.put_vectors(key, rows)
+
+    def rebuild(self) -> None:
+        """Load the space again beside the index that serves, which then gives way in one step."""
+        fresh = LoadedSpace(self._store, self._space_id, self.model, words=self._words)
+        fresh.catch_up(1)
+        with self._lock:
+            with self._store.read(self._space_id) as space:
+                fresh._apply_changes(space)
+            self._index, self._width, self.revision = fresh._index, fresh._width, fresh.revision
+            self.nbytes = self._index.nbytes
+
+    def rebuild_if_asked(self) -> None:
+        """One caller does it, and the others go on with the old index."""
+        if self._rebuild_asked:
+            with self._lock:
+                mine, self._rebuild_asked = self._rebuild_asked, False
+            if mine:
+                self.rebuild()
+
+    def count_wrong(self) -> int:
+        """How many memories it lacks, has left over, or holds other vectors for. Recalls go on between the pages."""
+        wrong = lacking = after = 0
+        while True:
+            with self._lock, self._store.read(self._space_id) as space:
+                if self.revision > space.revision:
+                    return max(1, len(self._index))
+                self._apply_changes(space)
+                keys = mending.keys_after(space, after, _AUDIT_PAGE)
+                if not keys:
+                    return wrong + lacking + max(0, len(self._index) + lacking - mending.count_searchable(space))
+                stored, unembedded = vectors.by_keys(space, self.model, keys), set(self._index.unembedded())
+                width = vectors.usual_width(space, self.model)
+                if stored and width != self._width:
+                    return max(1, len(self._index))
+                for key in keys:
+                    if (rows := stored.get(key)) is not None and rows.shape[1] == self._width:
+                        vector = rows[0].astype(np.float32)
+                        cosines = [self._index.similarities(vector, [key], turn).whole[0] for turn in (True, False)]
+                        if key not in unembedded and np.isnan(cosines).all():
+                            lacking += 1
+                        else:
+                            wrong += not any(abs(cosine - vector @ vector) < _COSINE_TOLERANCE for cosine in cosines)
+                after = keys[-1]
 
     def unembedded(self) -> Unembedded:
         with self._lock:
@@ -86,6 +146,11 @@ class LocalIndexes:
         with attempt.not_counting(), attempt.metrics.arm("local"):
             return self.load(space_id, revision, model)
 
+    def held(self, space_id: int) -> LoadedSpace | None:
+        """The space if it is loaded. This does not count as a use."""
+        loaded = self._spaces.get(space_id)
+        return loaded if loaded and loaded.revision else None
+
     def is_loaded(self, space_id: int, model: str) -> bool:
         loaded = self._spaces.get(space_id)
         return loaded is not None and loaded.model == model and loaded.revision > 0
@@ -100,6 +165,7 @@ class LocalIndexes:
                 self._count(space_id, expected_bytes)
             self._spaces.move_to_end(space_id)
         loaded.catch_up(revision)
+        loaded.rebuild_if_asked()
         with self._lock:
             if self._spaces.get(space_id) is loaded:
                 self._count(space_id, loaded.nbytes)

@@ -80,6 +80,18 @@ def void(space: SpaceWriter, *names: LaneName) -> None:
     space.due_stages.update(voided.all())
 
 
+def restart(
+    space: SpaceWriter, name: LaneName, *, stage: str | None = None, back_to: tuple[int, int] | None = None
+) -> None:
+    """Make a lane due and free at once, whatever held it. `back_to` is the latest checkpoint that it may keep."""
+    wake(space, name)
+    lane = get(space, name)
+    revision, key = min(back_to or (lane.done_revision, lane.done_key), (lane.done_revision, lane.done_key))
+    restarting = update(lanes).where(space.owns(lanes), lanes.c.lane == name).values(due_at=clock.now(), **_RELEASED)
+    fresh = {"stage": stage or lane.stage, "done_revision": revision, "done_key": key, "attempts": 0, "cause": None}
+    space.connection.execute(restarting.values(**fresh))
+
+
 def _ready(now: int) -> ColumnElement[bool]:
     return (lanes.c.due_at <= now) & (lanes.c.lease_until <= now)
 

@@ -1,6 +1,8 @@
 """Vectors, kept in SQL so that rebuilding an index embeds nothing."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,25 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import memories, vectors
 
 Vectors = NDArray[np.float16]
+_WIDTHS_COUNTED = 101
+
+
+class Stored(NamedTuple):
+    """A memory, and its row of vectors as it stands. Without one, `model` is None."""
+
+    key: int
+    revision: int
+    model: str | None
+    width: object
+    data: object
+
+
+def decode(width: object, data: object) -> Vectors | None:
+    """None if the row is damaged. SQLite lets any column hold any type."""
+    if not (isinstance(width, int) and isinstance(data, bytes) and width > 0 and data) or len(data) % (2 * width):
+        return None
+    rows = np.frombuffer(data, "<f2").reshape(-1, width)
+    return rows if np.isfinite(rows).all() else None
 
 
 def _load(
@@ -18,7 +39,9 @@ def _load(
     query = select(vectors.c.key, vectors.c.width, vectors.c.data)
     query = query.where(space.owns(vectors), vectors.c.model == model, condition)
     for key, width, data in space.connection.execute(query.execution_options(yield_per=1000) if streamed else query):
-        yield key, np.frombuffer(data, "<f2").reshape(-1, width)
+        # A damaged row counts as none, so that it costs one memory its vectors and not a whole space its recall.
+        if (rows := decode(width, data)) is not None:
+            yield key, rows
 
 
 def by_keys(space: SpaceReader, model: str, keys: Sequence[int]) -> dict[int, Vectors]:
@@ -49,6 +72,20 @@ def put(space: SpaceWriter, model: str, by_key: Mapping[int, Vectors]) -> None:
 
 def discard(space: SpaceWriter, keys: Sequence[int]) -> None:
     space.delete(vectors, "key", keys)
+
+
+def stored_after(space: SpaceReader, key: int, most: int) -> list[Stored]:
+    query = select(memories.c.key, memories.c.revision, vectors.c.model, vectors.c.width, vectors.c.data)
+    query = query.outerjoin(vectors, space.owns(vectors) & (vectors.c.key == memories.c.key))
+    query = query.where(space.owns(memories), memories.c.layer != "persona", memories.c.key > key)
+    return [Stored(*row) for row in space.connection.execute(query.order_by(memories.c.key).limit(most))]
+
+
+def usual_width(space: SpaceReader, model: str) -> int | None:
+    """That of most of the space's first vectors."""
+    query = select(vectors.c.width).where(space.owns(vectors), vectors.c.model == model)
+    widths = Counter(space.connection.scalars(query.order_by(vectors.c.key).limit(_WIDTHS_COUNTED)))
+    return max(widths, key=widths.__getitem__, default=None)
 
 
 def stored_bytes(space: SpaceReader, model: str) -> int:

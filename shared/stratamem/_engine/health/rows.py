@@ -1,0 +1,90 @@
+"""Finds and mends rows that hang on no memory, and facts that stand on no turn."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from stratamem._contract.settings import PersonaSettings
+from stratamem._engine import forgetting
+from stratamem._engine.health import work
+from stratamem._engine.health.report import Faults, Report
+from stratamem._engine.health.site import Site
+from stratamem._engine.upkeep import rebuild_facts, refresh_above
+from stratamem._store import claims, memories, mending, tables
+from stratamem._store.records import GAP, Record
+from stratamem._store.spaces import SpaceWriter
+
+_BATCH = 500
+
+
+def find(site: Site, space_id: int) -> Faults:
+    with site.store.read(space_id) as space:
+        orphans = Counter({f"orphaned_{table.name}": mending.count_orphans(space, table) for table in mending.HANGERS})
+        return orphans + Counter(unfounded_facts=mending.count_unfounded_facts(space))
+
+
+def mend(site: Site, space_id: int) -> bool:
+    """In short transactions, each of which looks again under the space's lock."""
+    more = True
+    while more:
+        with site.store.write(space_id) as space:
+            more = _mend_some(space, site.workshop.settings.persona)
+            if more:
+                # What was dropped may have quoted something forgotten.
+                forgetting.interrupt(space)
+    work.catch_up(site, space_id, ("index", "search"))
+    return True
+
+
+def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
+    if lost := mending.claims_without_a_turn(space, _BATCH):
+        weakened = memories.by_keys(space, filter(None, lost.values()))
+        theirs = claims.of_facts(space, list(weakened))
+        turns = memories.by_keys(space, (claim.turn_key for claim in theirs))
+        claims.discard(space, [*lost, *(claim.key for claim in theirs if claim.turn_key not in turns)])
+        _derive_again(space, list(weakened.values()), persona)
+        return True
+    if keys := mending.unfounded_facts(space, _BATCH):
+        _settle(space, list(memories.by_keys(space, keys).values()), persona)
+        return True
+    return any(mending.drop_orphans(space, table, _BATCH) for table in mending.HANGERS)
+
+
+def _derive_again(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSettings) -> None:
+    """Those left with no claim stay as they are, for `_settle`."""
+    rebuild_facts(space, facts)
+    forgetting.forget_in_versions(space, facts)
+    refresh_above(space, facts, persona)
+
+
+def _settle(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSettings) -> None:
+    """Tie a fact to the turns that state it. With none, finish the forget that missed it, or keep it as a note."""
+    removed = mending.removed_at(space, [fact.key for fact in facts])
+    kept, forgotten = [], []
+    for fact in facts:
+        claim = fact.corrected_from or fact.claim
+        cited = memories.by_ids(space, [turn_id for turn_id, *_ in fact.sources])
+        stating = [turn for turn in cited if claim.get("quote") and claim["quote"] in turn.text]
+        was_cut = any(GAP in turn.text for turn in cited)
+        if fact.key in removed or (
+            not stating and (was_cut or mending.in_ledger(space, fact.session_id, fact.position))
+        ):
+            forgotten.append(fact)
+            continue
+        rows = [{"key": space.next_key(), "turn_key": t.key, "fact_key": fact.key, "body": claim} for t in stating]
+        space.insert(tables.claims, rows)
+        fact.written = not stating
+        kept.append(fact)
+    _derive_again(space, kept, persona)
+    forgetting.forget(space, forgotten, persona)
+
+
+def check_spaceless(site: Site, report: Report, *, repair: bool) -> None:
+    for table in mending.HANGERS:
+        with site.store.database.read() as connection:
+            left = found = mending.count_spaceless(connection, table)
+        if found and repair:
+            with site.store.database.write() as connection:
+                mending.drop_spaceless(connection, table)
+                left = mending.count_spaceless(connection, table)
+        kind = f"orphaned_{table.name}"
+        report.add(None, +Counter({kind: found}), +Counter({kind: left}))
