@@ -1,5 +1,125 @@
-"""The commands that back a store up and restore it."""
+"""The commands that back a store up and restore it. The engine is imported inside them, to keep `--help` quick."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.settings import load_settings
+from stratamem_services.cli import options as opt
+from stratamem_services.cli.engines import DataOrCluster, open_engine
+from stratamem_services.cli.output import counted, note, say
+
+if TYPE_CHECKING:
+    from stratamem._engine.replay import Erased
+
+_Folder = Annotated[str, typer.Option("--data", metavar="DIR", help="The data folder.")]
+
+
+def backup(
+    data: _Folder,
+    out: Annotated[str, typer.Option(metavar="PATH", help="A file, or a folder to put a dated file in.")],
+) -> None:
+    """Write a verified copy of a data folder, which may be in use. Prints the file's path."""
+    from stratamem._store import backups
+
+    folder, target = opt.existing_folder(data), _path(out, "--out")
+    if out.endswith(("/", os.sep)):
+        target.mkdir(mode=0o700, parents=True, exist_ok=True)
+    written = backups.write(folder, target).path
+    if written.resolve().is_relative_to(folder.resolve()):
+        note("warning: the backup is inside the data folder, and would be lost with it")
+    say(str(written))
+
+
+def restore(
+    backup: Annotated[str, typer.Argument(metavar="BACKUP", help="A file that `backup` wrote.")],
+    data: _Folder,
+    replace: Annotated[bool, typer.Option("--replace", help="Give up what the folder holds now.")] = False,
+    ledger: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="One more ledger to apply. May be repeated.")
+    ] = None,
+    config: opt.Config = None,
+) -> None:
+    """Put a backup into a data folder, without what has been forgotten or revoked since."""
+    from stratamem._engine import restoring
+
+    path, ledgers = _path(backup, "BACKUP"), [_path(each, "--ledger") for each in ledger or ()]
+    done = restoring.restore(path, opt.data_folder(data), load_settings(file=config), replace=replace, ledgers=ledgers)
+    say(f"Restored the backup of {_moment(done.taken_at)} into {data}.")
+    if done.ledger_as_of is None:
+        note(
+            "warning: no ledger is newer than the backup, so whatever was forgotten or revoked after it is back. If "
+            "you have one, run `stratamem apply-ledger FILE --data DIR`"
+        )
+    else:
+        _report(done.erased, done.ledger_as_of)
+
+
+def save_ledger(
+    out: Annotated[str, typer.Option(metavar="FILE", help="The ledger file. An earlier one is added to.")],
+    data: DataOrCluster = None,
+    config: opt.Config = None,
+) -> None:
+    """Write what a store has forgotten and revoked to a file that holds no text."""
+    from stratamem._store import ledger
+
+    path = _path(out, "--out")
+    if path.is_dir():
+        raise InvalidInputError(f"--out: {out} is a folder; name a file")
+    with (
+        open_engine(data, config) as engine,
+        engine.store.database.read() as connection,
+        ledger.writing(path, ledger.id_of(connection)) as file,
+    ):
+        file.take(connection)
+    say(str(path))
+
+
+def apply_ledger(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Ledger files of this store.")],
+    data: DataOrCluster = None,
+    config: opt.Config = None,
+) -> None:
+    """Have a restored store forget and revoke all that a ledger says. Safe to repeat."""
+    from stratamem._engine.replay import Replay
+    from stratamem._store import ledger
+
+    paths = [_path(each, "FILE") for each in files]
+    with open_engine(data, config) as engine:
+        with engine.store.database.read() as connection:
+            store = ledger.id_of(connection)
+        with ledger.joined(paths, store) as known:
+            _report(Replay(engine.store, known, engine.settings.persona, engine.forgot).run(), known.as_of)
+
+
+def _path(given: str, name: str) -> Path:
+    if not given:
+        raise InvalidInputError(f"{name}: must not be empty")
+    return Path(os.path.expanduser(given))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+
+
+def _moment(micros: int) -> str:
+    from stratamem._store import clock
+
+    return f"{clock.to_datetime(micros):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _report(erased: "Erased", as_of: int) -> None:
+    say(
+        f"Applied the ledger of {_moment(as_of)}: erased {counted(erased.memories['turn'], 'turn')}, "
+        f"{counted(erased.memories['fact'], 'fact')}, {counted(erased.users, 'user')} and "
+        f"{counted(erased.tenants, 'tenant')}, shortened {counted(erased.shortened_turns, 'turn')}, and ended "
+        f"{counted(erased.keys, 'key')}."
+    )
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "backup": backup,
+    "restore": restore,
+    "save-ledger": save_ledger,
+    "apply-ledger": apply_ledger,
+}

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,8 +16,10 @@ from stratamem._contract.fields import ENDED
 from stratamem._contract.results import Health, Job
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
+from stratamem._engine.backup_schedule import BackupSchedule
 from stratamem._engine.duties import Duties
 from stratamem._engine.engine import Engine
+from stratamem._engine.restoring import clear_leftovers
 from stratamem._engine.retention import CleanUp
 from stratamem._llm.chat import open_llm
 from stratamem._pipeline.courtesy import Courtesy
@@ -24,17 +27,41 @@ from stratamem._pipeline.purging import purge_stage
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
 from stratamem._pipeline.threads import Workers
-from stratamem._recall.indexes import LocalIndexes
+from stratamem._recall.indexes import LoadedSpace, LocalIndexes
 from stratamem._recall.recalling import Recaller
 from stratamem._recall.usage import LocalRecallLog
 from stratamem._report.metrics import Backlog, Metrics
 from stratamem._report.traces import Tracer
 from stratamem._store import clock
+from stratamem._store.overwriting import generation
 from stratamem._store.spaces import Due, Store
 from stratamem._store.sqlite import SqliteDatabase
 from stratamem._text import tokens
 
 logger = logging.getLogger("stratamem")
+
+
+class _RestorableIndexes(LocalIndexes):
+    """Another process may restore the store, and then an index must start again rather than catch up."""
+
+    def __init__(self, store: Store, max_bytes: int) -> None:
+        super().__init__(store, max_bytes)
+        self._generations: dict[int, int] = {}
+        self._renewing = threading.Lock()
+
+    def load(self, space_id: int, revision: int, model: str, expected_bytes: int = 0) -> LoadedSpace:
+        self._renew(space_id, revision)
+        return super().load(space_id, revision, model, expected_bytes)
+
+    def refresh(self, space_id: int, revision: int) -> None:
+        self._renew(space_id, revision)
+        super().refresh(space_id, revision)
+
+    def _renew(self, space_id: int, revision: int) -> None:
+        with self._renewing:
+            if generation(revision) > self._generations.get(space_id, 0):
+                self._generations[space_id] = generation(revision)
+                self.drop(space_id)
 
 
 class EmbeddedEngine(Engine):
@@ -49,15 +76,21 @@ class EmbeddedEngine(Engine):
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, "stratamem"))
             closing.callback(self.metrics.tracer.close)
+            backed_up = folder is not None
             if folder is None:
                 folder = Path(tempfile.mkdtemp(prefix="stratamem-"))
                 closing.callback(shutil.rmtree, folder, ignore_errors=True)
-            self._database = SqliteDatabase(folder.expanduser().absolute())
+            folder = folder.expanduser().absolute()
+            self._database = SqliteDatabase(folder)
             closing.callback(self._database.close)
+            clear_leftovers(folder)
             self.metrics.registry.register(Backlog(self._database))
             self.store = Store(self._database)
+            self.backups = None
+            if backed_up and settings.backup.folder:
+                self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)
             self.embeddings = Embeddings(settings.embedding)
-            self.indexes = LocalIndexes(self.store, settings.recall.cache_megabytes * 2**20)
+            self.indexes = _RestorableIndexes(self.store, settings.recall.cache_megabytes * 2**20)
             count = count_tokens or tokens.count_tokens
             self.recaller = Recaller(
                 self.store, settings, self.embeddings, self.indexes, LocalRecallLog(), self.metrics, count
@@ -79,6 +112,8 @@ class EmbeddedEngine(Engine):
 
     def _start_duties(self, closing: ExitStack) -> None:
         duties = Duties()
+        if self.backups:
+            closing.callback(self.backups.finish)
         closing.callback(duties.stop)
         clean_up, seconds = CleanUp(self, duties.stopping), self.settings.retention.sweep_seconds
         if seconds:
@@ -88,6 +123,8 @@ class EmbeddedEngine(Engine):
             except UnavailableError as error:
                 logger.warning("What has expired is forgotten only later: %s", error)
         duties.start([(clean_up.run, seconds)], at_once=False)
+        if self.backups:
+            duties.start(self.backups.duties())
 
     def _on_due(self, _due: Due) -> None:
         self._made_work |= not self.workers.is_calling()
@@ -108,11 +145,17 @@ class EmbeddedEngine(Engine):
 
     def after_forget(self, space_id: int, revision: int) -> None:
         self._forgot_at = clock.now()
+        if self.backups:
+            self.backups.note(space_id)
         try:
             self.indexes.refresh(space_id, revision)
             self._database.scrub(self._forgot_at, thorough=False)
         except UnavailableError as error:
             logger.warning("Forgotten text cannot be read, but leaves the files only later: %s", error)
+
+    def after_revoke(self) -> None:
+        if self.backups:
+            self.backups.note()
 
     def close(self) -> None:
         """A process that only read leaves at once; one that wrote gives the waiting work a few seconds."""

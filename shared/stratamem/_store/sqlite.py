@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,14 +11,13 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, Insert, Table, event, exc
 from sqlalchemy.dialects import sqlite
 
-from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError
-from stratamem._store import clock
+from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
+from stratamem._store import clock, files
 from stratamem._store.database import Database
 from stratamem._store.schema import migrate
 
 FILE_NAME = "stratamem.db"
 QUICK_REWRITE_BYTES = 32 * 2**20
-_BUSY_SECONDS = 30
 
 
 class SqliteDatabase(Database):
@@ -29,9 +28,10 @@ class SqliteDatabase(Database):
         # SQLite makes waiting writers poll. Inside one process, a lock hands over at once.
         self._write_lock = threading.Lock()
         self._scrubbed_at = 0
+        self._claim = ExitStack()
         super().__init__(
             URL.create("sqlite", database=str(self._path)),
-            connect_args={"timeout": _BUSY_SECONDS, "check_same_thread": False, "isolation_level": None},
+            connect_args={"timeout": files.BUSY_SECONDS, "check_same_thread": False, "isolation_level": None},
             pool_size=8,
             max_overflow=-1,
         )
@@ -45,12 +45,15 @@ class SqliteDatabase(Database):
     def _prepare(self, folder: Path) -> None:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._claim.enter_context(files.claimed(folder))
             # Switching a new file to WAL does not wait for other openers, so they queue here.
             with FileLock(folder / "open.lock"):
                 with self._connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 migrate(self)
         except OSError as error:
+            if error.errno in files.NO_ROOM:
+                raise UnavailableError(f"the store cannot be used just now: {files.DISK_FULL}") from None
             cause = "it is a file, not a folder" if folder.is_file() else error.strerror
             raise InvalidInputError(f"data: cannot use {folder}: {cause}") from None
         except exc.DatabaseError as error:
@@ -72,6 +75,13 @@ class SqliteDatabase(Database):
 
     def insert_if_absent(self, table: Table) -> Insert:
         return sqlite.insert(table).on_conflict_do_nothing()
+
+    def _cause(self, error: exc.DBAPIError) -> str:
+        return files.cause(error.orig, self._path.parent)
+
+    def close(self) -> None:
+        super().close()
+        self._claim.close()
 
     def scrub(self, forgotten_at: int, *, thorough: bool) -> bool:
         """Take what was deleted by `forgotten_at` out of the files. Returns whether that is now complete.

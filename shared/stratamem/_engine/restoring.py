@@ -1,0 +1,189 @@
+"""Restores a data folder. The backup is made ready beside the store, which then changes in one step or not at all."""
+
+import logging
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import exc
+
+from stratamem._contract.errors import ConflictError, IncompatibleDataError, InvalidInputError, UnavailableError
+from stratamem._contract.settings import Settings
+from stratamem._engine import forgetting
+from stratamem._engine.replay import Erased, Replay
+from stratamem._store import backups, catching_up, clock, files, ledger, overwriting
+from stratamem._store.backups import Backup
+from stratamem._store.ledger import Ledger
+from stratamem._store.spaces import Store
+from stratamem._store.sqlite import FILE_NAME, SqliteDatabase
+
+logger = logging.getLogger("stratamem")
+
+_WORKSHOP = "restoring"
+_LOCK = "restore.lock"
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    taken_at: int
+    erased: Erased
+    ledger_as_of: int | None
+    """None if no ledger was newer than the backup."""
+
+
+def restore(
+    path: Path, folder: Path, settings: Settings, *, replace: bool = False, ledgers: Sequence[Path] = ()
+) -> Restored:
+    target = folder / FILE_NAME
+    with files.explained(f"nothing was restored into {folder}", folder):
+        if target.exists() and path.exists() and target.samefile(path):
+            raise InvalidInputError(f"{path} is the store itself, not a backup of it")
+        backup = backups.verify(path)
+        _need_consent(folder, replace)
+        places = {path.parent, *([settings.backup.folder.expanduser()] if settings.backup.folder else [])}
+        kept = [file for place in places if (file := ledger.path_in(place, backup.store)).exists()]
+        with ledger.joined([*ledgers, *kept], backup.store) as known, _workshop(folder) as workshop:
+            _take_from_later_backup(known, backup, places, workshop)
+            backups.unpack(backup, workshop / "store")
+            erased = _put_back(backup, workshop / "store", folder, known, settings, replace)
+            return Restored(backup.taken_at, erased, known.as_of if known.as_of > backup.taken_at else None)
+
+
+def _need_consent(folder: Path, replace: bool) -> None:
+    if folder.is_file():
+        raise InvalidInputError(f"data: cannot use {folder}: it is a file, not a folder")
+    if (folder / FILE_NAME).exists() and not replace:
+        raise ConflictError(
+            f"{folder} holds a store, which would lose all that was written after the backup. Add --replace if you "
+            "mean that, or restore into an empty folder"
+        )
+
+
+@contextmanager
+def _workshop(folder: Path) -> Iterator[Path]:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    workshop = folder / _WORKSHOP
+    try:
+        held = FileLock(folder / _LOCK).acquire(timeout=1)
+    except Timeout:
+        raise ConflictError(f"another restore into {folder} is running") from None
+    with held:
+        shutil.rmtree(workshop, ignore_errors=True)
+        try:
+            workshop.mkdir(mode=0o700)
+            yield workshop
+        finally:
+            shutil.rmtree(workshop, ignore_errors=True)
+
+
+def clear_leftovers(folder: Path) -> None:
+    """A restore that was killed leaves its copy of the backup, which may hold what has been forgotten."""
+    if (folder / _WORKSHOP).exists():
+        with suppress(Timeout), FileLock(folder / _LOCK).acquire(timeout=0):
+            shutil.rmtree(folder / _WORKSHOP, ignore_errors=True)
+
+
+def _take_from_later_backup(known: Ledger, backup: Backup, places: set[Path], workshop: Path) -> None:
+    """A backup holds its store's ledger too, so the newest sound one serves where no ledger file is as new."""
+    found = [other for place in places for other in backups.dated(place, backup.store)]
+    for later in sorted(found, key=lambda other: other.taken_at, reverse=True):
+        if later.taken_at <= max(backup.taken_at, known.as_of):
+            return
+        try:
+            backups.unpack(backups.verify(later.path), workshop / "later")
+        except IncompatibleDataError as error:
+            logger.warning("A later backup's ledger was not applied: %s", error)
+            continue
+        with closing(SqliteDatabase(workshop / "later")) as database, database.read() as connection:
+            known.take(connection, as_of=later.taken_at)
+        shutil.rmtree(workshop / "later")
+
+
+def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings: Settings, replace: bool) -> Erased:
+    with closing(SqliteDatabase(ready)) as database:
+        store = Store(database)
+        replay = Replay(store, known, settings.persona)
+        obstacle = _take_from_replaced(known, backup, folder, store) if replace else "is new"
+        replay.run()
+        if not obstacle:
+            _overwrite(folder, ready, store, known, replay)
+            return replay.erased
+        _start_generation(store, known)
+        database.scrub(clock.now(), thorough=True)
+    with files.claimed(folder, alone=True) as alone:
+        if not alone:
+            raise ConflictError(
+                f"the store in {folder} {obstacle}, so it cannot be replaced while it is open. Stop the processes that "
+                "use it, and restore again"
+            )
+        _need_consent(folder, replace)
+        # SQLite would take the old store's log for the new one's.
+        for suffix in ("-wal", "-shm", "-journal"):
+            (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
+        files.put_in_place(ready / FILE_NAME, folder / FILE_NAME)
+    return replay.erased
+
+
+def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: Store) -> str | None:
+    """Adds its ledger. Gives the reason, if there is one, why it cannot be overwritten where it stands."""
+    path = folder / FILE_NAME
+    if not path.exists():
+        return "has lost its file"
+    try:
+        with closing(files.connect(path)) as raw:
+            if backups.identify(raw, path) != backup.store:
+                return "is not the one that was backed up"
+            with closing(SqliteDatabase(folder)) as live, live.read() as connection:
+                known.take(connection)
+                theirs = catching_up.handles(connection)
+            files.check_integrity(raw)
+    except (sqlite3.Error, exc.DatabaseError, backups.NotAStoreError) as error:
+        if isinstance(error, sqlite3.Error) and not files.is_damage(error):
+            raise
+        logger.warning("The store that is being replaced is damaged, so its ledger may not have been read.")
+        return "is damaged"
+    with restored.database.read() as connection:
+        ours = catching_up.handles(connection)
+    pairs = {*ours.items(), *theirs.items()}
+    if len(pairs) > min(len({space_id for space_id, _ in pairs}), len({handle for _, handle in pairs})):
+        return "has numbered its users differently since an earlier restore"
+    with restored.database.write() as connection:
+        # Before any space that only a ledger file knows can take one of these ids.
+        catching_up.reserve_spaces(
+            connection, [space for space in known.spaces() if theirs.get(space.id) == space.handle]
+        )
+    return None
+
+
+def _start_generation(store: Store, known: Ledger) -> None:
+    with store.database.write() as connection:
+        overwriting.start_generation(connection, max((space.revision for space in known.spaces()), default=0))
+
+
+def _overwrite(folder: Path, ready: Path, store: Store, known: Ledger, replay: Replay) -> None:
+    with closing(SqliteDatabase(folder)) as live:
+        # Writers wait from here on, so nothing can be forgotten or revoked between the ledger and the copy.
+        with live.write() as connection:
+            replay.run(only=known.take(connection))
+            with store.database.read() as restored:
+                present = catching_up.handles(restored)
+            if not catching_up.handles(connection).items() <= present.items():
+                raise ConflictError(f"{folder} cannot be restored while it takes new users; stop its processes first")
+            for space_id in list(present)[:1]:
+                # Should the scrub below fail, the purge lane takes the replaced bytes out later.
+                with store.write(space_id) as space:
+                    forgetting.interrupt(space)
+            _start_generation(store, known)
+            overwriting.overwrite(connection, ready / FILE_NAME)
+            catching_up.end_keys(connection, known)
+        store.database.close()
+        shutil.rmtree(ready)
+        try:
+            if not live.scrub(clock.now(), thorough=True):
+                raise UnavailableError("another process is reading the store")
+        except UnavailableError as error:
+            logger.warning("The replaced data cannot be read, but leaves the files only later: %s", error)
