@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from stratamem._language.reading import Reading
 
 _MAX_ENTITIES = 12
+_MAX_ALIASES = 32
 _MAX_NAME_CHARS = 60
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
@@ -33,10 +34,11 @@ def graph_of(reading: "Reading", text: str, speaker: str | None) -> tuple[tuple[
         found.links.clear()
     if frame.subject == me.casefold():
         found.subjects = [me]
+    family, subjects = set(found.family), set(found.subjects)
     found.links += [
         (owner, "has_family", member)
         for owner, _, member in found.links
-        if member in found.family and (frame.slot == "name" or (frame.slot == "has" and owner in found.subjects))
+        if member in family and (frame.slot == "name" or (frame.slot == "has" and owner in subjects))
     ]
     if frame.slot not in ("name", "address_as"):
         _add_values(found, reading, text, me)
@@ -110,7 +112,7 @@ def _being_meant(value: str, found: Found) -> Entity | None:
     """The relative or pet that a value such as "dog" or "sister Ana" stands for."""
     words = value.split() or [value]
     role = role_of(words[-1].lower())
-    members = {member for _, _, member in found.links if member not in found.subjects}
+    members = {member for _, _, member in found.links}.difference(found.subjects)
     for entity in found.entities:
         by_role = role and any(role_of(re.split("[ 的]", name)[-1]) == role for name in (entity.name, *entity.aliases))
         if entity.name in members and (by_role or entity.name == words[-1]):
@@ -130,7 +132,7 @@ def _merged(entities: Iterable[Entity]) -> tuple[Entity, ...]:
         known = merged.get(name, entity)
         aliases = [a for a in dict.fromkeys((*known.aliases, *entity.aliases)) if _is_name(a) and a.casefold() != name]
         kind = entity.type if known.type == UNTYPED else known.type
-        merged[name] = Entity(name=known.name, type=kind, aliases=aliases)
+        merged[name] = Entity(name=known.name, type=kind, aliases=aliases[:_MAX_ALIASES])
     taken = {alias.casefold() for entity in merged.values() for alias in entity.aliases}
     kept = (
         entity for name, entity in merged.items() if _is_name(entity.name) and (entity.aliases or name not in taken)

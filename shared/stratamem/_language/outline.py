@@ -15,9 +15,9 @@ WORDS = {name: frozenset(map(plain, words)) for name, words in CHANGE_WORDS.item
 _STRENGTH = {None: 0, "nothing": 0, "began": 1, "now": 2, "switch": 3, "never": 4}
 _SPEAKER = ("user", "用户")
 _TIME = re.compile(r"\d{1,2}(?::\d\d)?[ap]\.?m|\d{1,2}:\d\d|noon|midnight|.{1,3}点半?")
-_DATE = re.compile(r"\d{4}-\d\d.*|.* \d.*|\d.* .*|.{1,2}月.{0,4}")
-_NUMBER = re.compile(r"([$€£]?)(?:\d[\d,.-]*|[一二两三四五六七八九十百千万]+(?=[个只岁次楼年天块元]?$))(.*)")
-_WORD = re.compile(r"\S*\w")
+_DATE = re.compile(r"\d{4}-\d\d.*|(?>.*? \d).*|\d[^ ]* .*|.{1,2}月.{0,4}")
+_NUMBER = re.compile(r"([$€£]?)(?:\d[\d,.-]*+|[一二两三四五六七八九十百千万]+(?=[个只岁次楼年天块元]?$))(.*)")
+_WORD = re.compile(r"(?<!\S)\S*\w")
 _GOES_ON = re.compile(", but |—|- | who | which | not just | not only |, especially ")
 _OPENING = 4
 _MAX_PLAIN_WORDS = 16

@@ -11,6 +11,8 @@ from stratamem._language.marks import Mark
 
 ASIDE = Mark.UNREAL | Mark.LONG_AGO | Mark.QUESTION
 """Words with one of these marks say nothing of how things stand."""
+# A note may be a whole document, and marking is made for a sentence.
+_MAX_READ_CHARS = 1200
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ def side(said: tuple[Term, ...]) -> Side:
 @lru_cache(maxsize=4096)
 def fact_terms(text: str, speaker: str | None) -> tuple[Term, ...]:
     """A fact is read from its text, so one that was stored long ago or worded by an LLM reads like any other."""
+    text = text[:_MAX_READ_CHARS]
     if text.isascii() or not text.startswith((speaker or "用户", "用户")) or " " in text[:12]:
         name = speaker or "User"
         text = text.replace(" wants the assistant", " want").replace(f"{name}'s", "my").replace(name, "I")

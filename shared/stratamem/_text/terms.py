@@ -36,6 +36,8 @@ _TOKEN = re.compile(
 )
 # Accents, Hebrew and Arabic vowel points, soft hyphens and variation selectors: people type them or not.
 _OPTIONAL = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad\u200c\u200d\ufe00-\ufe0f]")
+# Normalising sorts a run of combining marks in quadratic time. A cut before one of these letters changes nothing.
+_PIECE = re.compile(rf"(?s).{{1,256}}(?=[\x00-\x7f{HAN}\u3041-\u3096\u30a1-\u30fa\uac00-\ud7a3]|\Z)|.{{256}}")
 _PLAIN = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "\u2010": "-"})
 _CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 _JOINER = re.compile(r"[._-]+")
@@ -52,6 +54,10 @@ def fold(text: str) -> str:
     """`text` without the differences of case, width and accent that a search should ignore."""
     if text.isascii():
         return text.lower()
+    return "".join(map(_fold_piece, _PIECE.findall(text)))
+
+
+def _fold_piece(text: str) -> str:
     bare = _OPTIONAL.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 

@@ -69,7 +69,8 @@ def gist(clause: Clause, predicate: Predicate, tail: str, *, negated: bool) -> G
 
 def gist_of_matter(text: str) -> Gist:
     """For a statement whose subject is not the speaker."""
-    text = re.sub(f"于(?:{DATE})(?=.*了)", "", text)
+    done, mark, after = text.rpartition("了")
+    text = re.sub(f"于(?:{DATE})", "", done) + mark + after
     ending, switch = ending_in(text), switch_in(text)
     if _SOMEONES.match(text) and not re.search("办|手续|母胎|终于|已经", text):
         return Gist(ended=_phrases([ending or ""]))  # their wedding or their notice, not the speaker's

@@ -72,7 +72,7 @@ class Clause:
 
     @property
     def is_dated(self) -> bool:
-        return any(re.search("[0-9]{4}|月.*[日号]", word) for word in self.helpers)
+        return any(re.search("[0-9]{4}|^[^月]*月.*[日号]", word) for word in self.helpers)
 
     @property
     def is_habit(self) -> bool:

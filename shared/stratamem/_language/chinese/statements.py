@@ -23,7 +23,8 @@ from stratamem._language.reading import Draft
 _BREAK = r"[，；;。！!？?\n～~…]|,(?![0-9]{3})|(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])| (?=[太好真我])"
 _CLAUSE = re.compile(rf"(?!{_BREAK}).(?:(?!{_BREAK}|而且|并且|但是|所以|但我|不过我).)*[？?]?")
 _FILLERS = re.compile(rf"\s*(?:(?:{any_of(WORDS['fillers'])})[:： ]?)*")
-_ENDING = re.compile(f'(?:{any_of(WORDS["particles"] - {"了", "的"})}|[^\\w》）)”"？?+#%])+$')
+_TRAILING = f'(?:{any_of(WORDS["particles"] - {"了", "的"})}|[^\\w》）)”"？?+#%])'
+_ENDING = re.compile(f"(?<!{_TRAILING}){_TRAILING}++$")
 _QUESTION = re.compile(f"[？?]|{any_of(WORDS['questions'])}")
 _NOT_QUESTION = re.compile(f"《[^《》]{{1,30}}》|{any_of(WORDS['not_questions'])}")
 _REQUEST = re.compile(f"{any_of(WORDS['requests'])}|.*(?<!迷)[你您]")

@@ -118,7 +118,7 @@ def _fills_slot(clause: Clause, predicate: Predicate) -> bool:
     ):
         return False  # a worry of the moment
     if predicate.slot in ("uses", "has") and _TASK.search(predicate.value) and not clause.is_habit:
-        return bool(re.search("[A-Za-z].*写", predicate.value))
+        return bool(re.match("[^A-Za-z]*[A-Za-z].*写", predicate.value))
     return has_substance(predicate.value) or predicate.slot == "household" or predicate.value.endswith("个人")
 
 

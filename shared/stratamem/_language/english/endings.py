@@ -9,6 +9,8 @@ from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import CHANGE_WORDS, CHANGES, entries, key
 
 _MAX_GAP = 4
+# How many tokens on from a word its object is looked for. Without a limit, each word would read all the others.
+_REACH = 48
 _OVER = frozenset(("over", "dead", "history", "off", "behind", "complete", "shut"))
 
 
@@ -59,6 +61,7 @@ _BREAKS = (w.SUBORDINATORS - {"when", "whenever", "while", "before", "after"}) |
 _NARROWS = frozenset(("on", "at", "in", "before", "after", "during", "with", "when", "while", "for", "to", "without"))
 _WHEN = CHANGE_WORDS["days"] | CHANGE_WORDS["times_of_day"] | {"work", "home"}
 _LEADS_TO_AN_ACT = frozenset(("had", "decided", "managed", "chose", "forced"))
+_UNREAL = frozenset(("that", "when", "if", "dream", "dreamt", "thought", "wish", "said"))
 _PART = frozenset(("another", "several", "some", "half", "most", "one", "part"))
 _SPANS = frozenset(map(key, ("year", "month", "week", "decade", "season", "reason", "health")))
 
@@ -73,20 +76,21 @@ def _ended(clause: Clause, tokens: list[Token], start: int) -> Iterator[list[Tok
     words = lows(tokens)
     if _subject_is_over(clause, tokens, start):
         yield clause.subject
+    unreal = next((at for at in range(start, len(words)) if words[at] in _UNREAL), len(words))
     for index, word in enumerate(words):
-        pair, rest = words[index : index + 2], tokens[index + 2 :]
+        pair, rest = words[index : index + 2], tokens[index + 2 : index + _REACH]
         if pair in (["instead", "of"], ["no", "more"], [",", "not"]):
             yield _thing(rest)
         elif pair == ["no", "longer"] or (pair == ["used", "to"] and index == start):
             yield _activity(rest)
         elif word == "not" and _is_no_more(words[:index], words[index:]):
-            yield _activity(tokens[index + 1 :])
-        elif _has_happened(clause, words, index, start):
-            yield from _objects(tokens, index)
+            yield _activity(tokens[index + 1 : index + _REACH])
+        elif index <= unreal and _has_happened(clause, words, index, start):
+            yield from _objects(tokens[index : index + _REACH])
         elif word in w.BE and not clause.negated and index >= start:
             at = next((i for i in range(index + 1, len(words)) if not w.is_adverb(words[i])), len(words))
             if length := _ENDED_STATE.match(tokens, at):
-                yield _thing(tokens[at + length :])
+                yield _thing(tokens[at + length : at + _REACH])
 
 
 def _is_no_more(before: list[str], after: list[str]) -> bool:
@@ -119,8 +123,6 @@ def _has_happened(clause: Clause, words: list[str], index: int, start: int) -> b
         return False
     if index == start:
         return not clause.negated and (clause.past or words[index] in w.UNCHANGING or words[index] == "shut")
-    if not {"that", "when", "if", "dream", "dreamt", "thought", "wish", "said"}.isdisjoint(words[start:index]):
-        return False
     if before[-1:] == ["to"]:
         return len(before) > 1 and before[-2] in _LEADS_TO_AN_ACT
     joined = not {"and", "but", "i", "they", "we", "so", "have", "has", "since", "after"}.isdisjoint(before[-2:])
@@ -128,23 +130,24 @@ def _has_happened(clause: Clause, words: list[str], index: int, start: int) -> b
     return joined and in_the_past and before[-1] not in w.DETERMINERS
 
 
-def _objects(tokens: list[Token], index: int) -> Iterator[list[Token]]:
+def _objects(tokens: list[Token]) -> Iterator[list[Token]]:
+    """What is ended by the verb that `tokens` open with."""
     words = lows(tokens)
-    if inside := _ENDING.around(tokens, index):
+    if inside := _ENDING.around(tokens, 0):
         yield inside
-    elif (length := _EXCHANGING.match(tokens, index)) and not {"for", "with"}.isdisjoint(words[index : index + 8]):
-        yield _thing(tokens[index + length :])
-    elif (_SWITCHING.match(tokens, index) or words[index] == "went") and "from" in words[index : index + 8]:
-        source = words.index("from", index) + 1
+    elif (length := _EXCHANGING.match(tokens, 0)) and not {"for", "with"}.isdisjoint(words[:8]):
+        yield _thing(tokens[length:])
+    elif (_SWITCHING.match(tokens, 0) or words[0] == "went") and "from" in words[:8]:
+        source = words.index("from") + 1
         end = words.index("to", source) if "to" in words[source:] else len(words)
-        if "to" in words[index:] or key(words[index]) in ("switch", "migrat", "upgrad"):
+        if "to" in words or key(words[0]) in ("switch", "migrat", "upgrad"):
             yield _thing(tokens[source:end])
-    elif length := _ENDING.match(tokens, index):
-        rest = tokens[index + length :]
+    elif length := _ENDING.match(tokens, 0):
+        rest = tokens[length:]
         if not rest or rest[0].low in w.PREPOSITIONS or rest[0].low in _PART:  # "stopped at the shop"
             return
         phrase = _activity(rest) if w.is_gerund(rest[0].low) else _thing(rest)
-        if _WEAK_ENDING.match(tokens, index) < length or is_for_good(phrase, rest[len(phrase) :]):
+        if _WEAK_ENDING.match(tokens, 0) < length or is_for_good(phrase, rest[len(phrase) :]):
             yield phrase
 
 

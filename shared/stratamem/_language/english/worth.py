@@ -18,10 +18,14 @@ _ASKING = frozenset(map(key, ("need", "want", "look", "try", "wonder", "ask")))
 _ASKED_FOR = frozenset(
     ("know", "ask", "see", "understand", "say", "share", "tell", "hear", "check", "thank", "let", "talk", "figure")
 )
+# "I think I guess I ...": each hedge reads the rest of the sentence again.
+_MAX_HEDGES = 6
 _LIGHT = frozenset(map(key, ("be", "have", "do", "get", "go", "make", "take", "feel", "keep", "give", "put", "find")))
 
 
-def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_chat: bool = False) -> bool:
+def is_worth_keeping(
+    clause: Clause, *, asked_to_remember: bool = False, opens_chat: bool = False, depth: int = 0
+) -> bool:
     subject, rest = lows(clause.subject), lows(clause.rest)
     everything = [*lows(clause.lead), *subject, *rest]
     if not w.SECOND_PERSON.isdisjoint(everything) or ("sure" in clause.helpers and clause.verb.low in w.BE):
@@ -35,7 +39,7 @@ def is_worth_keeping(clause: Clause, *, asked_to_remember: bool = False, opens_c
     if is_a_fragment(clause):
         return False
     if clause.by_speaker:
-        return not frames_a_request(clause, rest) and _about_self(clause, rest, opens_chat)
+        return not frames_a_request(clause, rest) and _about_self(clause, rest, opens_chat, depth)
     return _about_something_else(clause, subject, rest)
 
 
@@ -65,7 +69,7 @@ def is_hypothetical(clause: Clause, words: list[str]) -> bool:
     )
 
 
-def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
+def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -> bool:
     verb = key(clause.verb.low)
     weight = substance([*clause.lead, *clause.subject, *clause.rest])
     if verb in w.HEDGES and not clause.progressive and rest[:1] != ["in"]:
@@ -73,7 +77,13 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool) -> bool:
         if inner and verb == "believ" and substance(clause.rest) > 3 and w.TASK.isdisjoint(rest):
             return not clause.past
         own = inner is not None and inner.subject[0].low in ("i", "my")
-        return inner is not None and own and not clause.past and is_worth_keeping(inner)
+        return (
+            inner is not None
+            and own
+            and not clause.past
+            and depth < _MAX_HEDGES
+            and is_worth_keeping(inner, depth=depth + 1)
+        )
     found = find_predicate(clause)
     first = lows(found.rest[:1])
     dated = any(token.period for token in (*clause.lead, *clause.rest))

@@ -5,11 +5,13 @@ import re
 import rjieba
 
 from stratamem._contract.results import Entity
-from stratamem._language.chinese.script import as_written, simplified
+from stratamem._language.chinese.script import simplified, writer_like
 from stratamem._language.graph import kinds
 from stratamem._language.graph.kinds import LISTS, UNTYPED, listed
 from stratamem._language.graph.roles import CHINESE_WORDS, Found, Role, role_of
 
+# Each link of 我妈妈的朋友的狗 is named by all those before it.
+_MAX_LINKS = 8
 _ROLE = "|".join(sorted(CHINESE_WORDS, key=lambda word: (-len(word), word)))
 _NAME = r"[A-Za-z]{2,20}|(?:(?![的了和是在很也都今])[\u4e00-\u9fff]){1,4}"
 _RELATIVE = re.compile(
@@ -33,10 +35,7 @@ def find(text: str, me: str, *, having: bool) -> Found:
     found = _find(simplified(text), simplified(me), having)
     if simplified(text) == text:
         return found
-
-    def written(name: str) -> str:
-        return as_written(name, text)
-
+    written = writer_like(text)
     return Found(
         [Entity(name=written(e.name), type=e.type, aliases=list(map(written, e.aliases))) for e in found.entities],
         [(written(owner), predicate, written(member)) for owner, predicate, member in found.links],
@@ -50,7 +49,9 @@ def _find(text: str, me: str, having: bool) -> Found:
     for mention in re.finditer(f"{re.escape(me)}|我", text):
         owner: str | None = me
         at = mention.end()
-        while owner and (match := _RELATIVE.match(text, at)) and (role := role_of(match["role"])):
+        for _ in range(_MAX_LINKS):
+            if not (owner and (match := _RELATIVE.match(text, at)) and (role := role_of(match["role"]))):
+                break
             had = match["count"] is not None
             if (had and not having) or _is_part_of_a_word(text, match):
                 break

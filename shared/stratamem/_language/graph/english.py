@@ -17,6 +17,7 @@ _GIVING = listed("words", "giving")
 _NAMING = frozenset((",", "(", ":", "'s", "name", "names", "is", "are", "named", "called", "whose", "who"))
 _COUNTING = w.NUMBERS | _ONE_MORE | {"a", "an", "this"}
 _MAX_MODIFIERS = 3
+_MAX_OWNER_CHARS = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class _Finder:
         self._me = me
         self._having = having
         self._names = {name.start: name for name in names_in(self._words)}
+        self._names_by_end = {name.end: name for name in self._names.values()}
+        self._first_getting = next((at for at, low in enumerate(self._lows) if low in _GETTING), len(self._lows))
         self._found = Found()
         # Whoever a possessive or a verb at this place would be about, and where their phrase starts.
         self._ending_at: dict[int, tuple[str | None, int]] = {n.end: (n.text, n.start) for n in self._names.values()}
@@ -128,7 +131,8 @@ class _Finder:
             low, modifiers = self._lows[at], self._lows[at + 1 : index]
             if low == "'s":
                 name, start = self._ending_at.get(at, (None, at))
-                return _Owner(name, start, modifiers)
+                # Each link of a chain of owners is named by all those before it.
+                return _Owner(name if len(name or "") <= _MAX_OWNER_CHARS else None, start, modifiers)
             if low in ("my", "our", "their"):
                 return _Owner(None if low == "their" and self._others_plural else self._me, at, modifiers)
             if low in _GETTING:
@@ -143,7 +147,7 @@ class _Finder:
 
     def _lists_owned(self, at: int) -> bool:
         """In "has a dog and two cats", the verb reaches past the "and"."""
-        return at in self._ending_at and not _GETTING.isdisjoint(self._lows[:at])
+        return at in self._ending_at and self._first_getting < at
 
     def _ends_phrase(self, index: int) -> bool:
         """False in "User's dog walker" and "User's baby shower"."""
@@ -177,7 +181,7 @@ class _Finder:
 
     def _name_before(self, start: int) -> list[Name]:
         """ "Ana is User's sister" and "Ana, User's sister, ..."."""
-        name = next((name for name in self._names.values() if name.end == start - 1), None)
+        name = self._names_by_end.get(start - 1)
         link = self._low(start - 1)
         if name is None or name.text == self._me or name.type not in ("person", None):
             return []

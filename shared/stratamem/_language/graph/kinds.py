@@ -25,6 +25,7 @@ _NAMES = (
     | by_word("names")
 )
 _NOUNS = dict.fromkeys(FOOD_GROUP, "food") | dict.fromkeys(GROUPS["pets"], "animal")
+_MAX_NOUN_CHARS = 32
 _HEADS = by_word("heads")
 _OF_NAMES = ("organization", "place", "event", "technology", "work")
 _PLACE_STARTS = listed("words", "place_starts")
@@ -51,7 +52,7 @@ def of_noun(phrase: str) -> str | None:
     if phrase.isascii() or " " in phrase:
         endings = phrase.lower().split()[-1:]
     else:
-        endings = [simplified(phrase[-size:]).lower() for size in range(len(phrase), 0, -1)]
+        endings = [simplified(phrase[-size:]).lower() for size in range(min(len(phrase), _MAX_NOUN_CHARS), 0, -1)]
     kinds = (_head(word) or _NOUNS.get(key(word)) for word in endings)
     return next(filter(None, kinds), None)
 
