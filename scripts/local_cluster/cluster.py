@@ -29,7 +29,7 @@ from scripts.local_cluster.proxy import Proxy
 from scripts.local_cluster.servers import OpenSearch, Postgres, Redis, Server, settings_for
 from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._contract.admin import CreateKeyRequest
-from stratamem._contract.callers import check_tenant
+from stratamem._contract.fields import parse
 from stratamem._contract.settings import ClusterSettings
 from stratamem._store import keys
 
@@ -138,11 +138,13 @@ class Cluster:
             except subprocess.SubprocessError:
                 raise StartError(f"`stratamem {shlex.join(arguments)}` failed. {tail(log)}") from None
 
-    def create_key(self, tenant: str) -> str:
+    def create_key(self, tenant: str | None) -> str:
+        """Without a tenant, an operator's."""
+        request = parse(CreateKeyRequest, {"tenant": tenant, "access": "admin" if tenant is None else "write"})
         # Not through the command, which would spend seconds on its imports for each tenant.
         settings = ClusterSettings(database_url=SecretStr(self.postgres.url))
         with closing(PostgresDatabase(settings)) as database, database.write() as connection:
-            return str(keys.create(connection, CreateKeyRequest(tenant=check_tenant(tenant))).secret)
+            return str(keys.create(connection, request).secret)
 
     def __enter__(self) -> Self:
         try:

@@ -1,14 +1,12 @@
 """One suite for every way of running Stratamem. It uses the public API alone, with the real model."""
 
 import uuid
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
 
-from stratamem import Memory
-from stratamem._contract.settings import load_settings
-from stratamem._engine.embedded import EmbeddedEngine
+from stratamem import Admin, Memory
 from tests.support.servers import ServerProcess
 
 IDLE_SECONDS = 0.3
@@ -17,21 +15,28 @@ IDLE_SECONDS = 0.3
 @contextmanager
 def _library(folder):
     settings = {"pipeline": {"idle_seconds": IDLE_SECONDS}}
-    yield SimpleNamespace(open=lambda tenant: Memory(folder, tenant=tenant, settings=settings), logs=folder)
+    with Admin(folder) as admin:
+        yield SimpleNamespace(
+            open=lambda tenant: Memory(folder, tenant=tenant, settings=settings), admin=admin, logs=folder
+        )
 
 
 @contextmanager
 def _server(folder):
     environment = {"STRATAMEM_PIPELINE__IDLE_SECONDS": str(IDLE_SECONDS), "STRATAMEM_REPORT__LOG_LEVEL": "debug"}
-    bare = load_settings({"embedding": {"enabled": False}, "pipeline": {"workers": 0}})
-    with ServerProcess(folder, **environment) as server, closing(EmbeddedEngine(server.folder, bare)) as admin:
-        yield SimpleNamespace(open=lambda tenant: Memory.connect(server.url, admin.create_key(tenant)), logs=folder)
+    with ServerProcess(folder, **environment) as server:
+        with Admin(server.folder) as local:
+            operator = local.create_key(access="admin").secret
+        with _remote(server.url, operator, folder) as running:
+            yield running
 
 
-def _cluster(cluster):
-    return SimpleNamespace(
-        open=lambda tenant: Memory.connect(cluster.url, cluster.create_key(tenant)), logs=cluster.logs
-    )
+@contextmanager
+def _remote(url, operator_key, logs):
+    with Admin.connect(url, operator_key) as admin:
+        yield SimpleNamespace(
+            open=lambda tenant: Memory.connect(url, admin.create_key(tenant).secret), admin=admin, url=url, logs=logs
+        )
 
 
 _MODES = {"library": _library, "server": _server}
@@ -39,9 +44,11 @@ _MODES = {"library": _library, "server": _server}
 
 @pytest.fixture(scope="session", params=[*_MODES, "cluster"])
 def deployment(request, tmp_path_factory):
-    """`open(tenant)` gives a `Memory`. No file under `logs` may hold forgotten text."""
+    """`open(tenant)` gives a `Memory`, and `admin` is an operator. No file under `logs` may hold forgotten text."""
     if request.param == "cluster":
-        yield _cluster(request.getfixturevalue("cluster"))
+        cluster = request.getfixturevalue("cluster")
+        with _remote(cluster.url, cluster.create_key(None), cluster.logs) as running:
+            yield running
     else:
         with _MODES[request.param](tmp_path_factory.mktemp(request.param)) as running:
             yield running
@@ -58,3 +65,8 @@ def open_tenant(deployment):
 @pytest.fixture
 def memory(open_tenant):
     return open_tenant()
+
+
+@pytest.fixture
+def admin(deployment):
+    return deployment.admin

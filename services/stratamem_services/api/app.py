@@ -13,8 +13,9 @@ from stratamem_services.api.errors import handle_errors
 from stratamem_services.api.observe import Observe
 from stratamem_services.api.openapi import DocumentedApp
 from stratamem_services.api.runtime import Runtime
+from stratamem_services.console import routes as console
 
-PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router, admin.router)
+PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router, admin.router, console.router)
 
 _DESCRIPTION = """\
 Long-term memory for AI agents: turns in, the right context out.

@@ -12,6 +12,7 @@ from stratamem_services.cli import (
     checks,
     cluster,
     demo,
+    files,
     graph,
     imports,
     jobs,
@@ -38,7 +39,7 @@ app.command("release")(memories.release)
 app.command("serve")(server.serve)
 app.command("audit")(tenants.audit)
 app.command("clean-up")(tenants.clean_up)
-for _name, _command in (checks.COMMANDS | backups.COMMANDS).items():
+for _name, _command in (files.COMMANDS | checks.COMMANDS | backups.COMMANDS).items():
     app.command(_name)(_command)
 app.add_typer(keys.keys, name="keys")
 app.add_typer(tenants.tenants, name="tenants")

@@ -64,6 +64,11 @@ class BackupSettings(_Group):
     keep: int = Field(7, ge=1, description="How many of the latest backups stay there.")
 
 
+class FilesSettings(_Group):
+    folder: Path | None = Field(None, description="Where an open data folder keeps a Markdown mirror of each space.")
+    every_seconds: float = Field(2, gt=0, le=_MOST, description="How often changes are written there.")
+
+
 class ExtractionSettings(_Group):
     enabled: bool = Field(True, description="Whether turns are distilled into facts.")
     min_confidence: float = Field(0.3, ge=0, le=1, description="Statements less sure than this make no fact.")
@@ -237,6 +242,7 @@ class Settings(BaseSettings):
     limits: LimitSettings = LimitSettings()
     retention: RetentionSettings = RetentionSettings()
     backup: BackupSettings = BackupSettings()
+    files: FilesSettings = FilesSettings()
     report: ReportSettings = ReportSettings()
     cluster: ClusterSettings = ClusterSettings()
 

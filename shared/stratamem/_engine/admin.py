@@ -133,6 +133,7 @@ class EngineAdmin:
         with self._database.write() as connection:
             _require(connection, name)
             keys.revoke_all(connection, name)
+        self._engine.after_revoke()
         # Until none is left, since a request that was under way may have made another.
         while space_ids := self._space_ids(name):
             for space_id in space_ids:
@@ -147,7 +148,8 @@ class EngineAdmin:
             audit.drop(connection, name)
             self._trail(name).record(connection, "tenant.delete", details=removed)
         self._engine.quotas.changed(name)
-        self._engine.after_revoke()
+        # No space has the id 0, so this only takes the dropped rows' bytes out of the files.
+        self._engine.after_forget(0, 0)
         return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
 
     def _space_ids(self, tenant: str) -> list[int]:

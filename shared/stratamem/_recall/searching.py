@@ -13,8 +13,8 @@ from stratamem._ranking.standing import asks_advice, standing, standing_wish
 from stratamem._recall.advice import bearing_on
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.sources import SpaceIndex
-from stratamem._store import claims, memories
-from stratamem._store.clock import now, to_micros
+from stratamem._store import claims, clock, memories
+from stratamem._store.clock import to_micros
 from stratamem._store.documents import entities_of, link_to, related_ids
 from stratamem._store.facets import facets_of
 from stratamem._store.records import Record
@@ -141,7 +141,7 @@ class SpaceSearch:
         return (
             holds
             and not record.held
-            and (record.expires_at is None or record.expires_at > now())
+            and (record.expires_at is None or record.expires_at > clock.now())
             and record.layer in scope.layers
             and set(record.facets).issuperset(scope.facets)
             and (scope.since is None or record.at >= scope.since)

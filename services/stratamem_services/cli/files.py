@@ -1,0 +1,5 @@
+"""`sync-files`."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}
