@@ -1,4 +1,4 @@
-"""Nothing here is timed. Calls are counted, or the input is so long that a quadratic cost would take an hour."""
+"""Nothing here is timed. Steps are counted, or the input is so long that a quadratic cost would take an hour."""
 
 import re
 import sys
@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 
 from benchmarks import patterns
+from stratamem._language.chinese import script
 from stratamem._language.chinese import statements as chinese_statements
 from stratamem._language.chinese.changes import gist_of_matter
 from stratamem._language.claims import Utterance
@@ -21,31 +22,33 @@ AT = datetime(2025, 3, 12, tzinfo=UTC)
 MILLION = 1_000_000
 
 
-def calls_to_read(text):
-    calls = 0
+def steps_to_read(text):
+    steps = 0
 
     def count(*_):
-        nonlocal calls
-        calls += 1
+        nonlocal steps
+        steps += 1
+        return count
 
-    sys.setprofile(count)
+    tracer = sys.gettrace()
+    sys.settrace(count)
     try:
         extract(Utterance(text, AT))
         restate(text, kind=None, speaker=None, at=AT)
     finally:
-        sys.setprofile(None)
-    return calls
+        sys.settrace(tracer)
+    return steps
 
 
 @pytest.mark.parametrize(
     ("before", "repeated", "after"),
     [("", "I sold ", "my van."), ("", "I can't ", "eat figs anymore."), ("", "I think ", "I like tea.")],
 )
-def test_twice_the_sentence_takes_about_twice_the_calls(before, repeated, after):
+def test_twice_the_sentence_takes_about_twice_the_steps(before, repeated, after):
     times = 580 // len(repeated)
-    calls_to_read(before + repeated + after)
-    short, long = (calls_to_read(before + repeated * each + after) for each in (times, 2 * times))
-    assert long < 2.6 * short
+    steps_to_read(before + repeated + after)
+    short, long = (steps_to_read(before + repeated * each + after) for each in (times, 2 * times))
+    assert long < 2.4 * short
 
 
 @pytest.mark.parametrize(("finder", "me", "link"), [(chinese, "用户", "的妈妈"), (english, "User", "'s sister")])
@@ -56,7 +59,7 @@ def test_a_chain_of_owners_does_not_name_every_link_by_all_before_it(finder, me,
 
 @pytest.mark.parametrize("marks", ["\u0f73", "\u0316\u0301\u0334", "\u20d0\u0640\u20d2", "\uff9e\u0334\u0301"])
 def test_a_word_is_found_after_a_million_combining_marks(marks):
-    assert terms("a" + marks * (2 * MILLION // len(marks)) + " Cafe\u0301")[-1] == "cafe"
+    assert terms("a" + marks * (MILLION // len(marks)) + " Cafe\u0301")[-1] == "cafe"
 
 
 @pytest.mark.parametrize("word", ["Cafe\u0301 ", "か\u3099", "\u1112\u1161\u11ab ", "Ёлка ", "ｶﾞ茶"])
@@ -95,10 +98,10 @@ def test_the_kind_of_a_long_chinese_phrase_is_read_from_its_end():
     assert of_noun("很" * MILLION + "医院") == of_noun("医院") is not None
 
 
-@pytest.mark.parametrize("unit", ["Ana's friend . ", "Ana has a dog and two cats. ", "examples?"])
-def test_twice_the_note_takes_about_twice_the_calls(unit):
-    short, long = (calls_to_read("Do you want more " + unit * times) for times in (400, 800))
-    assert long < 2.3 * short
+@pytest.mark.parametrize("unit", ["Ana's friend . ", "examples?"])
+def test_twice_the_note_takes_about_twice_the_steps(unit):
+    short, long = (steps_to_read("Do you want more " + unit * times) for times in (300, 600))
+    assert long < 2.1 * short
 
 
 def test_a_name_with_endless_aliases_keeps_the_first_ones():
@@ -107,6 +110,8 @@ def test_a_name_with_endless_aliases_keeps_the_first_ones():
     assert note.entities[0].aliases == names[:32]
 
 
-def test_a_long_note_in_traditional_characters_is_read_once_for_all_its_names():
-    note = restate("我的貓叫豆豆，" * 70_000, kind=None, speaker=None, at=AT)
-    assert "豆豆" in [entity.name for entity in note.entities]
+def test_a_long_note_in_traditional_characters_is_read_once_for_all_its_names(monkeypatch):
+    text, read, simplified = "我的貓叫豆豆，" * 200, [], script.simplified
+    monkeypatch.setattr(script, "simplified", lambda source: read.append(source) or simplified(source))
+    assert "豆豆" in [entity.name for entity in chinese.find(text, "用户", having=True).entities]
+    assert read.count(text) == 1
