@@ -11,7 +11,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import exc
 
-from stratamem._contract.errors import ConflictError, IncompatibleDataError, InvalidInputError, UnavailableError
+from stratamem._contract.errors import (
+    ConflictError,
+    IncompatibleDataError,
+    InvalidInputError,
+    StratamemError,
+    UnavailableError,
+)
 from stratamem._contract.settings import Settings
 from stratamem._engine import forgetting
 from stratamem._engine.replay import Erased, Replay
@@ -141,8 +147,8 @@ def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: S
                 known.take(connection)
                 theirs = catching_up.handles(connection)
             files.check_integrity(raw)
-    except (sqlite3.Error, exc.DatabaseError, backups.NotAStoreError) as error:
-        if isinstance(error, sqlite3.Error) and not files.is_damage(error):
+    except (sqlite3.Error, exc.DatabaseError, StratamemError, ValueError) as error:
+        if not _is_damage(error):
             raise
         logger.warning("The store that is being replaced is damaged, so its ledger may not have been read.")
         return "is damaged"
@@ -157,6 +163,15 @@ def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: S
             connection, [space for space in known.spaces() if theirs.get(space.id) == space.handle]
         )
     return None
+
+
+def _is_damage(error: BaseException | None) -> bool:
+    """As against a store that is busy, full or newer. The driver's own error may lie under others."""
+    if isinstance(error, sqlite3.Error):
+        return files.is_damage(error)
+    if isinstance(error, StratamemError | exc.DatabaseError) and not isinstance(error, backups.NotAStoreError):
+        return _is_damage(error.__context__)
+    return isinstance(error, backups.NotAStoreError | ValueError)
 
 
 def _start_generation(store: Store, known: Ledger) -> None:

@@ -82,11 +82,15 @@ def test_an_open_store_answers_from_the_restored_data_and_reuses_no_key_or_revis
     with memory.engine.store.read(1) as after:
         assert after.revision > before.revision
         assert after.last_key > before.last_key
+    # This one's index has never held the fish, and they come back under revisions that it has passed.
+    newcomer = site.open()
+    assert recalled(newcomer, "fish") == []
 
     site.restore(late, replace=True)
 
-    assert recalled(memory, "otter") == []
-    assert "The heron took fish 17." in recalled(memory, "fish 17")
+    for each in (memory, newcomer):
+        assert recalled(each, "otter") == []
+        assert "The heron took fish 17." in recalled(each, "fish 17")
 
 
 def test_what_is_forgotten_while_a_restore_gets_ready_stays_forgotten(site, monkeypatch):
@@ -151,14 +155,23 @@ def test_another_store_is_replaced_only_once_it_is_closed(site, tmp_path):
     assert texts(site.open()) == ["Theirs."]
 
 
-@pytest.mark.parametrize("start", [0, 4096, 60_000])
-def test_a_damaged_store_can_be_replaced(site, caplog, start):
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda whole: b"",
+        lambda whole: whole[:90_000],
+        lambda whole: bytes(100) + whole[100:],
+        lambda whole: whole[:60_000] + b"\xff" * 20_000 + whole[80_000:],
+        lambda whole: whole.replace(b"CREATE TABLE cuts", b"CREATE T\xffBLE cuts"),
+        lambda whole: whole.replace(b"defaultana", b"default\xffna"),
+    ],
+)
+def test_a_damaged_store_can_be_replaced(site, caplog, spoil):
     site.open().add("I keep bees.", user_id="ana")
     backup = site.back_up()
     site.close()
-    with (site.data / "stratamem.db").open("r+b") as file:
-        file.seek(start)
-        file.write(b"\xff" * 20_000)
+    file = site.data / "stratamem.db"
+    file.write_bytes(spoil(file.read_bytes()))
     site.restore(backup, replace=True)
     assert "is damaged" in caplog.text
     assert texts(site.open(), "turn") == ["I keep bees."]
