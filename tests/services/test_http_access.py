@@ -25,6 +25,7 @@ class Route(NamedTuple):
 
 
 NEEDS = {
+    "any of the tenant": {"another user", "read-only", "own user", "team member", "write", "admin"},
     "read": {"read-only", "own user", "team member", "write", "admin"},
     "write": {"own user", "team member", "write", "admin"},
     "own space": {"own user", "write", "admin"},
@@ -64,6 +65,7 @@ GUARDED = {
     ("GET", "/v1/sessions"): Route({}, "user_id", 200, "read"),
     ("GET", "/v1/users"): Route({}, None, 200, "read the tenant"),
     ("POST", "/v1/users/merge"): Route({"into": "stranger"}, "user_id", 202, "write the tenant"),
+    ("GET", "/v1/key"): Route({}, None, 200, "any of the tenant"),
     ("GET", "/v1/tenant"): Route({}, None, 200, "read the tenant"),
     ("PATCH", "/v1/tenant"): Route({"extraction_instructions": "Remember nothing."}, None, 200, "write the tenant"),
     ("GET", "/v1/entities"): Route({}, "user_id", 200, "read"),
@@ -168,7 +170,7 @@ def test_a_key_gets_403_and_changes_nothing_beyond_its_scope(victim, someone, ki
     assert victim.state() == before
 
 
-@pytest.mark.parametrize("kind", [kind for kind in SCOPES if kind != "another user"])
+@pytest.mark.parametrize("kind", SCOPES)
 def test_a_key_is_let_in_within_its_scope(victim, someone, kind):
     secret = victim.key(**SCOPES[kind](someone)).secret
     allowed = [route for route, expected in GUARDED.items() if kind in NEEDS[expected.needs]]

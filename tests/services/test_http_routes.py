@@ -156,5 +156,35 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
                 expected = {"404"} if "{" in path else {"200", "201", "202"}
                 answer = live.http.post(path, json=example, headers=operator if "admin" in path else {})
                 assert str(answer.status_code) in expected & {*operation["responses"]}
-            elif path.startswith("/v1") and not path.startswith(("/v1/tenant", "/v1/users", "/v1/admin")):
+            elif path.startswith("/v1") and not path.startswith(("/v1/key", "/v1/tenant", "/v1/users", "/v1/admin")):
                 assert "user_id" in [parameter["name"] for parameter in operation["parameters"]]
+
+
+def test_memories_are_paged_from_the_newest_too(live, someone):
+    live.http.post("/v1/turns", json={"user_id": someone, "messages": ["One.", "Two.", "Three."]})
+    query = {"user_id": someone, "layer": "turn", "order": "newest", "limit": 2}
+    first = live.http.get("/v1/memories", params=query).json()
+    second = live.http.get("/v1/memories", params={**query, "cursor": first["next_cursor"]}).json()
+    assert [item["text"] for item in first["items"] + second["items"]] == ["Three.", "Two.", "One."]
+    assert second["next_cursor"] is None
+
+
+def test_users_are_found_by_a_prefix_that_is_only_text(live, someone):
+    for name in ("%a", "_a", "ba"):
+        live.http.post("/v1/turns", json={"user_id": someone + name, "messages": ["Hello."]})
+    found = live.http.get("/v1/users", params={"prefix": f"{someone}%"}).json()["items"]
+    assert [user["user_id"] for user in found] == [f"{someone}%a"]
+
+
+def test_open_and_recent_jobs_are_listed_with_their_state(start_server):
+    http = start_server(pipeline={"workers": 0, "close_seconds": 0}).http
+    done = http.post("/v1/turns", json={"user_id": "ana", "messages": ["One."], "wait": True}).json()["job_id"]
+    queued = http.post("/v1/turns", json={"user_id": "ana", "messages": ["Two.", "Three."]}).json()["job_id"]
+
+    def listing(**query):
+        return [(job["id"], job["status"], job["turns"]) for job in http.get("/v1/jobs", params=query).json()["items"]]
+
+    assert listing(status="open") == [(queued, "queued", 2)]
+    assert listing(status="recent", user_id="ana") == [(queued, "queued", 2), (done, "done", 1)]
+    assert listing() == []
+    assert http.get("/v1/jobs?status=recent").status_code == 422

@@ -15,6 +15,7 @@ from stratamem._contract import fields
 from stratamem._contract.admin import CreateKeyRequest, SetTenantRequest
 from stratamem._contract.settings import CaptureSettings
 from stratamem._engine import quotas
+from stratamem_services.api.inputs import MAX_JSON_VALUES
 from tests.support.servers import ServerProcess
 
 BODY = CaptureSettings().max_body_bytes
@@ -206,3 +207,11 @@ def test_a_full_space_takes_nothing_new_and_still_answers_a_retry(start_server):
         assert memory.add(**last).turn_ids == added.turn_ids
         memory.forget(user_id="ana", session_id="old")
         assert memory.add("One more.", user_id="ana").stored == 1
+
+
+def test_marks_inside_strings_do_not_count_as_json_values(capped, someone):
+    commas = ['\\", [{' * 150_000] * 6
+    assert sum(map(commas[0].count, ",[{")) * len(commas) > MAX_JSON_VALUES
+    assert capped.post("/v1/turns", json={"user_id": someone, "messages": commas}).status_code == 202
+    refused = capped.post("/v1/turns", json={"user_id": someone, "messages": [0] * MAX_JSON_VALUES})
+    assert (refused.status_code, "JSON values" in refused.text) == (413, True)

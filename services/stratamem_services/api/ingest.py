@@ -53,7 +53,7 @@ async def add_turns(
     if not request.wait:
         return added
     job = await _wait(tenant, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), prefer, response)
-    return added.model_copy(update=job.model_dump(exclude={"id", "user_id"}))
+    return added.model_copy(update=job._progress())
 
 
 @router.post(
@@ -85,7 +85,7 @@ def get_session(tenant: Tenant, http: Request) -> Session:
 
 @router.get("/v1/jobs", openapi_extra=takes_query(FailedJobsRequest))
 def list_failed_jobs(tenant: Tenant, http: Request) -> JobPage:
-    """One page of the tenant's failed jobs, or of one user's."""
+    """One page of the tenant's jobs, or of one user's: by default those that failed."""
     return tenant.failed_jobs(read_query(http, FailedJobsRequest))
 
 

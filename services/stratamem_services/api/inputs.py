@@ -5,6 +5,8 @@ keeps the last of a repeated parameter, and those two could turn one `user_id` i
 """
 
 import json
+import re
+from itertools import islice
 from typing import Annotated, Any, NoReturn
 from urllib.parse import parse_qsl
 
@@ -18,6 +20,9 @@ from stratamem._contract.fields import ModelT, parse
 from stratamem_services.api.runtime import AppRuntime
 
 _MAX_PARAMETERS = 64
+MAX_JSON_VALUES = 2_000_000
+# A string, which is skipped whole even if it never closes, or a mark that comes before a value.
+_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([,\[{])', re.DOTALL)
 
 
 def read_query(request: Request, model: type[ModelT], **from_path: str) -> ModelT:
@@ -104,7 +109,18 @@ def _validate(model: type[ModelT], body: bytearray, query: dict[str, str]) -> Mo
     return parse(model, {**values, **query})
 
 
+def _check_value_count(body: bytearray) -> None:
+    """Parsed, the three bytes `{},` take 70, so the body's size alone does not bound its cost."""
+    if sum(map(body.count, b",[{")) > MAX_JSON_VALUES:
+        # Valid JSON has at most two strings, a name and a value, to each mark.
+        tokens = islice(_TOKEN.finditer(body), 3 * MAX_JSON_VALUES + 3)
+        marks = (token for token in tokens if token.lastindex)
+        if next(islice(marks, MAX_JSON_VALUES, None), None):
+            raise TooLargeError(f"body: must hold at most {MAX_JSON_VALUES:,} JSON values")
+
+
 def _json_object(body: bytearray) -> dict[str, Any]:
+    _check_value_count(body)
     # The content type is not looked at: keys travel in a header, so a form posted by another site gains nothing.
     try:
         values = json.loads(body.decode("utf-8-sig"), parse_constant=_refuse_constant)

@@ -26,7 +26,7 @@ router = guarded_router("memories")
 
 @router.get("/v1/memories", openapi_extra=takes_query(ListRequest))
 def list_memories(tenant: Tenant, http: Request) -> Page:
-    """One page of a space's memories, oldest first. Send `next_cursor` back as `cursor` for the next."""
+    """One page of a space's memories. Send `next_cursor` back as `cursor` for the next."""
     return tenant.page(read_query(http, ListRequest))
 
 

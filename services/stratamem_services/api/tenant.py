@@ -15,6 +15,12 @@ from stratamem_services.api.runtime import AppRuntime
 router = guarded_router("tenant")
 
 
+@router.get("/v1/key")
+def get_scope(tenant: Tenant) -> results.Scope:
+    """The key's tenant, and what it may do there."""
+    return tenant.scope()
+
+
 @router.get("/v1/tenant")
 def get_tenant(tenant: Tenant) -> results.Tenant:
     """The key's tenant: its settings, and what it has asked of the LLM."""

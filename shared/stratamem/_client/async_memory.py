@@ -55,6 +55,7 @@ class AsyncMemory(Twin):
     users = iterated(Memory.users)
     sessions = iterated(Memory.sessions)
     merge = awaited(Memory.merge)
+    scope = awaited(Memory.scope)
     tenant = awaited(Memory.tenant)
     update_tenant = awaited(Memory.update_tenant)
     health = awaited(Memory.health)

@@ -46,6 +46,7 @@ from stratamem._contract.results import (
     PersonaVersions,
     Recall,
     RecallEvent,
+    Scope,
     Session,
     SessionPage,
     Tenant,
@@ -131,6 +132,9 @@ class HttpBackend(Transport):
 
     def session(self, request: SessionRequest) -> Session:
         return self._call(Session, self._with_query("/v1/session", request))
+
+    def scope(self) -> Scope:
+        return self._call(Scope, self._client.build_request("GET", "/v1/key"))
 
     def tenant(self) -> Tenant:
         return self._call(Tenant, self._client.build_request("GET", "/v1/tenant"))

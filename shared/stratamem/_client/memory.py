@@ -46,6 +46,7 @@ from stratamem._contract.results import (
     Persona,
     Recall,
     RecallEvent,
+    Scope,
     Session,
     SessionInfo,
     Tenant,
@@ -106,7 +107,7 @@ class Memory(Client[Backend]):
         if not request.wait:
             return added
         job = self._ended(Job(id=added.job_id, user_id=request.user_id, **added.model_dump()))
-        return added.model_copy(update=job.model_dump(exclude={"id", "user_id"}))
+        return added.model_copy(update=job._progress())
 
     def commit(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
         """Run every layer now, whatever its pace, and store the session's summary. Blocks until that is done.
@@ -186,8 +187,9 @@ class Memory(Client[Backend]):
         session_id: str | None = None,
         status: Literal["active", "superseded", "all"] = "active",
         held: bool | None = None,
+        order: Literal["oldest", "newest"] = "oldest",
     ) -> Iterator[MemoryItem]:
-        """Every memory of the space, oldest first, fetched page by page. `held=True` lists what the guard holds."""
+        """Every memory of the space, fetched page by page. `held=True` lists what the guard holds."""
         request = request_of(ListRequest, locals())
         return self._listing(lambda backend, page: backend.page(page), request)
 
@@ -283,9 +285,10 @@ class Memory(Client[Backend]):
         self._ended(self._link.backend().release(request))
         return self.get(memory_id, user_id=user_id)
 
-    def users(self) -> Iterator[User]:
+    def users(self, *, prefix: str | None = None) -> Iterator[User]:
         """The tenant's users that have any memory, with how much."""
-        return self._listing(lambda backend, page: backend.users(page), UsersRequest())
+        request = request_of(UsersRequest, locals())
+        return self._listing(lambda backend, page: backend.users(page), request)
 
     def sessions(self, *, user_id: str) -> Iterator[SessionInfo]:
         """A user's sessions, in the order of their ids."""
@@ -300,6 +303,10 @@ class Memory(Client[Backend]):
         request = request_of(MergeRequest, locals())
         job = self._link.backend().merge(request)
         return self._ended(job) if wait else job
+
+    def scope(self) -> Scope:
+        """The tenant, and what the key may do in it."""
+        return self._link.backend().scope()
 
     def tenant(self) -> Tenant:
         """This tenant's settings, and what it has asked of the LLM."""

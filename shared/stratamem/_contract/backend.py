@@ -37,6 +37,7 @@ from stratamem._contract.results import (
     PersonaVersions,
     Recall,
     RecallEvent,
+    Scope,
     Session,
     SessionPage,
     Tenant,
@@ -81,6 +82,8 @@ class Backend(Protocol):
         """Make every layer due now, and ask for the session's summary. It need not block."""
 
     def session(self, request: SessionRequest) -> Session: ...
+
+    def scope(self) -> Scope: ...
 
     def tenant(self) -> Tenant: ...
 

@@ -156,12 +156,13 @@ class RecallRequest(SpaceRequest):
 
 
 class ListRequest(SpaceRequest):
-    """One page of a space's memories, oldest first."""
+    """One page of a space's memories."""
 
     layer: Layer | None = None
     session_id: Name | None = None
     status: Literal["active", "superseded", "all"] = "active"
     held: bool | None = Field(None, description="Only what the guard holds back, or only the rest.")
+    order: Literal["oldest", "newest"] = Field("oldest", description="Which comes first, by when it was stored.")
     cursor: Cursor | None = None
     limit: int = Field(100, ge=1, le=1000)
 
@@ -169,6 +170,7 @@ class ListRequest(SpaceRequest):
 class UsersRequest(Request):
     """One page of the tenant's users, oldest first."""
 
+    prefix: Name | None = Field(None, description="Only those whose id starts like this.")
     cursor: Cursor | None = None
     limit: int = Field(100, ge=1, le=1000)
 
@@ -265,11 +267,19 @@ class UsedRequest(SpaceRequest):
 
 
 class FailedJobsRequest(BaseModel):
-    """One page of the jobs that failed: the whole tenant's, or one user's."""
+    """One page of jobs: the whole tenant's, or one user's."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     user_id: Name | None = None
-    status: Literal["failed"] = "failed"
+    status: Literal["failed", "open", "recent"] = Field(
+        "failed", description="`open` is queued or running. `recent` is one user's latest of any status, in one page."
+    )
     cursor: Name | None = None
     limit: int = Field(100, ge=1, le=1000)
+
+    @model_validator(mode="after")
+    def _recent_for_one_user(self) -> Self:
+        if self.status == "recent" and self.user_id is None:
+            raise ValueError("user_id: is needed for the status recent")
+        return self

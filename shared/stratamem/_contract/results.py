@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from stratamem._contract.fields import JobStatus, Layer, Name, Role, Status
+from stratamem._contract.fields import Access, JobStatus, Layer, Name, Role, Status
 
 
 class _Result(BaseModel):
@@ -111,10 +111,16 @@ class Job(_Result):
     status: JobStatus
     error: str | None = None
     warnings: list[str] = []
+    created_at: datetime | None = None
+    turns: int = Field(0, description="How many new turns it brought.")
+
+    def _progress(self) -> dict[str, Any]:
+        """What a receipt repeats of it."""
+        return self.model_dump(include={"status", "error", "warnings"})
 
 
 class JobPage(_Result):
-    """One page of a tenant's failed jobs."""
+    """One page of a tenant's jobs."""
 
     items: list[Job]
     next_cursor: str | None = None
@@ -258,6 +264,15 @@ class Tenant(_Result):
     extraction_instructions: str = ""
     llm_usage: LlmUsage = LlmUsage()
     llm_usage_this_month: LlmUsage = Field(LlmUsage(), description="In the calendar month, in UTC.")
+
+
+class Scope(_Result):
+    """What the caller may do."""
+
+    tenant: str
+    access: Access
+    user_id: str | None = Field(None, description="The user that its key is bound to, if any.")
+    teams: list[str] = []
 
 
 class Forgotten(_Result):

@@ -45,6 +45,7 @@ from stratamem._contract.results import (
     PersonaVersions,
     Recall,
     RecallEvent,
+    Scope,
     Session,
     SessionPage,
     Tenant,
@@ -126,7 +127,8 @@ class EngineBackend:
             self._grant.need_whole_tenant()
         else:
             self._grant.need_space(request.user_id)
-        found = jobs.failed(self._store.database, self._tenant, request)
+        with self._store.database.read() as connection:
+            found = jobs.page(connection, self._tenant, request)
         shown, cursor = paged(found, request.limit, lambda job: job.id)
         return JobPage(items=shown, next_cursor=cursor)
 
@@ -203,6 +205,10 @@ class EngineBackend:
         with self._store.read(self._space(request)) as space:
             return reading.session(space, request.session_id)
 
+    def scope(self) -> Scope:
+        grant = self._grant
+        return Scope(tenant=grant.tenant, access=grant.access, user_id=grant.user_id, teams=sorted(grant.teams))
+
     def tenant(self) -> Tenant:
         self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
@@ -230,7 +236,7 @@ class EngineBackend:
     def users(self, request: UsersRequest) -> UserPage:
         self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
-            found = census.users(connection, self._tenant, int(request.cursor or 0), request.limit + 1)
+            found = census.users(connection, self._tenant, request)
         shown, cursor = paged(list(found), request.limit, str)
         return UserPage(items=[found[space_id] for space_id in shown], next_cursor=cursor)
 

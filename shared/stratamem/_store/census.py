@@ -6,6 +6,7 @@ from typing import get_args
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from stratamem._contract.fields import Layer
+from stratamem._contract.requests import UsersRequest
 from stratamem._contract.results import SessionInfo, User
 from stratamem._store import clock
 from stratamem._store.spaces import SpaceReader
@@ -21,10 +22,12 @@ def _no_memories() -> dict[Layer, int]:
     return dict.fromkeys(get_args(Layer), 0)
 
 
-def users(connection: Connection, tenant: str, after: int, most: int) -> dict[int, User]:
-    """By the ids of their spaces, in that order."""
-    query = select(spaces.c.id, spaces.c.user_id).where(_inhabited(tenant), spaces.c.id > after)
-    names = dict(connection.execute(query.order_by(spaces.c.id).limit(most)).all())
+def users(connection: Connection, tenant: str, request: UsersRequest) -> dict[int, User]:
+    """By the ids of their spaces, in that order, with one more than the page holds if there are more."""
+    query = select(spaces.c.id, spaces.c.user_id).where(_inhabited(tenant), spaces.c.id > int(request.cursor or 0))
+    if request.prefix:
+        query = query.where(func.substr(spaces.c.user_id, 1, len(request.prefix)) == request.prefix)
+    names = dict(connection.execute(query.order_by(spaces.c.id).limit(request.limit + 1)).all())
     counts: defaultdict[int, dict[Layer, int]] = defaultdict(_no_memories)
     groups = (memories.c.space_id, memories.c.layer)
     counting = select(*groups, func.count()).where(memories.c.space_id.in_(names)).group_by(*groups)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 
-from sqlalchemy import ColumnElement, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_, update
 
 from stratamem._contract.fields import JobStatus
 from stratamem._contract.requests import FailedJobsRequest
@@ -11,6 +11,7 @@ from stratamem._store import clock, lanes
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import jobs, memories, spaces
+from stratamem._store.tables import lanes as lane_rows
 
 _MOST_WARNING_CHARS = 1500
 
@@ -67,15 +68,27 @@ def add(space: SpaceWriter, job: JobRecord) -> None:
 
 
 def describe(space: SpaceReader, job: JobRecord, user_id: str) -> Job:
+    lane = lanes.get(space, "distil") if job.ended_at is None else None
+    return _described(job, user_id, bool(lane and (lane.done_key >= job.first_key or lane.lease_token)))
+
+
+def _described(job: JobRecord, user_id: str, begun: bool) -> Job:
     status: JobStatus = "failed" if job.error else "done"
     if job.ended_at is None:
-        lane = lanes.get(space, "distil")
-        status = "running" if lane.done_key >= job.first_key or lane.lease_token else "queued"
-    return Job(id=job.id, user_id=user_id, status=status, error=job.error, warnings=(job.warning or "").splitlines())
+        status = "running" if begun else "queued"
+    return Job(
+        id=job.id,
+        user_id=user_id,
+        status=status,
+        error=job.error,
+        warnings=(job.warning or "").splitlines(),
+        created_at=clock.to_datetime(job.created_at),
+        turns=job.stored,
+    )
 
 
 def receipt(job: JobRecord, state: Job) -> Added:
-    return Added(job_id=job.id, turn_ids=job.turn_ids, stored=job.stored, **state.model_dump(exclude={"id", "user_id"}))
+    return Added(job_id=job.id, turn_ids=job.turn_ids, stored=job.stored, **state._progress())
 
 
 def _open(space: SpaceReader) -> ColumnElement[bool]:
@@ -141,21 +154,24 @@ def reopen(space: SpaceWriter, job_id: str) -> None:
     space.connection.execute(reopening.values(ended_at=None, error=None, warning=None, distilled=False))
 
 
-def failed(database: Database, tenant: str, request: FailedJobsRequest) -> list[Job]:
-    """The tenant's failed jobs in order of id, and one more than the page holds if there are more."""
-    query = select(jobs.c.id, spaces.c.user_id, jobs.c.error, jobs.c.warning).join(
-        spaces, spaces.c.id == jobs.c.space_id
-    )
-    query = query.where(spaces.c.tenant == tenant, jobs.c.error.is_not(None), jobs.c.ended_at.is_not(None))
+def page(connection: Connection, tenant: str, request: FailedJobsRequest) -> list[Job]:
+    """In order of id, with one more than the page holds if there are more. The recent ones are a single page."""
+    distil = (lane_rows.c.space_id == jobs.c.space_id) & (lane_rows.c.lane == "distil")
+    begun = (lane_rows.c.done_key >= jobs.c.first_key) | lane_rows.c.lease_token.is_not(None)
+    query = select(*(jobs.c[name] for name in _NAMES), spaces.c.user_id, begun)
+    query = query.join(spaces, spaces.c.id == jobs.c.space_id).outerjoin(lane_rows, distil)
+    query = query.where(spaces.c.tenant == tenant)
     query = query.where(spaces.c.user_id == request.user_id if request.user_id else spaces.c.user_id.is_not(None))
-    with database.read() as connection:
-        rows = connection.execute(
-            query.where(jobs.c.id > (request.cursor or "")).order_by(jobs.c.id).limit(request.limit + 1)
-        )
-        return [
-            Job(id=job_id, user_id=user_id, status="failed", error=error, warnings=(warning or "").splitlines())
-            for job_id, user_id, error, warning in rows
-        ]
+    if request.status == "recent":
+        query = query.order_by(jobs.c.created_at.desc()).limit(request.limit)
+    else:
+        ended = jobs.c.ended_at.is_not(None)
+        query = query.where(jobs.c.error.is_not(None) & ended if request.status == "failed" else ~ended)
+        query = query.where(jobs.c.id > (request.cursor or "")).order_by(jobs.c.id).limit(request.limit + 1)
+    return [
+        _described(JobRecord(**dict(zip(_NAMES, job, strict=True))), user_id, has_begun)
+        for *job, user_id, has_begun in connection.execute(query)
+    ]
 
 
 def unended(database: Database) -> tuple[int, int | None]:

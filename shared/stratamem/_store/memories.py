@@ -153,7 +153,10 @@ def section_facts(space: SpaceReader, section: str, limit: int, as_of: int | Non
 
 def page(space: SpaceReader, request: ListRequest) -> list[Record]:
     """One more than the page holds, if there are more."""
-    query = _ALL.where(memories.c.key > int(request.cursor or 0))
+    key, newest = memories.c.key, request.order == "newest"
+    query = _ALL.order_by(key.desc() if newest else key)
+    if request.cursor is not None:
+        query = query.where(key < int(request.cursor) if newest else key > int(request.cursor))
     if request.layer:
         query = query.where(memories.c.layer == request.layer)
     if request.status != "all":
@@ -163,7 +166,7 @@ def page(space: SpaceReader, request: ListRequest) -> list[Record]:
         query = query.where(memories.c.held.is_not(None) if request.held else memories.c.held.is_(None))
     if request.session_id is not None:
         query = query.where(_from_session(space, request.session_id, request.layer))
-    return _load(space, query.order_by(memories.c.key).limit(request.limit + 1))
+    return _load(space, query.limit(request.limit + 1))
 
 
 def _from_session(space: SpaceReader, session_id: str, layer: Layer | None) -> ColumnElement[bool]:
