@@ -44,6 +44,7 @@ def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) ->
         memories.remove(source, list(memories.by_keys(source, keys).values()))
     forgetting.forget_everything(source)
     source.mark(merged_into=target.space_id)
+    sessions.inherit_ledger(target, source)
     return job
 
 

@@ -5,7 +5,6 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Table
@@ -101,8 +100,13 @@ class CleanUp:
 
 def _rules(policy: RetentionSettings) -> Iterator[tuple[ColumnElement[bool], _Removal]]:
     if policy.turn_days:
-        old = partial(ageing.old_turns, _days_ago(policy.turn_days))
-        yield (old(distilled=True), _trim_turns) if policy.keep_facts else (old(distilled=False), forgetting.forget)
+        before = _days_ago(policy.turn_days)
+        if policy.keep_facts:
+            yield ageing.old_turns(before, distilled=True), _trim_turns
+        else:
+            yield ageing.old_turns(before, distilled=False), forgetting.forget
+            # Left from a time when facts were kept.
+            yield ageing.old_excerpts(before), forgetting.forget
     if policy.fact_days:
         yield ageing.old_in_layer("fact", _days_ago(policy.fact_days)), _drop_facts
     if policy.scene_days:

@@ -91,7 +91,7 @@ def _store_turns(
     space: SpaceWriter, request: AddRequest, screened: list[Screened], check_room: Callable[[int], None]
 ) -> tuple[list[Seen], int]:
     """The turns that hold the request's messages, and how many of them are new."""
-    for merged in space.predecessors():
+    for merged in sessions.merged_in(space):
         screened = _not_forgotten_in(merged, request, screened)
     incoming = _fingerprinted(space, request.session_id, screened)
     by_id = sessions.by_message_id(space, request.session_id, [s.message.id for s in screened if s.message.id])
@@ -106,9 +106,12 @@ def _store_turns(
     turns: list[Record] = []
     for item in incoming:
         index, message = item.screened.index, item.screened.message
-        seen = by_id.get(message.id) if message.id else item.seen
-        if seen and seen.fingerprint not in item.fingerprints:
-            raise ConflictError(f"messages[{index}].id: was already used in this session, for another message")
+        seen = item.seen
+        if message.id:
+            seen = next((each for each in by_id[message.id] if each.fingerprint in item.fingerprints), None)
+            # A turn that was shortened and then merged keeps its id, and only the ledger knows its first wording.
+            if seen is None and by_id[message.id] and index not in forgotten:
+                raise ConflictError(f"messages[{index}].id: was already used in this session, for another message")
         if seen is None and index not in forgotten:
             turn = Record(
                 key=space.next_key(),
@@ -134,7 +137,7 @@ def _store_turns(
             turns.append(turn)
             seen = Seen(position, item.fingerprints[0], turn.key, turn.id)
             if message.id:
-                by_id[message.id] = seen
+                by_id[message.id].append(seen)
         if seen and seen.turn_id:
             held.append(seen)
     if turns:
@@ -168,7 +171,8 @@ def _not_forgotten_in(merged: SpaceReader, request: AddRequest, screened: list[S
     incoming = _fingerprinted(merged, request.session_id, screened)
     forgotten = _forgotten(merged, incoming)
     if request.mode == "transcript":
-        erased = Counter(message.fingerprint for message in sessions.seen(merged, request.session_id))
+        # Its user may have gone on talking since the merge, and those turns are not forgotten.
+        erased = Counter(each.fingerprint for each in sessions.seen(merged, request.session_id) if not each.turn_id)
         for item in incoming:
             if fingerprint := next((own for own in item.fingerprints if erased[own]), None):
                 erased[fingerprint] -= 1

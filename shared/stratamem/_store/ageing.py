@@ -20,6 +20,10 @@ def old_turns(before: int, *, distilled: bool) -> ColumnElement[bool]:
     return old & (memories.c.key <= lane.correlate(memories).scalar_subquery())
 
 
+def old_excerpts(before: int) -> ColumnElement[bool]:
+    return (memories.c.layer == "turn") & (memories.c.kind == "excerpt") & (memories.c.at < before)
+
+
 def old_in_layer(layer: str, before: int) -> ColumnElement[bool]:
     return (memories.c.layer == layer) & (func.coalesce(memories.c.last_said, memories.c.at) < before)
 

@@ -1,16 +1,24 @@
 """What a session has already been sent: its stored turns, and the ledger of those that were forgotten."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select, union
 
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
-from stratamem._store.tables import erasures, memories
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
+from stratamem._store.tables import erasures, memories, spaces
 
 _NOTES = None
 """Forgotten notes are filed under a session that no caller can name."""
+_MERGES = "merged"
+"""Under this, which is no hash, a ledger names the spaces whose ledgers hold for it too. The position is their id."""
+_MERGED_IN = union(
+    select(erasures.c.position).where(owned(erasures), erasures.c.session == _MERGES),
+    select(spaces.c.id).where(spaces.c.merged_into.is_not(None), spaces.c.merged_into == bindparam("owner")),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +61,15 @@ def seen(space: SpaceReader, session_id: str) -> list[Seen]:
     return sorted(found, key=lambda message: message.position)
 
 
-def by_message_id(space: SpaceReader, session_id: str, message_ids: Sequence[str]) -> dict[str, Seen]:
+def by_message_id(space: SpaceReader, session_id: str, message_ids: Sequence[str]) -> defaultdict[str, list[Seen]]:
+    """An id has several turns only where a merge has joined two sessions that each used it."""
     query = select(memories.c.message_id, memories.c.position, memories.c.fingerprint, memories.c.key, memories.c.id)
     query = query.where(space.owns(memories), memories.c.session_id == session_id)
-    results = (space.connection.execute(query.where(memories.c.message_id.in_(ids))) for ids in batches(message_ids))
-    return {message_id: Seen(*rest) for rows in results for message_id, *rest in rows}
+    found: defaultdict[str, list[Seen]] = defaultdict(list)
+    for ids in batches(message_ids):
+        for message_id, *rest in space.connection.execute(query.where(memories.c.message_id.in_(ids))):
+            found[message_id].append(Seen(*rest))
+    return found
 
 
 def forgotten(space: SpaceReader, identities: Sequence[str]) -> set[str]:
@@ -87,6 +99,26 @@ def key_before(space: SpaceReader, session_id: str, position: int) -> int | None
     query = select(memories.c.key).where(_turns(space, session_id), memories.c.position == position - 1)
     key: int | None = space.connection.scalar(query)
     return key
+
+
+def inherit_ledger(target: SpaceWriter, source: SpaceReader) -> None:
+    """The source's own row names only its latest merge, and a shared device's visitor is merged into many accounts."""
+    known = select(erasures.c.position).where(target.owns(erasures), erasures.c.session == _MERGES)
+    if target.connection.scalar(known.where(erasures.c.position == source.space_id)) is None:
+        mark = target.digest(_MERGES, source.space_id)
+        target.insert(
+            erasures, [{"session": _MERGES, "position": source.space_id, "fingerprint": mark, "identity": mark}]
+        )
+
+
+def merged_in(space: SpaceReader) -> list[SpaceReader]:
+    """The spaces that were merged into this one, however indirectly. They serve only to ask their ledgers."""
+    family = [space]
+    for member in family:
+        for space_id in sorted(set(member.run(_MERGED_IN).scalars()) - {each.space_id for each in family}):
+            family.append(merged := copy(space))
+            merged.space_id = space_id
+    return family[1:]
 
 
 def enter_in_ledger(space: SpaceWriter, records: Sequence[Record]) -> None:

@@ -1,0 +1,21 @@
+"""Schemathesis over every route. `API_EXAMPLES=500` makes a run longer, and different each time."""
+
+from contextlib import closing
+
+import pytest
+
+from stratamem._contract.admin import CreateKeyRequest
+from tests.support.api_fuzzing import Target, operation_names
+
+
+@pytest.fixture(scope="module")
+def target(live):
+    with closing(Target(live.url, live.engine.admin().create_key(CreateKeyRequest(access="admin")).secret)) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("name", operation_names())
+def test_no_request_gets_a_5xx_or_an_answer_outside_the_document(target, name):
+    statuses = target.fuzz(name, examples=15)
+    assert min(statuses) < 300, "no request got past validation, so the route itself was not tried"
+    assert target.failed_jobs() == []
