@@ -43,6 +43,7 @@ SCOPES = {
     "admin": lambda space: {"access": "admin"},
     "operator": lambda space: {"access": "admin", "tenant": None},
 }
+EMPTY_ARCHIVE = '{"stratamem": "space", "version": 1, "user_id": "ana"}\n{"type": "end"}'
 OPEN = {"/healthz", "/readyz", "/metrics"}
 GUARDED = {
     ("POST", "/v1/turns"): Route({"messages": ["hello"]}, "user_id", 202, "write"),
@@ -71,6 +72,8 @@ GUARDED = {
     ("GET", "/v1/entities"): Route({}, "user_id", 200, "read"),
     ("GET", "/v1/graph"): Route({"entity": "User"}, "user_id", 404, "read"),
     ("POST", "/v1/forget"): Route({"everything": True}, "user_id", 200, "own space"),
+    ("GET", "/v1/export"): Route({}, "user_id", 404, "read"),
+    ("POST", "/v1/import"): Route({}, "user_id", 202, "write the tenant"),
     ("POST", "/v1/admin/keys"): Route({}, "tenant", 403, "admin"),
     ("GET", "/v1/admin/keys"): Route({}, "tenant", 403, "admin"),
     ("POST", "/v1/admin/keys/{key_id}/rotate"): Route({}, None, 404, "admin"),
@@ -92,8 +95,9 @@ def victim(live, someone):
         return admin.create_key(CreateKeyRequest(**{"tenant": tenant, **scope}))
 
     def send(secret, method, path, fields):
-        where = "json" if method in ("POST", "PATCH") else "params"
-        return live.http.request(method, path, headers={"Authorization": f"Bearer {secret}"}, **{where: fields})
+        sent = {"json" if method in ("POST", "PATCH") else "params": fields}
+        sent = {"params": fields, "content": EMPTY_ARCHIVE} if path == "/v1/import" else sent
+        return live.http.request(method, path, headers={"Authorization": f"Bearer {secret}"}, **sent)
 
     own, space = key(access="admin").secret, {"user_id": someone}
     added = send(own, "POST", "/v1/turns", {**space, "messages": ["I love my quillfern bees."], "wait": True})

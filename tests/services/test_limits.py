@@ -13,9 +13,9 @@ from stratamem import Admin, Memory, RateLimitedError, TooLargeError
 from stratamem._client import transport
 from stratamem._contract import fields
 from stratamem._contract.admin import CreateKeyRequest, SetTenantRequest
+from stratamem._contract.json_values import MAX_JSON_VALUES
 from stratamem._contract.settings import CaptureSettings
 from stratamem._engine import quotas
-from stratamem_services.api.inputs import MAX_JSON_VALUES
 from tests.support.servers import ServerProcess
 
 BODY = CaptureSettings().max_body_bytes

@@ -8,14 +8,23 @@ from fastapi import APIRouter, FastAPI
 
 from stratamem import __version__
 from stratamem._engine.engine import Engine
-from stratamem_services.api import admin, graph, ingest, memories, operations, recall, tenant
+from stratamem_services.api import admin, archives, graph, ingest, memories, operations, recall, tenant
 from stratamem_services.api.errors import handle_errors
 from stratamem_services.api.observe import Observe
 from stratamem_services.api.openapi import DocumentedApp
 from stratamem_services.api.runtime import Runtime
 from stratamem_services.console import routes as console
 
-PUBLIC = (ingest.router, recall.router, memories.router, graph.router, tenant.router, admin.router, console.router)
+ALL_BUT_RECALL = (
+    ingest.router,
+    memories.router,
+    graph.router,
+    tenant.router,
+    archives.router,
+    admin.router,
+    console.router,
+)
+PUBLIC = (recall.router, *ALL_BUT_RECALL)
 
 _DESCRIPTION = """\
 Long-term memory for AI agents: turns in, the right context out.

@@ -5,8 +5,7 @@ keeps the last of a repeated parameter, and those two could turn one `user_id` i
 """
 
 import json
-import re
-from itertools import islice
+from collections.abc import AsyncIterator
 from typing import Annotated, Any, NoReturn
 from urllib.parse import parse_qsl
 
@@ -17,12 +16,10 @@ from starlette.requests import ClientDisconnect
 from stratamem._contract.callers import check_idempotency_key
 from stratamem._contract.errors import InvalidInputError, TooLargeError
 from stratamem._contract.fields import ModelT, parse
+from stratamem._contract.json_values import MAX_JSON_VALUES, has_too_many_values
 from stratamem_services.api.runtime import AppRuntime
 
 _MAX_PARAMETERS = 64
-MAX_JSON_VALUES = 2_000_000
-# A string, which is skipped whole even if it never closes, or a mark that comes before a value.
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([,\[{])', re.DOTALL)
 
 
 def read_query(request: Request, model: type[ModelT], **from_path: str) -> ModelT:
@@ -87,18 +84,23 @@ def _shown(name: str) -> str:
 
 
 async def _bytes(request: Request, limit: int) -> bytearray:
-    too_large = TooLargeError(f"body: must be at most {limit} bytes; send fewer messages at a time")
+    body = bytearray()
+    async for chunk in chunks(request, limit, "send fewer messages at a time"):
+        body += chunk
+    return body
+
+
+async def chunks(request: Request, limit: int, advice: str) -> AsyncIterator[bytes]:
+    too_large = TooLargeError(f"body: must be at most {limit} bytes; {advice}")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    body = bytearray()
     try:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
+            if (limit := limit - len(chunk)) < 0:
                 raise too_large
+            yield chunk
     except ClientDisconnect:
         raise InvalidInputError("body: the connection closed before its end") from None
-    return body
 
 
 def _validate(model: type[ModelT], body: bytearray, query: dict[str, str]) -> ModelT:
@@ -109,18 +111,9 @@ def _validate(model: type[ModelT], body: bytearray, query: dict[str, str]) -> Mo
     return parse(model, {**values, **query})
 
 
-def _check_value_count(body: bytearray) -> None:
-    """Parsed, the three bytes `{},` take 70, so the body's size alone does not bound its cost."""
-    if sum(map(body.count, b",[{")) > MAX_JSON_VALUES:
-        # Valid JSON has at most two strings, a name and a value, to each mark.
-        tokens = islice(_TOKEN.finditer(body), 3 * MAX_JSON_VALUES + 3)
-        marks = (token for token in tokens if token.lastindex)
-        if next(islice(marks, MAX_JSON_VALUES, None), None):
-            raise TooLargeError(f"body: must hold at most {MAX_JSON_VALUES:,} JSON values")
-
-
 def _json_object(body: bytearray) -> dict[str, Any]:
-    _check_value_count(body)
+    if has_too_many_values(body):
+        raise TooLargeError(f"body: must hold at most {MAX_JSON_VALUES:,} JSON values")
     # The content type is not looked at: keys travel in a header, so a form posted by another site gains nothing.
     try:
         values = json.loads(body.decode("utf-8-sig"), parse_constant=_refuse_constant)

@@ -20,6 +20,7 @@ class Runtime:
     wait_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(64))
     # Storing a large request is mostly Python, so a second at once would gain little and slow every small one.
     import_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
+    archive_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
 
 
 async def _runtime(request: Request) -> Runtime:

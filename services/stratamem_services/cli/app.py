@@ -8,6 +8,7 @@ import typer
 
 from stratamem import StratamemError, __version__
 from stratamem_services.cli import (
+    archives,
     backups,
     checks,
     cluster,
@@ -28,6 +29,7 @@ from stratamem_services.cli import (
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
 app.command("demo")(demo.demo)
 app.command("import")(imports.import_file)
+app.command("export")(archives.export)
 app.command("recall")(recall.recall)
 app.command("write")(memories.write)
 app.command("list")(memories.list_memories)

@@ -10,10 +10,10 @@ from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.required import required
 from stratamem._cluster.shard import Shard
 from stratamem._contract.settings import Settings
-from stratamem_services.api import admin, graph, ingest, memories, recall, tenant
+from stratamem_services.api import recall
+from stratamem_services.api.app import ALL_BUT_RECALL
 from stratamem_services.api.server import Address, Server, exit_on_signal
 from stratamem_services.cluster.shard_app import shard_router
-from stratamem_services.console import routes as console
 from stratamem_workers.queues import Dispatcher
 from stratamem_workers.schedule import Schedule
 
@@ -23,7 +23,7 @@ _SWITCH_SECONDS = 0.001
 
 def _ingest(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
     stack.enter_context(closing(Dispatcher(engine)))
-    return ingest.router, memories.router, graph.router, tenant.router, admin.router, console.router
+    return ALL_BUT_RECALL
 
 
 def _recall(engine: ClusterEngine, _stack: ExitStack) -> Sequence[APIRouter]:

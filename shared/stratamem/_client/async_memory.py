@@ -55,6 +55,8 @@ class AsyncMemory(Twin):
     users = iterated(Memory.users)
     sessions = iterated(Memory.sessions)
     merge = awaited(Memory.merge)
+    export_space = awaited(Memory.export_space, waits=True)
+    import_space = awaited(Memory.import_space, waits=True)
     scope = awaited(Memory.scope)
     tenant = awaited(Memory.tenant)
     update_tenant = awaited(Memory.update_tenant)

@@ -1,10 +1,12 @@
 """The `Backend` that talks to a server."""
 
 import math
+import os
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing
+from typing import IO
 
 import httpx2
 from pydantic import BaseModel
@@ -38,6 +40,7 @@ from stratamem._contract.results import (
     Forgotten,
     Graph,
     Health,
+    Imported,
     Job,
     JobPage,
     MemoryItem,
@@ -54,9 +57,22 @@ from stratamem._contract.results import (
     UserPage,
 )
 
+_WHOLE_SPACE_SECONDS = 900
+
 
 class _Step(BaseModel, extra="allow"):
     """The data of a stream event, whose name travels beside it."""
+
+
+class _Upload:
+    """Starts over for each attempt."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def __iter__(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        return iter(lambda: self._file.read(2**16), b"")
 
 
 class HttpBackend(Transport):
@@ -160,6 +176,29 @@ class HttpBackend(Transport):
 
     def merge(self, request: MergeRequest) -> Job:
         return self._call(Job, self._with_body("POST", "/v1/users/merge", request))
+
+    def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None:
+        call = self._with_query("/v1/export", request)
+        call.extensions["timeout"] = self._patient
+        with closing(self._send(call, stream=True)) as response:
+            try:
+                for chunk in response.iter_bytes():
+                    out.write(chunk)
+            except httpx2.RequestError as error:
+                raise self._unreachable(error) from error
+
+    def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
+        headers = {"Content-Type": "application/x-ndjson", "Content-Length": str(archive.seek(0, os.SEEK_END))}
+        call = self._client.build_request(
+            "POST", "/v1/import", params={"user_id": request.user_id}, content=_Upload(archive), headers=headers
+        )
+        call.extensions["timeout"] = self._patient
+        return self._call(Imported, call)
+
+    @property
+    def _patient(self) -> dict[str, float | None]:
+        """The server answers only when it has been through the whole space."""
+        return httpx2.Timeout(self._timeout, read=max(self._timeout, _WHOLE_SPACE_SECONDS)).as_dict()
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         # A second forget would report nothing removed, and could take what was said in between.

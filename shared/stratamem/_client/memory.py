@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from stratamem._client.archive_files import File, to_read, to_write
 from stratamem._client.calls import DEFAULT_TIMEOUT, Client, request_of
 from stratamem._client.link import PathLike, SettingsLike, embedded_link, remote_link
 from stratamem._client.signatures import takes_arguments_of
@@ -41,6 +42,7 @@ from stratamem._contract.results import (
     Graph,
     GraphEntity,
     Health,
+    Imported,
     Job,
     MemoryItem,
     Persona,
@@ -303,6 +305,22 @@ class Memory(Client[Backend]):
         request = request_of(MergeRequest, locals())
         job = self._link.backend().merge(request)
         return self._ended(job) if wait else job
+
+    def export_space(self, file: File, *, user_id: str) -> None:
+        """Write all that a user's space holds to a path or a binary file. A name that ends in `.gz` is gzipped."""
+        request = request_of(SpaceRequest, locals())
+        with to_write(file) as out:
+            self._link.backend().export_space(request, out)
+
+    def import_space(self, file: File, *, user_id: str, wait: bool = False) -> Imported:
+        """Read what `export_space` wrote. A new space becomes just what was exported, and any other is added to.
+
+        `wait=True` blocks until all of it is indexed and distilled.
+        """
+        request = request_of(SpaceRequest, locals())
+        with to_read(file) as archive:
+            imported = self._link.backend().import_space(request, archive)
+        return imported.model_copy(update={"job": self._ended(imported.job)}) if wait else imported
 
     def scope(self) -> Scope:
         """The tenant, and what the key may do in it."""

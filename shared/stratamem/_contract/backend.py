@@ -1,7 +1,7 @@
 """One tenant's view of a store: the engine in this process, or a server over HTTP."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import IO, Protocol
 
 from stratamem._contract.requests import (
     AddRequest,
@@ -29,6 +29,7 @@ from stratamem._contract.results import (
     Forgotten,
     Graph,
     Health,
+    Imported,
     Job,
     JobPage,
     MemoryItem,
@@ -102,6 +103,11 @@ class Backend(Protocol):
 
     def merge(self, request: MergeRequest) -> Job:
         """Move the space in one transaction. The job, in the space `into`, ends when every layer has what came."""
+
+    def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None: ...
+
+    def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
+        """All of it or nothing. `archive` can seek."""
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         """An unknown `memory_id` raises `NotFoundError`; an unknown session or space removes nothing."""

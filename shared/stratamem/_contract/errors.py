@@ -80,3 +80,4 @@ class IncompatibleDataError(StratamemError):
     """The data was written by a newer Stratamem, or is not Stratamem's."""
 
     code = "incompatible_data"
+    status = 422

@@ -281,6 +281,14 @@ class Forgotten(_Result):
     removed: dict[Layer, int]
 
 
+class Imported(_Result):
+    """What an archive brought into a space."""
+
+    stored: dict[Layer, int] = Field(description="How many of its memories were stored, by layer.")
+    exact: bool = Field(description="The space was new, so it is now as the archive had it. Otherwise it was added to.")
+    job: Job = Field(description="Ends when all of it is indexed and distilled.")
+
+
 class Health(_Result):
     """Whether the store answers, and what it is working without."""
 

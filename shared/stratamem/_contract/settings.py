@@ -23,6 +23,7 @@ class _Group(BaseModel):
 
 class CaptureSettings(_Group):
     max_body_bytes: int = Field(32_000_000, ge=1000, description="The largest HTTP request body.")
+    max_archive_bytes: int = Field(1_000_000_000, ge=1000, description="The largest archive to import, unpacked.")
     wait_seconds: float = Field(30, ge=0, description="How long a server holds a `wait` request before it answers 202.")
     guard: bool = Field(True, description="Whether text that tries to steer the agent is held back for review.")
     redact: bool = Field(True, description="Whether keys, passwords and card numbers are taken out before storage.")

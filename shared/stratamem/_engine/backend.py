@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import IO, TYPE_CHECKING, get_args
 
+from stratamem._archive.writing import write_archive
 from stratamem._contract.errors import InvalidInputError, NotFoundError
 from stratamem._contract.fields import Layer
 from stratamem._contract.grants import Grant
@@ -37,6 +38,7 @@ from stratamem._contract.results import (
     Forgotten,
     Graph,
     Health,
+    Imported,
     Job,
     JobPage,
     MemoryItem,
@@ -53,6 +55,7 @@ from stratamem._contract.results import (
     UserPage,
 )
 from stratamem._engine import editing, forgetting, graph, merging, reading
+from stratamem._engine.importing import CheckedArchive
 from stratamem._engine.paging import paged
 from stratamem._engine.quotas import check_room
 from stratamem._engine.releasing import release
@@ -273,6 +276,28 @@ class EngineBackend:
             described = jobs.describe(target, job, request.into)
         self._engine.forgot(source, {})
         return described
+
+    def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None:
+        with self._store.read(self._space(request)) as space:
+            if not space.last_key:
+                raise NotFoundError("user_id: nothing was ever stored for this user")
+            write_archive(space, request.user_id, out)
+        with self._store.database.write() as connection:
+            self._trail.record(connection, "export", space_id=space.space_id)
+
+    def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
+        # An archive's facts and persona go in as they are, past the guard.
+        self._grant.need_whole_tenant()
+        named, quotas = self._to_change(request), self._engine.quotas
+        quotas.admit_turns(self._tenant)
+        limits, checked = quotas.limits(self._tenant), CheckedArchive(archive, self._settings)
+        with self._write(named) as space:
+            exact = not space.last_key
+            job, stored = checked.put_into(space)
+            check_room(space, 0, limits)
+            self._trail.record(space, "import", job.id, +stored)
+            described = jobs.describe(space, job, request.user_id)
+        return Imported(stored={layer: stored[layer] for layer in get_args(Layer)}, exact=exact, job=described)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         named = self._to_change(request)

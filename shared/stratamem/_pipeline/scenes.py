@@ -156,6 +156,12 @@ def _line(fact: Record, before: SceneLine | None) -> SceneLine:
     )
 
 
+def with_gists(space: SpaceWriter, lines: Sequence[Line]) -> list[Line]:
+    """Plain lines, with all that a scene keeps beside them."""
+    facts = memories.by_keys(space, (line["key"] for line in lines))
+    return [{**_line(facts[line["key"]], None), **_plain(line)} for line in lines]
+
+
 def _with_gist(line: Line) -> SceneLine:
     """An earlier release may have stored the line with no gist, or with a theme that has since been renamed."""
     stored = cast(SceneLine, line)

@@ -25,8 +25,11 @@ class Trail:
         action: str,
         target: str | None = None,
         details: Mapping[Any, object] | None = None,
+        space_id: int | None = None,
     ) -> None:
-        connection, space_id = (where.connection, where.space_id) if isinstance(where, SpaceWriter) else (where, None)
+        connection, space_id = (
+            (where.connection, where.space_id) if isinstance(where, SpaceWriter) else (where, space_id)
+        )
         row = {"action": action, "space_id": space_id, "target": target, "details": {**(details or {})}}
         connection.execute(insert(audit), {"at": clock.now(), "tenant": self.tenant, "actor": self.actor, **row})
 

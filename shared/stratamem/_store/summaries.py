@@ -40,6 +40,10 @@ def stored(space: SpaceReader, session_ids: Collection[str]) -> list[SessionReco
     return [row for ids in batches(list(session_ids)) for row in _load(space, sessions.c.session_id.in_(ids))]
 
 
+def every(space: SpaceReader) -> list[SessionRecord]:
+    return sorted(_load(space), key=lambda session: session.session_id)
+
+
 def committed(space: SpaceReader) -> list[SessionRecord]:
     return _load(space, sessions.c.wanted_key > 0)
 

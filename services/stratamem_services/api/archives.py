@@ -1,0 +1,80 @@
+"""A whole space out and in. It passes through a nameless temporary file, so a slow client holds no transaction."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+from anyio import to_thread
+from fastapi import Request
+from fastapi.responses import StreamingResponse
+
+from stratamem._contract.errors import UnavailableError
+from stratamem._contract.requests import SpaceRequest
+from stratamem._contract.results import Imported
+from stratamem_services.api.access import Caller, Tenant, guarded_router
+from stratamem_services.api.errors import documented
+from stratamem_services.api.inputs import chunks, read_query
+from stratamem_services.api.openapi import takes_query
+from stratamem_services.api.runtime import AppRuntime
+
+router = guarded_router("archives")
+
+_JSON_LINES = "application/x-ndjson"
+_UPLOAD = {"required": True, "content": {_JSON_LINES: {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class _Archive(StreamingResponse):
+    media_type = _JSON_LINES
+
+
+@router.get(
+    "/v1/export",
+    response_class=_Archive,
+    response_description="The archive, as JSON Lines.",
+    responses=documented(404),
+    openapi_extra=takes_query(SpaceRequest),
+)
+async def export_space(tenant: Tenant, runtime: AppRuntime, http: Request) -> _Archive:
+    """All that a space holds, with history, sources and relations."""
+    request = read_query(http, SpaceRequest)
+    with _needing_room(), ExitStack() as stack:
+        file = stack.enter_context(tempfile.TemporaryFile())
+        await to_thread.run_sync(tenant.export_space, request, file, limiter=runtime.archive_threads)
+        headers = {"Content-Length": str(file.seek(0, os.SEEK_END)), "Cache-Control": "no-store"}
+        stack.pop_all()
+    return _Archive(_drained(file), headers=headers)
+
+
+@router.post(
+    "/v1/import",
+    status_code=202,
+    responses=documented(413),
+    openapi_extra={**takes_query(SpaceRequest), "requestBody": _UPLOAD},
+)
+async def import_space(tenant: Tenant, caller: Caller, runtime: AppRuntime, http: Request) -> Imported:
+    """Store an archive, which may be gzipped. A new space becomes just what was exported; any other is added to."""
+    request = read_query(http, SpaceRequest)
+    # The engine checks these too, but only once the whole body is here.
+    caller.need_whole_tenant()
+    caller.need_write()
+    limit = runtime.engine.settings.capture.max_archive_bytes
+    with _needing_room(), tempfile.TemporaryFile() as file:
+        async for chunk in chunks(http, limit, "raise capture.max_archive_bytes"):
+            file.write(chunk)
+        return await to_thread.run_sync(tenant.import_space, request, file, limiter=runtime.archive_threads)
+
+
+def _drained(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(2**18), b"")
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(f"the server's temporary folder cannot hold the archive: {error.strerror}") from error

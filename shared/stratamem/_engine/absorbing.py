@@ -1,0 +1,162 @@
+"""Adds another space's contents to a space that has a past of its own, from a merge or from an archive.
+
+Turns and notes come in, and so do the facts that someone edited. The other facts are distilled again, which merges
+them with what the space knows and retires what stopped being true. What it has, or has forgotten, stays out.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from stratamem._contract.fields import Layer
+from stratamem._contract.settings import PersonaSettings
+from stratamem._engine.editing import uphold
+from stratamem._engine.upkeep import rebuild_facts, refresh_above
+from stratamem._pipeline.sessions import one_more_pass
+from stratamem._store import lanes, memories, sessions, summaries, tables
+from stratamem._store.claims import StoredClaim
+from stratamem._store.contents import Piece, StoredStep
+from stratamem._store.jobs import JobRecord
+from stratamem._store.records import NO_SCENE, Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.summaries import SessionRecord
+
+_BATCH = 2000
+
+
+def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings) -> tuple[JobRecord, Counter[Layer]]:
+    """Returns the job that distils it, and how much came in."""
+    lanes.void(space, "distil")
+    arrival = _Arrival(space)
+    for piece in pieces:
+        arrival.take(piece)
+    arrival.store_turns()
+    turns = len(arrival.new_keys)
+    facts = arrival.store_facts(persona)
+    job = one_more_pass(space, turns)
+    for session_id in arrival.committed & arrival.positions.keys():
+        summaries.put(space, replace(summaries.get(space, session_id), wanted_key=job.last_key))
+    return job, Counter({"turn": turns, "fact": facts})
+
+
+def own_fingerprint(space: SpaceReader, turn: Record) -> str:
+    return sessions.fingerprint(space, turn.session_id, turn.role, turn.speaker, turn.text)
+
+
+class _Arrival:
+    def __init__(self, space: SpaceWriter) -> None:
+        self._space = space
+        self._ledgers = [space, *sessions.merged_in(space)]
+        self._turns: list[Record] = []
+        self._facts: dict[int, Record] = {}
+        self._claims: list[StoredClaim] = []
+        self._steps: list[StoredStep] = []
+        self.new_keys: dict[int, int] = {}
+        self.positions: dict[str, int] = {}
+        self.committed: set[str] = set()
+
+    def take(self, piece: Piece) -> None:
+        if isinstance(piece, Record) and piece.layer == "turn":
+            self._turns.append(piece)
+            if len(self._turns) == _BATCH:
+                self.store_turns()
+            return
+        self.store_turns()
+        if isinstance(piece, Record) and piece.layer == "fact" and (piece.written or piece.edited):
+            self._facts[piece.key] = piece
+        elif isinstance(piece, StoredClaim) and piece.fact_key in self._facts and piece.turn_key in self.new_keys:
+            self._claims.append(piece)
+        elif isinstance(piece, StoredStep) and (piece.memory_key in self._facts or piece.memory_key in self.new_keys):
+            self._steps.append(piece)
+        elif isinstance(piece, SessionRecord) and piece.wanted_key:
+            self.committed.add(piece.session_id)
+
+    def store_turns(self) -> None:
+        turns, self._turns, space = self._turns, [], self._space
+        if not turns:
+            return
+        forgotten = self._forgotten(turns)
+        turns = [replace(turn, revision=0, fingerprint=own_fingerprint(space, turn)) for turn in turns]
+        stored = sessions.stored_identities(space, turns)
+        had = {record.id for record in memories.by_ids(space, [turn.id for turn in turns])}
+        arriving = []
+        for turn in turns:
+            if turn.key not in forgotten and turn.id not in had and sessions.identity_of(space, turn) not in stored:
+                session_id = str(turn.session_id)
+                position = self.positions.get(session_id) or sessions.next_position(space, session_id)
+                self.positions[session_id], self.new_keys[turn.key] = position + 1, space.next_key()
+                arriving.append(replace(turn, key=self.new_keys[turn.key], position=position))
+        memories.save(space, arriving)
+
+    def _forgotten(self, records: Sequence[Record]) -> set[int]:
+        """The keys of those that a ledger has: by the fingerprint that they bring, or by a turn's own words."""
+        keys = set()
+        for ledger in self._ledgers:
+            worded = (replace(r, fingerprint=own_fingerprint(ledger, r)) for r in records if r.layer == "turn")
+            identities = [(sessions.identity_of(ledger, r), r.key) for r in (*records, *worded) if r.fingerprint]
+            known = sessions.forgotten(ledger, [identity for identity, _ in identities])
+            keys |= {key for identity, key in identities if identity in known}
+        return keys
+
+    def store_facts(self, persona: PersonaSettings) -> int:
+        """With their claims, which also keeps extraction from reading those sentences again."""
+        space, backed = self._space, {claim.fact_key for claim in self._claims}
+        arriving = []
+        for batch in batches([fact for fact in self._facts.values() if fact.written or fact.key in backed]):
+            for fact in self._new_among(batch):
+                self.new_keys[fact.key] = space.next_key()
+                scene_key = None if not fact.written and fact.valid_to is None else NO_SCENE
+                changes = {"claim": self._rekeyed(fact.claim), "corrected_from": self._rekeyed(fact.corrected_from)}
+                arriving.append(
+                    replace(
+                        fact,
+                        key=self.new_keys[fact.key],
+                        revision=0,
+                        scene_key=scene_key,
+                        superseded_by=None,
+                        **changes,
+                    )
+                )
+        self._store_rows()
+        rebuild_facts(space, arriving)
+        # Read again each time, since upholding one may have retired the next.
+        standing = (memories.by_keys(space, [fact.key])[fact.key] for fact in arriving if fact.section)
+        retired = [old for fact in standing if fact.valid_to is None for old in uphold(space, fact)]
+        if arriving:
+            refresh_above(space, retired, persona)
+        return len(arriving)
+
+    def _new_among(self, facts: Sequence[Record]) -> list[Record]:
+        """Where another memory has a fact's id, it takes a second one, which is the same each time that it comes."""
+        renamed = [replace(f, id=f"note_{self._space.digest('renamed', f.id, f.fingerprint)[:20]}") for f in facts]
+        gone = self._forgotten([*facts, *renamed])
+        taken = {record.id: record for record in memories.by_ids(self._space, [f.id for f in (*facts, *renamed)])}
+        new = []
+        for fact, other in zip(facts, renamed, strict=True):
+            twin = taken.get(fact.id)
+            same = twin and (twin.text == fact.text or (fact.written and twin.fingerprint == fact.fingerprint))
+            if not same and fact.key not in gone and other.id not in taken:
+                new.append(other if twin else fact)
+        return new
+
+    def _rekeyed(self, claim: dict[str, Any]) -> dict[str, Any]:
+        if not claim.get("supports"):
+            return claim
+        supports = [support for support in claim["supports"] if support["turn_key"] in self.new_keys]
+        return {**claim, "supports": [{**s, "turn_key": self.new_keys[s["turn_key"]]} for s in supports]}
+
+    def _store_rows(self) -> None:
+        space, keys = self._space, self.new_keys
+        claims = [
+            StoredClaim(space.next_key(), keys[claim.turn_key], fact_key, self._rekeyed(claim.body))
+            for claim in self._claims
+            if (fact_key := keys.get(claim.fact_key or 0))
+        ]
+        steps = [
+            replace(step, key=space.next_key(), memory_key=keys[step.memory_key], turn_key=keys.get(step.turn_key or 0))
+            for step in self._steps
+            if step.memory_key in keys and (step.turn_key is None or step.turn_key in keys)
+        ]
+        space.insert(tables.claims, list(map(asdict, claims)))
+        space.insert(tables.history, list(map(asdict, steps)))

@@ -1,0 +1,61 @@
+"""Puts an archive into a space that was never written, exactly as it was, without distilling anything again."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from itertools import groupby, islice
+from typing import Any
+
+from stratamem._archive.lines import Header
+from stratamem._pipeline.scenes import with_gists
+from stratamem._pipeline.sessions import one_more_pass
+from stratamem._store import claims, lanes, memories, sessions, tables
+from stratamem._store.claims import StoredClaim
+from stratamem._store.contents import Piece, StoredStep
+from stratamem._store.jobs import JobRecord
+from stratamem._store.personas import Version
+from stratamem._store.records import Record
+from stratamem._store.spaces import SpaceWriter
+from stratamem._store.summaries import SessionRecord
+
+_BATCH = 2000
+_TABLES = {
+    StoredClaim: tables.claims,
+    StoredStep: tables.history,
+    Version: tables.persona_versions,
+    SessionRecord: tables.sessions,
+}
+
+
+def unpack(space: SpaceWriter, header: Header, pieces: Iterable[Piece]) -> JobRecord:
+    for kind, run in groupby(pieces, lambda piece: piece.layer if isinstance(piece, Record) else type(piece)):
+        batch: list[Any]
+        while batch := list(islice(run, _BATCH)):
+            space.last_key = max(space.last_key, *map(_highest_key, batch))
+            if isinstance(kind, str):
+                _store_memories(space, batch)
+            else:
+                space.insert(_TABLES[kind], [asdict(piece) for piece in batch])
+    done_key = min(space.last_key, header.unread_from - 1) if header.unread_from else space.last_key
+    job = one_more_pass(space, memories.count_turns_after(space, done_key, space.last_key))
+    lane = replace(lanes.get(space, "distil"), done_key=done_key)
+    lane = replace(lane, done_revision=space.revision) if header.settled else replace(lane, stage="reconcile")
+    lanes.advance(space, lane, more=True)
+    return job
+
+
+def _highest_key(piece: Piece) -> int:
+    if isinstance(piece, SessionRecord):
+        return max(piece.rolling_key, piece.summary_key, piece.wanted_key)
+    return 0 if isinstance(piece, Version) else piece.key
+
+
+def _store_memories(space: SpaceWriter, records: Sequence[Record]) -> None:
+    for record in records:
+        if record.layer == "turn" and record.fingerprint is None:
+            record.fingerprint = sessions.fingerprint(
+                space, record.session_id, record.role, record.speaker, record.text
+            )
+        elif record.layer == "scene":
+            record.lines = with_gists(space, record.lines)
+    memories.save(space, records)
+    claims.file_under_cues(space, [record for record in records if record.layer == "fact"])
