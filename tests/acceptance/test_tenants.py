@@ -62,6 +62,7 @@ def test_users_and_sessions_are_listed_with_their_counts(open_tenant):
 
     counts = {user.user_id: (user.memories["turn"], user.memories["fact"]) for user in memory.users()}
     assert counts == {"ana": (3, 1), "team": (0, 1)}
+    assert [job.turns for job in memory.jobs(user_id="ana", status="recent")] == [1, 2]
     first, second = memory.sessions(user_id="ana")
     assert (first.session_id, second.session_id, second.turn_count) == ("a", "b", 2)
     assert (second.first_at.day, second.last_at.day) == (1, 2)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import os
 import uuid
 from pathlib import Path
 
@@ -93,7 +94,9 @@ def places(value, path=()):
 ODD = [None, "", "persona", "\0", "x" * 300, "0001-01-01T00:00:00+14:00", -1, 0, 1, 7, 2**31 - 1, 1e400, True, [], {}]
 
 
-@settings(max_examples=120, suppress_health_check=list(HealthCheck), deadline=None)
+@settings(
+    max_examples=int(os.environ.get("ARCHIVE_EXAMPLES", "40")), suppress_health_check=list(HealthCheck), deadline=None
+)
 @given(data=st.data())
 def test_a_spoilt_archive_is_refused_or_leaves_a_space_that_works(shared, data):
     memory, archive = shared

@@ -37,6 +37,7 @@ class AsyncMemory(Twin):
     session = awaited(Memory.session)
     job = awaited(Memory.job)
     failed_jobs = iterated(Memory.failed_jobs)
+    jobs = iterated(Memory.jobs)
     retry = awaited(Memory.retry)
     used = awaited(Memory.used)
     recall = awaited(Memory.recall)

@@ -132,6 +132,12 @@ class Memory(Client[Backend]):
 
     def failed_jobs(self, *, user_id: str | None = None) -> Iterator[Job]:
         """The tenant's failed jobs, or one user's."""
+        return self.jobs(user_id=user_id, status="failed")
+
+    def jobs(
+        self, *, user_id: str | None = None, status: Literal["open", "failed", "recent"] = "open"
+    ) -> Iterator[Job]:
+        """The tenant's jobs, or one user's. `open` is queued or running, and `recent` is one user's latest hundred."""
         request = request_of(FailedJobsRequest, locals())
         return self._listing(lambda backend, page: backend.failed_jobs(page), request)
 
