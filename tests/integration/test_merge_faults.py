@@ -3,6 +3,7 @@
 import pytest
 
 from stratamem import ConflictError
+from stratamem._engine.retention import CleanUp
 from tests.support.helpers import fact_about, said, texts
 
 SECRET = said("My locker code word is quillfern.", id="m1")
@@ -51,3 +52,23 @@ def test_a_shortened_turn_that_was_merged_there_and_back_can_be_sent_again(open_
     memory.merge(user_id="rui", into="ana")
     assert memory.add(TWO_THINGS, user_id="ana", mode=mode).stored == 0
     assert texts(memory, "turn") == ["I keep bees. […]"]
+
+
+def test_a_fact_stays_superseded_through_a_merge_after_its_successor_was_forgotten(open_memory):
+    memory = open_memory()
+    moves = [said("I live in Lisbon.", "2024-01-05"), said("I live in Porto.", "2025-01-05")]
+    memory.add(moves, user_id="visitor", wait=True)
+    memory.delete(fact_about(memory, "Porto", "visitor").id, user_id="visitor")
+    memory.merge(user_id="visitor", into="ana", wait=True)
+    assert fact_about(memory, "Lisbon").status == "superseded"
+    assert memory.persona(user_id="ana").text == ""
+
+
+def test_a_fact_that_outlived_the_talk_around_it_survives_a_merge(open_memory):
+    memory = open_memory(retention={"turn_days": 30})
+    talk = [said("Where do you live?", "2024-01-05", role="assistant"), said("Porto.", "2024-01-05")]
+    memory.add(talk, user_id="visitor", wait=True)
+    CleanUp(memory.engine).run()
+    assert texts(memory, "fact", "visitor") == ["User lives in Porto."]
+    memory.merge(user_id="visitor", into="ana", wait=True)
+    assert texts(memory, "fact") == ["User lives in Porto."]

@@ -1,10 +1,10 @@
 """Moves one user's memory into another's space, such as a visitor's into the account that they sign in to.
 
-Turns and notes move, and so do the facts that someone edited. The other facts are distilled again where they arrive,
-which merges them with what that space knows and retires what stopped being true.
+Turns and notes move, and so do the facts that their turns no longer tell in full, such as edited ones. The others are
+distilled again where they arrive, which merges them with what that space knows and retires what stopped being true.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import select
@@ -27,12 +27,14 @@ def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) ->
     lanes.void(target, "distil")
     new_keys: dict[int, int] = {}
     whole: set[int] = set()
+    excerpts: set[str] = set()
     for turns in _all(source, "turn"):
         whole.update(turn.key for turn in turns if turn.fingerprint == _fingerprint(source, turn))
+        excerpts.update(turn.id for turn in turns if turn.kind == "excerpt")
         new_keys |= _move_turns(target, turns)
     moved = len(new_keys)
     for facts in _all(source, "fact"):
-        _move_facts(source, target, [fact for fact in facts if fact.written or fact.edited], new_keys, persona)
+        _move_facts(source, target, [fact for fact in facts if _must_move(fact, excerpts)], new_keys, persona)
     _move_history(source, target, new_keys)
     job = one_more_pass(target, moved)
     for session in summaries.committed(source):
@@ -46,6 +48,13 @@ def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) ->
     source.mark(merged_into=target.space_id)
     sessions.inherit_ledger(target, source)
     return job
+
+
+def _must_move(fact: Record, excerpts: Container[str]) -> bool:
+    """Whether distilling its turns again could miss it, or miss that a fact since forgotten had ended it."""
+    lost_its_successor = fact.valid_to is not None and fact.superseded_by is None
+    lost_its_context = any(turn_id in excerpts for turn_id, *_ in fact.sources)
+    return fact.written or bool(fact.edited) or lost_its_successor or lost_its_context
 
 
 def _all(space: SpaceReader, layer: Layer) -> Iterator[list[Record]]:
