@@ -1,0 +1,1 @@
+"""Makes the stored-data fixtures of the current schema, through the public API alone."""
