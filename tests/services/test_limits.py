@@ -3,6 +3,8 @@
 import json
 import re
 import resource
+import socket
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +18,7 @@ from stratamem._contract.admin import CreateKeyRequest, SetTenantRequest
 from stratamem._contract.json_values import MAX_JSON_VALUES
 from stratamem._contract.settings import CaptureSettings
 from stratamem._engine import quotas
+from tests.support.helpers import eventually
 from tests.support.servers import ServerProcess
 
 BODY = CaptureSettings().max_body_bytes
@@ -215,3 +218,17 @@ def test_marks_inside_strings_do_not_count_as_json_values(capped, someone):
     assert capped.post("/v1/turns", json={"user_id": someone, "messages": commas}).status_code == 202
     refused = capped.post("/v1/turns", json={"user_id": someone, "messages": [0] * MAX_JSON_VALUES})
     assert (refused.status_code, "JSON values" in refused.text) == (413, True)
+
+
+def test_a_tenant_has_only_a_few_archives_under_way(live):
+    address = ("127.0.0.1", httpx2.URL(live.url).port)
+    start = f"POST /v1/import?user_id=ana HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {live.key}\r\n"
+    live.http.post("/v1/turns", json={"user_id": "ana", "messages": ["Hello."]})
+    with ExitStack() as stack:
+        for _ in range(4):
+            connection = stack.enter_context(socket.create_connection(address))
+            connection.sendall(f"{start}Expect: 100-continue\r\nContent-Length: 9\r\n\r\n".encode())
+            assert b"100 Continue" in connection.recv(4096)
+        assert live.http.get("/v1/export?user_id=ana").status_code == 429
+    eventually(lambda: live.http.get("/v1/export?user_id=ana").status_code == 200)
+    assert [live.http.get("/v1/export?user_id=ana").text.count("Hello.") for _ in range(6)] == [1] * 6

@@ -30,8 +30,9 @@ spec:
             - {name: tmp, mountPath: /tmp}
             - {name: authorities, mountPath: /etc/stratamem/authorities, readOnly: true}
       volumes:
+        # Exports and imports pass through it.
         - name: tmp
-          emptyDir: {sizeLimit: 512Mi}
+          emptyDir: {sizeLimit: 8Gi}
         # The certificates of private authorities that signed your servers' certificates.
         - name: authorities
           configMap: {name: authorities, optional: true}

@@ -2,15 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import IO
+from collections.abc import AsyncIterator
+from typing import IO, Annotated
 
 from anyio import to_thread
-from fastapi import Request
+from fastapi import Depends, Request
 from fastapi.responses import StreamingResponse
 
-from stratamem._contract.errors import UnavailableError
+from stratamem._contract.errors import RateLimitedError, UnavailableError
 from stratamem._contract.requests import SpaceRequest
 from stratamem._contract.results import Imported
 from stratamem_services.api.access import Caller, Tenant, guarded_router
@@ -21,12 +20,30 @@ from stratamem_services.api.runtime import AppRuntime
 
 router = guarded_router("archives")
 
+_SPOOLS_A_TENANT = 4
 _JSON_LINES = "application/x-ndjson"
 _UPLOAD = {"required": True, "content": {_JSON_LINES: {"schema": {"type": "string", "format": "binary"}}}}
 
 
 class _Archive(StreamingResponse):
     media_type = _JSON_LINES
+
+
+async def _spool(runtime: AppRuntime, caller: Caller) -> AsyncIterator[IO[bytes]]:
+    """It lasts until the answer has been sent. Each may be large, so a tenant has only a few at a time."""
+    if runtime.spools[caller.tenant] >= _SPOOLS_A_TENANT:
+        raise RateLimitedError(f"a tenant may have {_SPOOLS_A_TENANT} exports and imports under way at a time", 5)
+    runtime.spools[caller.tenant] += 1
+    try:
+        with tempfile.TemporaryFile() as file:
+            yield file
+    except OSError as error:
+        raise UnavailableError(f"the server's temporary folder cannot hold the archive: {error.strerror}") from error
+    finally:
+        runtime.spools.subtract([caller.tenant])
+
+
+_Spool = Annotated[IO[bytes], Depends(_spool)]
 
 
 @router.get(
@@ -36,15 +53,13 @@ class _Archive(StreamingResponse):
     responses=documented(404),
     openapi_extra=takes_query(SpaceRequest),
 )
-async def export_space(tenant: Tenant, runtime: AppRuntime, http: Request) -> _Archive:
+async def export_space(tenant: Tenant, runtime: AppRuntime, http: Request, file: _Spool) -> _Archive:
     """All that a space holds, with history, sources and relations."""
     request = read_query(http, SpaceRequest)
-    with _needing_room(), ExitStack() as stack:
-        file = stack.enter_context(tempfile.TemporaryFile())
-        await to_thread.run_sync(tenant.export_space, request, file, limiter=runtime.archive_threads)
-        headers = {"Content-Length": str(file.seek(0, os.SEEK_END)), "Cache-Control": "no-store"}
-        stack.pop_all()
-    return _Archive(_drained(file), headers=headers)
+    await to_thread.run_sync(tenant.export_space, request, file, limiter=runtime.archive_threads)
+    headers = {"Content-Length": str(file.seek(0, os.SEEK_END)), "Cache-Control": "no-store"}
+    file.seek(0)
+    return _Archive(iter(lambda: file.read(2**18), b""), headers=headers)
 
 
 @router.post(
@@ -53,28 +68,13 @@ async def export_space(tenant: Tenant, runtime: AppRuntime, http: Request) -> _A
     responses=documented(413),
     openapi_extra={**takes_query(SpaceRequest), "requestBody": _UPLOAD},
 )
-async def import_space(tenant: Tenant, caller: Caller, runtime: AppRuntime, http: Request) -> Imported:
+async def import_space(tenant: Tenant, caller: Caller, runtime: AppRuntime, http: Request, file: _Spool) -> Imported:
     """Store an archive, which may be gzipped. A new space becomes just what was exported; any other is added to."""
     request = read_query(http, SpaceRequest)
     # The engine checks these too, but only once the whole body is here.
     caller.need_whole_tenant()
     caller.need_write()
     limit = runtime.engine.settings.capture.max_archive_bytes
-    with _needing_room(), tempfile.TemporaryFile() as file:
-        async for chunk in chunks(http, limit, "raise capture.max_archive_bytes"):
-            file.write(chunk)
-        return await to_thread.run_sync(tenant.import_space, request, file, limiter=runtime.archive_threads)
-
-
-def _drained(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(2**18), b"")
-
-
-@contextmanager
-def _needing_room() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UnavailableError(f"the server's temporary folder cannot hold the archive: {error.strerror}") from error
+    async for chunk in chunks(http, limit, "raise capture.max_archive_bytes"):
+        file.write(chunk)
+    return await to_thread.run_sync(tenant.import_space, request, file, limiter=runtime.archive_threads)

@@ -1,6 +1,7 @@
 """What the routes of one app share."""
 
 import threading
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -21,6 +22,8 @@ class Runtime:
     # Storing a large request is mostly Python, so a second at once would gain little and slow every small one.
     import_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(1))
     archive_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
+    spools: Counter[str] = field(default_factory=Counter)
+    """The exports and imports under way, by tenant."""
 
 
 async def _runtime(request: Request) -> Runtime:

@@ -11,7 +11,7 @@ USER = "user"
 UNTYPED = "thing"
 _THE_USER = re.compile(r"^(?:the )?user\b|^用户")
 _USER_IN_TEXT = re.compile(r"\bUser\b|^[Tt]he user\b|用户")
-_SEVERAL = re.compile(r"(?:'s |的).*?((?<=ss)es|s|(?<=child)ren|们)$")
+_SEVERAL = re.compile(r"^(?>.*?(?:'s |的)).*?((?<=ss)es|s|(?<=child)ren|们)$")
 
 
 class Rank(IntEnum):
