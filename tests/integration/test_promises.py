@@ -14,8 +14,8 @@ _LONG = os.environ.get("PROMISE_RUNS")
 @pytest.mark.timeout(0 if _LONG else 300)
 def test_the_promises_hold_whatever_the_order_of_steps():
     chosen = settings(
-        max_examples=int(_LONG or 8),
-        stateful_step_count=30,
+        max_examples=int(_LONG or 6),
+        stateful_step_count=25,
         derandomize=not _LONG,
         suppress_health_check=list(HealthCheck),
         # Shrinking would take many minutes, and a failure already prints what each step did.

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import closing
 
 import httpx2
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ from stratamem import Admin, Memory, Recall
 from stratamem_services.api.app import PUBLIC, _app
 
 _LONG = os.environ.get("API_EXAMPLES")
+PATIENCE = pytest.mark.timeout(0 if _LONG else 600)
 _CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_headers_conformance]
 _SAID = [
     {"role": "user", "name": "Ana", "id": "m1", "content": "I live in Porto. I'm allergic to sesame."},

@@ -110,9 +110,14 @@ def _move_facts(
     target.insert(
         tables.claims,
         [
-            {"key": target.next_key(), "turn_key": new_keys[c.turn_key], "fact_key": fact_key, "body": c.body}
-            for c in stated
-            if (fact_key := new_keys.get(c.fact_key or 0))
+            {
+                "key": target.next_key(),
+                "turn_key": new_keys[claim.turn_key],
+                "fact_key": fact_key,
+                "body": claims.with_supports_at(claim, new_keys),
+            }
+            for claim in stated
+            if (fact_key := new_keys.get(claim.fact_key or 0))
         ],
     )
     rebuild_facts(target, arriving)

@@ -13,7 +13,8 @@ from stratamem._contract.fields import Layer
 from stratamem._contract.policies import retention_of
 from stratamem._contract.settings import PersonaSettings, RetentionSettings
 from stratamem._engine import forgetting
-from stratamem._engine.upkeep import refresh_above
+from stratamem._engine.upkeep import rebuild_facts, refresh_above
+from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.sessions import forget_in_summaries
 from stratamem._store import ageing, audit, claims, clock, cuts, memories, tables, tenants, vectors
 from stratamem._store.audit import Trail
@@ -113,7 +114,7 @@ def _rules(policy: RetentionSettings) -> Iterator[tuple[ColumnElement[bool], _Re
         yield ageing.old_in_layer("scene", _days_ago(policy.scene_days)), _drop_scenes
 
 
-def _trim_turns(space: SpaceWriter, turns: Sequence[Record], _persona: PersonaSettings) -> Counter[Layer]:
+def _trim_turns(space: SpaceWriter, turns: Sequence[Record], persona: PersonaSettings) -> Counter[Layer]:
     """A turn that facts rest on is cut down to their sentences, so they still cite it and are forgotten with it."""
     quotes: defaultdict[int, set[str]] = defaultdict(set)
     for claim in claims.of_turns(space, [turn.key for turn in turns]):
@@ -124,7 +125,12 @@ def _trim_turns(space: SpaceWriter, turns: Sequence[Record], _persona: PersonaSe
         turn.kind = "excerpt"
     memories.save(space, excerpts)
     vectors.discard(space, list(quotes))
-    forgetting.remove(space, [turn for turn in turns if turn.key not in quotes])
+    gone = {turn.key: turn for turn in turns if turn.key not in quotes}
+    loosened = claims.drop_supports(space, claims.leaning_on(space, list(gone.values()), SUPPORT_REACH), gone)
+    forgetting.remove(space, list(gone.values()))
+    if facts := list(memories.by_keys(space, (claim.fact_key for claim in loosened if claim.fact_key)).values()):
+        rebuild_facts(space, facts)
+        refresh_above(space, facts, persona)
     forget_in_summaries(space, {turn.session_id for turn in turns if turn.session_id})
     forgetting.interrupt(space)
     return Counter({"turn": len(turns)})

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,6 +76,24 @@ def attach(space: SpaceWriter, fact_of_claim: Mapping[int, int]) -> None:
     if fact_of_claim:
         statement = update(claims).where(space.owns(claims), claims.c.key == bindparam("target"))
         space.connection.execute(statement, [{"target": key, "fact_key": fact} for key, fact in fact_of_claim.items()])
+
+
+def with_supports_at(claim: StoredClaim, new_keys: Mapping[int, int]) -> dict[str, Any]:
+    """Its body, leaning only on these turns, by their new keys."""
+    kept = [support for support in claim.body.get("supports", ()) if support["turn_key"] in new_keys]
+    return {**claim.body, "supports": [{**support, "turn_key": new_keys[support["turn_key"]]} for support in kept]}
+
+
+def drop_supports(space: SpaceWriter, leaning: Sequence[StoredClaim], gone: Container[int]) -> list[StoredClaim]:
+    """Have these claims stand without those turns. Returns the ones that leant on any."""
+    changed = []
+    for claim in leaning:
+        kept = [support for support in claim.body["supports"] if support["turn_key"] not in gone]
+        if kept != claim.body["supports"]:
+            changing = update(claims).where(space.owns(claims), claims.c.key == claim.key)
+            space.connection.execute(changing.values(body={**claim.body, "supports": kept}))
+            changed.append(claim)
+    return changed
 
 
 def discard(space: SpaceWriter, keys: Sequence[int]) -> None:

@@ -98,7 +98,7 @@ class Promises(RuleBasedStateMachine):
     def begin_with_some_facts(self, dice):
         for _ in range(5):
             self.add(dice)
-        self.catch_up(dice)
+        self.forget_what_a_run_has_read(dice)
 
     @invariant()
     def the_spaces_hold_what_the_model_does(self):
@@ -322,6 +322,20 @@ class Promises(RuleBasedStateMachine):
             dice.choice([*others, self.clean_up, self.write_note, self.catch_up])(dice)
         self.the_spaces_hold_what_the_model_does()
         self.commit_late(dice)
+
+    @step
+    def forget_what_a_run_has_read(self, dice):
+        self.add(dice)
+        space, memory, user = self.enter(self.requests[-1][0])
+        for _ in range(dice.randrange(4)):
+            for lane in self.rig.due():
+                self.rig.run(*lane)
+        self.pause_runs(dice)
+        for turn_id in list(space.turns)[-2:]:
+            self.tell("forget", space.turns.pop(turn_id).message.content)
+            memory.delete(turn_id, **user)
+        self.commit_late(dice)
+        self.catch_up(dice)
 
     @step
     def pause_runs(self, dice):
