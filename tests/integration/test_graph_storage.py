@@ -1,7 +1,28 @@
 import sqlite3
 from contextlib import closing
 
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import NullPool, create_engine
+
+from stratamem._store.schema import MIGRATIONS
 from tests.support.helpers import said
+
+
+def take_back(file, revision):
+    """Leaves the store with only the tables and columns that it had at that revision."""
+    older = file.with_name("older.db")
+    with create_engine(f"sqlite:///{older}", poolclass=NullPool).begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, revision)
+    with closing(sqlite3.connect(older)) as connection, connection:
+        connection.execute("ATTACH ? AS newer", [str(file)])
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
+        for (table,) in connection.execute(tables).fetchall():
+            columns = ", ".join(f'"{row[1]}"' for row in connection.execute(f"PRAGMA main.table_info({table})"))
+            connection.execute(f"INSERT OR REPLACE INTO main.{table} SELECT {columns} FROM newer.{table}")
+    older.replace(file)
 
 
 def test_facts_stored_before_the_graph_are_in_it_after_the_migration(open_memory, tmp_path):
@@ -12,10 +33,7 @@ def test_facts_stored_before_the_graph_are_in_it_after_the_migration(open_memory
     memory.write("A lead.", user_id="ana", relations=[{"subject": "Rita", "predicate": "owns", "object": "Acme"}])
     before = [memory.graph("User", user_id=user, hops=2) for user in ("ana", "bo")]
     memory.close()
-    with closing(sqlite3.connect(tmp_path / "store" / "stratamem.db")) as connection:
-        connection.executescript(
-            "DROP TABLE mentions; DROP TABLE aliases; UPDATE alembic_version SET version_num = '0002'"
-        )
+    take_back(tmp_path / "store" / "stratamem.db", "0002")
     memory = open_memory()
     assert [memory.graph("User", user_id=user, hops=2) for user in ("ana", "bo")] == before
     assert "Acme" in {entity.name for entity in before[0].neighbours}
