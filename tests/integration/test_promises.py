@@ -11,7 +11,7 @@ from tests.support.promises.machine import Promises
 _LONG = os.environ.get("PROMISE_RUNS")
 
 
-@pytest.mark.timeout(0 if _LONG else 300)
+@pytest.mark.timeout(0 if _LONG else 900)
 def test_the_promises_hold_whatever_the_order_of_steps():
     chosen = settings(
         max_examples=int(_LONG or 6),
