@@ -26,6 +26,7 @@ http {{
         proxy_read_timeout 300s;
         proxy_set_header Host $http_host;
         location /v1/recall {{ proxy_pass {recall}; }}
+        location ~ ^/(mcp|mem0)(/|$) {{ proxy_pass {recall}; }}
         location / {{ proxy_pass {ingest}; }}
     }}
 }}

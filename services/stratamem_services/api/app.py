@@ -14,6 +14,8 @@ from stratamem_services.api.observe import Observe
 from stratamem_services.api.openapi import DocumentedApp
 from stratamem_services.api.runtime import Runtime
 from stratamem_services.console import routes as console
+from stratamem_services.mcp import routes as mcp
+from stratamem_services.mem0 import routes as mem0
 
 ALL_BUT_RECALL = (
     ingest.router,
@@ -24,7 +26,8 @@ ALL_BUT_RECALL = (
     admin.router,
     console.router,
 )
-PUBLIC = (recall.router, *ALL_BUT_RECALL)
+RECALLING = (recall.router, mcp.router, mem0.router)
+PUBLIC = (*RECALLING, *ALL_BUT_RECALL)
 
 _DESCRIPTION = """\
 Long-term memory for AI agents: turns in, the right context out.

@@ -18,6 +18,7 @@ from stratamem_services.cli import (
     imports,
     jobs,
     keys,
+    mcp,
     memories,
     output,
     recall,
@@ -41,7 +42,7 @@ app.command("release")(memories.release)
 app.command("serve")(server.serve)
 app.command("audit")(tenants.audit)
 app.command("clean-up")(tenants.clean_up)
-for _name, _command in (files.COMMANDS | checks.COMMANDS | backups.COMMANDS).items():
+for _name, _command in (mcp.COMMANDS | files.COMMANDS | checks.COMMANDS | backups.COMMANDS).items():
     app.command(_name)(_command)
 app.add_typer(keys.keys, name="keys")
 app.add_typer(tenants.tenants, name="tenants")

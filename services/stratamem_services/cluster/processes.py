@@ -10,8 +10,7 @@ from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.required import required
 from stratamem._cluster.shard import Shard
 from stratamem._contract.settings import Settings
-from stratamem_services.api import recall
-from stratamem_services.api.app import ALL_BUT_RECALL
+from stratamem_services.api.app import ALL_BUT_RECALL, RECALLING
 from stratamem_services.api.server import Address, Server, exit_on_signal
 from stratamem_services.cluster.shard_app import shard_router
 from stratamem_workers.queues import Dispatcher
@@ -26,9 +25,11 @@ def _ingest(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
     return ALL_BUT_RECALL
 
 
-def _recall(engine: ClusterEngine, _stack: ExitStack) -> Sequence[APIRouter]:
+def _recall(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
     engine.start_recalling()
-    return (recall.router,)
+    # MCP's tools and Mem0's routes write as well.
+    stack.enter_context(closing(Dispatcher(engine)))
+    return RECALLING
 
 
 def _shard(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:

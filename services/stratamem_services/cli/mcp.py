@@ -1,0 +1,5 @@
+"""`mcp`."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

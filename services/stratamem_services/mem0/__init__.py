@@ -1,0 +1,1 @@
+"""Mem0's hosted API, as its own client speaks it."""
