@@ -1,5 +1,98 @@
-"""The routes under `/mcp`."""
+"""`POST /mcp`: the key and the URL decide whose memory it is, anew for each request."""
 
-from fastapi import APIRouter
+import json
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
 
-router = APIRouter(include_in_schema=False)
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+
+from stratamem import InvalidInputError, Memory, StratamemError
+from stratamem._client.link import Link
+from stratamem._contract import requests
+from stratamem._contract.fields import Name, parse
+from stratamem._contract.grants import Grant
+from stratamem_services.api.access import Caller, Tenant
+from stratamem_services.api.errors import error_response
+from stratamem_services.api.inputs import chunks, read_query
+from stratamem_services.api.runtime import AppRuntime
+from stratamem_services.mcp.connection import MOST_TEAMS, Connection, Spaces
+
+# The SDK parses a body on the event loop, and no tool takes more than this.
+_MOST_BODY_BYTES = 2**20
+_REFUSED = -32000
+
+
+class _JsonRpcErrors(APIRoute):
+    """An MCP client shows the cause of a refusal only if it comes as a JSON-RPC error."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_or_refuse(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except StratamemError as error:
+                usual = error_response(error)
+                cause = {"code": _REFUSED, "message": str(error), "data": {"code": error.code}}
+                headers = {name: value for name, value in usual.headers.items() if name != "content-length"}
+                return Response(json.dumps({"jsonrpc": "2.0", "id": None, "error": cause}), usual.status_code, headers)
+
+        return handle_or_refuse
+
+
+router = APIRouter(include_in_schema=False, route_class=_JsonRpcErrors)
+
+
+class _Options(requests.Request):
+    user_id: Name | None = None
+    read_only: bool = False
+
+
+class _Team(requests.Request):
+    also: Name
+
+
+async def _asked(request: Request, grant: Caller) -> tuple[Spaces, bool]:
+    """The spaces, and whether they may only be read."""
+
+    def part(parameters: list[bytes]) -> Request:
+        return Request({"type": "http", "query_string": b"&".join(parameters)})
+
+    # `also` alone may be repeated, so each is read by itself.
+    given = request.scope["query_string"].split(b"&")
+    also = [read_query(part([one]), _Team).also for one in given if one.startswith(b"also=")]
+    options = read_query(part([one for one in given if not one.startswith(b"also=")]), _Options)
+    return _spaces(grant, options.user_id, also), options.read_only or grant.access == "read"
+
+
+def _spaces(grant: Grant, user_id: str | None, also: list[str]) -> Spaces:
+    grant.need_tenant()
+    if (user_id := user_id or grant.user_id) is None:
+        raise InvalidInputError("user_id: this key is not bound to a user, so name one in the URL: /mcp?user_id=ID")
+    if not also and len(grant.teams) > MOST_TEAMS:
+        raise InvalidInputError(f"also: this key has more than {MOST_TEAMS} teams, so name those to search in the URL")
+    grant.need_space(user_id)
+    for team in also:
+        grant.need_space(team, "also")
+    return parse(Spaces, {"user_id": user_id, "also": also or sorted(grant.teams)})
+
+
+async def _body(request: Request, runtime: AppRuntime) -> bytes:
+    limit = min(_MOST_BODY_BYTES, runtime.engine.settings.capture.max_body_bytes)
+    return b"".join([chunk async for chunk in chunks(request, limit, "send a shorter text")])
+
+
+@router.post("/mcp")
+def exchange(
+    tenant: Tenant,
+    runtime: AppRuntime,
+    asked: Annotated[tuple[Spaces, bool], Depends(_asked)],
+    body: Annotated[bytes, Depends(_body)],
+) -> Response:
+    # Here, in a thread, so that the SDK slows neither the server's start nor its other requests.
+    from stratamem_services.mcp.streamable import Exchange
+
+    spaces, read_only = asked
+    connection = Connection(Memory._over(Link(lambda: (tenant, lambda: None))), spaces)
+    return Exchange(connection, body, read_only=read_only, write_threads=runtime.write_threads)

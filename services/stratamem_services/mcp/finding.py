@@ -1,0 +1,72 @@
+"""Finds the facts that answer a question, however it is worded.
+
+A fact says "User moved to Porto.", which is far from "Where do I live?" both in words and in meaning. So the question
+is also asked in the facts' own voice, and of the turns, which are in the asker's.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stratamem import Hit, Recall
+from stratamem._contract.fields import MAX_QUERY_CHARS, Layer
+from stratamem_services.mcp.connection import Connection
+
+_TOKENS_A_HIT, _LEAST_TOKENS = 150, 600
+_LEADING_TURNS = 3
+_THIRD_PERSON = (
+    (re.compile(r"\b(?:my|mine|our|ours)\b", re.I | re.A), "user's"),
+    (re.compile(r"\b(?:i|we)(?:['’](?:m|re|ve|d|ll))?\b(?![./-]\w)|\b(?:me|myself)\b", re.I | re.A), "user"),
+    (re.compile("我们|我們|我"), "用户"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    hits: list[Hit]
+    degraded: bool
+    turns_match: bool
+
+
+def search(connection: Connection, query: str, layers: Sequence[Layer], limit: int, **period: str | None) -> Recall:
+    return connection.memory.recall(
+        query[:MAX_QUERY_CHARS],
+        user_id=connection.user_id,
+        also=connection.spaces.also,
+        layers=layers,
+        limit=limit,
+        budget=max(_LEAST_TOKENS, limit * _TOKENS_A_HIT),
+        since=period.get("since"),
+        until=period.get("until"),
+    )
+
+
+def facts_for(connection: Connection, query: str, limit: int) -> Facts:
+    wordings = dict.fromkeys([query, in_third_person(query)])
+    direct = [search(connection, wording, ["fact", "scene"], limit) for wording in wordings]
+    turns = search(connection, query, ["turn"], _LEADING_TURNS)
+    hits = [*(hit for found in direct for hit in found.hits), *_facts_of(connection, turns.hits)]
+    best: dict[tuple[str, str], Hit] = {}
+    for hit in sorted(hits, key=lambda hit: -hit.score):
+        best.setdefault((hit.user_id, hit.id), hit)
+    return Facts(list(best.values())[:limit], any(found.degraded for found in (*direct, turns)), bool(turns.hits))
+
+
+def in_third_person(query: str) -> str:
+    for pronouns, noun in _THIRD_PERSON:
+        query = pronouns.sub(noun, query)
+    return query
+
+
+def _facts_of(connection: Connection, turns: Sequence[Hit]) -> list[Hit]:
+    """The facts that cite these turns, each with its turn's score. The turns' own words are sure to find them."""
+    said = [turn for turn in turns if turn.role == "user"]
+    if not said:
+        return []
+    scores = {(turn.user_id, turn.id): turn.score for turn in said}
+    words = "\n".join(turn.text or turn.summary for turn in said)
+    facts = []
+    for fact in search(connection, words, ["fact"], 4 * len(said)).hits:
+        if score := max((scores.get((fact.user_id, source.turn_id), 0) for source in fact.sources), default=0):
+            facts.append(fact.model_copy(update={"score": score}))
+    return facts
