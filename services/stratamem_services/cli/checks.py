@@ -10,6 +10,7 @@ import typer
 from stratamem._contract.callers import check_tenant
 from stratamem._contract.fields import parse
 from stratamem._contract.requests import SpaceRequest
+from stratamem._contract.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.cluster import spaces_left
 from stratamem_services.cli.engines import DataOrCluster, open_engine
@@ -28,7 +29,7 @@ _User = Annotated[
     typer.Option("--user", metavar="ID", help="Only this user, of --tenant or of `default`.", callback=opt.as_typed),
 ]
 # Opening the store starts no work, so that a check alone changes nothing.
-_AT_REST = {"pipeline": {"workers": 0}, "retention": {"sweep_seconds": 0}}
+_AT_REST = {"pipeline": {"workers": 0}, "retention": {"sweep_seconds": 0}, "files": {"folder": None}}
 _STALLED_SECONDS = 600
 _SERVER_SECONDS = 120
 _MOST_LINES = 50
@@ -45,7 +46,7 @@ def health_check(
     data: DataOrCluster = None,
     config: opt.Config = None,
 ) -> None:
-    """Compare SQL with the indexes. Exits with 1 while faults remain."""
+    """Compare SQL with the indexes and the files. Exits with 1 while faults remain."""
     from stratamem._engine.health import checking
 
     part = _part(tenant, user)
@@ -102,6 +103,7 @@ def _site(
 ) -> Iterator["Site"]:
     from stratamem._engine.embedded import EmbeddedEngine
     from stratamem._engine.health.folder import FolderSite
+    from stratamem._engine.mirroring.keeper import MirrorKeeper
     from stratamem._llm.chat import open_llm
     from stratamem._pipeline.stage import Workshop
 
@@ -111,7 +113,9 @@ def _site(
         if isinstance(engine, EmbeddedEngine):
             llm = stack.enter_context(open_llm(engine.settings.llm))
             workshop = Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages, llm)
-            yield FolderSite(workshop, stalled_after, attended=attended)
+            root = load_settings(file=config).files.folder
+            mirrors = MirrorKeeper(engine, root) if root else None
+            yield FolderSite(workshop, stalled_after, attended=attended, mirrors=mirrors)
             return
         from stratamem._cluster.engine import ClusterEngine
         from stratamem._cluster.health import ClusterSite

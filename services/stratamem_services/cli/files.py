@@ -1,5 +1,177 @@
-"""`sync-files`."""
+"""`sync-files`. The mirror and the engine are imported inside it."""
 
-from collections.abc import Callable
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from stratamem._contract.callers import check_tenant
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.fields import parse
+from stratamem._contract.requests import DEFAULT_TENANT, SpaceRequest
+from stratamem._contract.settings import load_settings
+from stratamem_services.cli import options as opt
+from stratamem_services.cli.engines import open_engine
+from stratamem_services.cli.output import as_json, counted, one_line, say
+
+if TYPE_CHECKING:
+    from stratamem._mirror.report import Remark, Report
+    from stratamem._mirror.syncing import Mirror
+
+_MOST_LINES = 50
+_KEY_ID_CHARS = 12
+_NO_FOLDER = "give --dir FOLDER, or set files.folder"
+_NOT_MIRRORING = {"files": {"folder": None}}
+
+
+def sync_files(
+    user: opt.User,
+    directory: Annotated[
+        str | None, typer.Option("--dir", metavar="FOLDER", help="The mirror, if not this user's in files.folder.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    keep_file: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Settle conflicts here for the files. May be repeated.")
+    ] = None,
+    keep_store: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Discard edits and deletions here. May be repeated.")
+    ] = None,
+    allow_deletions: Annotated[
+        bool, typer.Option("--allow-deletions", help="Forget the memories of deleted files, however many.")
+    ] = False,
+    json: opt.Json = False,
+    data: opt.Data = None,
+    url: opt.Url = None,
+    api_key: opt.ApiKey = None,
+    tenant: opt.Tenant = None,
+    config: opt.Config = None,
+) -> None:
+    """Mirror a user's memory as Markdown, and take edits back. Exits with 1 while a file needs attention."""
+    from stratamem._mirror.passes import Choices
+
+    user = parse(SpaceRequest, {"user_id": user}).user_id
+    if directory == "":
+        raise InvalidInputError("--dir: must not be empty")
+    folder = None if directory is None else opt.data_folder(directory)
+    if folder and folder.exists() and not folder.is_dir():
+        raise InvalidInputError(f"--dir: {directory} is not a folder")
+    if data is None:
+        opening = _over_http(user, folder, dry_run, url, api_key, tenant, config)
+    elif url is None and api_key is None:
+        opening = _embedded(user, folder, dry_run, data, tenant, config)
+    else:
+        raise InvalidInputError("give either --data, or --url and --api-key")
+    with opening as mirror:
+        files, store = _places("--keep-file", keep_file, mirror.path), _places("--keep-store", keep_store, mirror.path)
+        if both := sorted({*files} & {*store}):
+            raise InvalidInputError(f"{both[0]}: give either --keep-file or --keep-store for it")
+        report = mirror.sync(Choices(files, store, allow_deletions))
+    if json:
+        say(as_json({"folder": str(mirror.path), "dry_run": dry_run, **report.as_dict()}))
+    else:
+        _describe(report, mirror.path, dry_run)
+    if not report.settled:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _embedded(
+    user: str, folder: Path | None, dry_run: bool, data: str, tenant: str | None, config: Path | None
+) -> Iterator["Mirror"]:
+    from stratamem._mirror.syncing import Mirror
+    from stratamem._store.spaces import Space
+
+    name = check_tenant(DEFAULT_TENANT if tenant is None else tenant)
+    own = _own_folder(config, lambda: name, user)
+    if (folder := folder or own) is None:
+        raise InvalidInputError(_NO_FOLDER)
+    overrides: dict[str, Any] = {}
+    if dry_run:
+        overrides = {
+            **opt.WITHOUT_MODEL,
+            **_NOT_MIRRORING,
+            "retention": {"sweep_seconds": 0},
+            "backup": {"folder": None},
+        }
+    elif own and own.resolve() == folder.resolve():
+        # Or the engine would mend this folder first, and leave the command nothing to report.
+        overrides = _NOT_MIRRORING
+    with open_engine(data, config, overrides=overrides) as engine:
+        yield Mirror(engine.backend(name), user, folder, engine.store.handle(Space(name, user)), dry_run)
+
+
+@contextmanager
+def _over_http(
+    user: str,
+    folder: Path | None,
+    dry_run: bool,
+    url: str | None,
+    api_key: str | None,
+    tenant: str | None,
+    config: Path | None,
+) -> Iterator["Mirror"]:
+    from stratamem._mirror.syncing import Mirror
+
+    with opt.open_memory(None, url, api_key, tenant, config) as memory:
+        if (folder := folder or _own_folder(None, lambda: memory.tenant().name, user)) is None:
+            raise InvalidInputError(_NO_FOLDER)
+        # A key belongs to one tenant of one store, whatever its address. Its id is no secret.
+        key_id = opt.server_and_key(url, api_key)[1].strip()[:_KEY_ID_CHARS]
+        yield Mirror(memory._link.backend(), user, folder, hashlib.sha256(key_id.encode()).hexdigest()[:32], dry_run)
+
+
+def _own_folder(config: Path | None, tenant: Callable[[], str], user: str) -> Path | None:
+    if (root := load_settings(file=config).files.folder) is None:
+        return None
+    from stratamem._engine.mirroring.places import Places
+
+    return Places(root).of(tenant(), user)
+
+
+def _places(option: str, given: list[str] | None, folder: Path) -> tuple[str, ...]:
+    """A path is as the report gives it, or as the shell completes it from outside the folder."""
+    places, root = [], folder.resolve()
+    for each in given or ():
+        path = Path(each).resolve()
+        if not path.is_relative_to(root) or (not path.exists() and (root / each).exists()):
+            path = Path(os.path.normpath(root / each))
+        if not each or not path.is_relative_to(root):
+            raise InvalidInputError(f"{option}: {each!r} is not in the folder")
+        places.append(path.relative_to(root).as_posix())
+    return tuple(places)
+
+
+def _describe(report: "Report", folder: Path, dry_run: bool) -> None:
+    verbs = ("would add", "would update", "would forget") if dry_run else ("added", "updated", "forgot")
+    for verb, taken in zip(verbs, (report.added, report.updated, report.forgotten), strict=True):
+        _say_some([f"{verb} {each.file} ({', '.join(each.fields) or each.id})" for each in taken])
+    if dry_run:
+        _say_some([f"would write {path}" for path in report.written])
+        _say_some([f"would remove {path}" for path in report.removed])
+    for label, remarks in (("note", report.notices), ("conflict", report.conflicts), ("problem", report.problems)):
+        _say_some([f"{label}: {_where(remark, folder)}: {remark.message}" for remark in remarks])
+    counts = {"added": report.added, "updated": report.updated, "forgotten": report.forgotten}
+    parts = [f"{len(each):,} {name}" for name, each in counts.items() if each]
+    changed = {"written": report.written, "removed": report.removed}
+    parts += [f"{counted(len(each), 'file')} {name}" for name, each in changed.items() if each]
+    left = {"conflict": report.conflicts, "problem": report.problems}
+    parts += [counted(len(each), name) for name, each in left.items() if each]
+    say(one_line(f"{'Dry run of' if dry_run else 'Synced'} {folder}: {', '.join(parts) or 'nothing to do'}."))
+
+
+def _where(remark: "Remark", folder: Path) -> str:
+    return str(folder) if remark.file == "." else f"{remark.file}, line {remark.line}" if remark.line else remark.file
+
+
+def _say_some(lines: list[str]) -> None:
+    for line in lines[:_MOST_LINES]:
+        say(one_line(line))
+    if more := len(lines[_MOST_LINES:]):
+        say(f"... and {more:,} more; --json lists them all")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"sync-files": sync_files}

@@ -19,6 +19,7 @@ from stratamem._embedding.provider import Embeddings
 from stratamem._engine.backup_schedule import BackupSchedule
 from stratamem._engine.duties import Duties
 from stratamem._engine.engine import Engine
+from stratamem._engine.mirroring.keeper import MirrorKeeper
 from stratamem._engine.restoring import clear_leftovers
 from stratamem._engine.retention import CleanUp
 from stratamem._llm.chat import open_llm
@@ -76,7 +77,7 @@ class EmbeddedEngine(Engine):
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, "stratamem"))
             closing.callback(self.metrics.tracer.close)
-            backed_up = folder is not None
+            lasting = folder is not None
             if folder is None:
                 folder = Path(tempfile.mkdtemp(prefix="stratamem-"))
                 closing.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -87,8 +88,12 @@ class EmbeddedEngine(Engine):
             self.metrics.registry.register(Backlog(self._database))
             self.store = Store(self._database)
             self.backups = None
-            if backed_up and settings.backup.folder:
+            if lasting and settings.backup.folder:
                 self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)
+            self.mirrors = MirrorKeeper(self, settings.files.folder) if lasting and settings.files.folder else None
+            if self.mirrors:
+                # It runs once the workers have stopped, so the files have all that they wrote.
+                closing.callback(self.mirrors.finish)
             self.embeddings = Embeddings(settings.embedding)
             self.indexes = _RestorableIndexes(self.store, settings.recall.cache_megabytes * 2**20)
             count = count_tokens or tokens.count_tokens
@@ -125,6 +130,8 @@ class EmbeddedEngine(Engine):
         duties.start([(clean_up.run, seconds)], at_once=False)
         if self.backups:
             duties.start(self.backups.duties())
+        if self.mirrors:
+            duties.start(self.mirrors.duties())
 
     def _on_due(self, _due: Due) -> None:
         self._made_work |= not self.workers.is_calling()
@@ -147,6 +154,8 @@ class EmbeddedEngine(Engine):
         self._forgot_at = clock.now()
         if self.backups:
             self.backups.note(space_id)
+        if self.mirrors:
+            self.mirrors.after_forget(space_id)
         try:
             self.indexes.refresh(space_id, revision)
             self._database.scrub(self._forgot_at, thorough=False)

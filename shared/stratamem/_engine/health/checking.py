@@ -49,7 +49,7 @@ def check(site: Site, part: Part, *, repair: bool) -> Report:
         return report
     # In the order of repair: each stands on those before it.
     in_sql = [Check(partial(module.find, site), partial(module.mend, site)) for module in (rows, embeddings, work)]
-    checks = [*in_sql, *site.word_checks(), *site.vector_checks()]
+    checks = [*in_sql, *site.word_checks(), *site.vector_checks(), *site.file_checks()]
     for space in part.spaces(site):
         report.spaces += 1
         if _examine(report, space, checks, repair=repair) and repair:

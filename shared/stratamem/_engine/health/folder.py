@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from sqlalchemy import exc
 
+from stratamem._engine.health.mirrors import MirrorCheck
 from stratamem._engine.health.report import Faults, Report
 from stratamem._engine.health.site import Check, Site
+from stratamem._engine.mirroring.keeper import MirrorKeeper
 from stratamem._pipeline.stage import Workshop
 from stratamem._store import mending
 
@@ -18,9 +20,12 @@ class FolderSite(Site):
     # A closed folder keeps a purge that is due, though closing has done that work.
     lanes = ("index", "distil")
 
-    def __init__(self, workshop: Workshop, stalled_seconds: float, *, attended: bool) -> None:
+    def __init__(
+        self, workshop: Workshop, stalled_seconds: float, *, attended: bool, mirrors: MirrorKeeper | None = None
+    ) -> None:
         super().__init__(workshop, stalled_seconds)
         self.attended = attended
+        self._mirrors = MirrorCheck(mirrors, stalled_seconds if attended else 0) if mirrors else None
 
     def prepare(self, report: Report, *, repair: bool) -> bool:
         left = found = self._damage()
@@ -48,7 +53,10 @@ class FolderSite(Site):
             connection.exec_driver_sql("REINDEX")
 
     def finish(self, report: Report, *, repair: bool, whole: bool) -> None:
-        """Nothing: a folder has no servers."""
+        report.notes += self._mirrors.notes() if self._mirrors else []
+
+    def file_checks(self) -> list[Check]:
+        return [Check(self._mirrors.find, self._mirrors.mend)] if self._mirrors else []
 
     def word_checks(self) -> list[Check]:
         """None: a folder's indexes are in the memory of the processes that use it."""

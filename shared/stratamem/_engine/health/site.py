@@ -43,6 +43,10 @@ class Site(ABC):
     @abstractmethod
     def vector_checks(self) -> list[Check]: ...
 
+    def file_checks(self) -> list[Check]:
+        """Only a data folder keeps a mirror."""
+        return []
+
     @abstractmethod
     def mended(self, space_id: int) -> None:
         """Called after a space's repairs."""
