@@ -78,7 +78,7 @@ def test_messages_go_to_their_own_session_or_their_conversations():
     ("content", "error"),
     [
         (b" \n", "holds no messages"),
-        (b"role,content\n", "line 1, column 1: is not valid JSON"),
+        (b"{role: user}\n", "line 1, column 2: is not valid JSON"),
         (LINES.encode() + b'\n\n{"role": "robot", "content": "hi"}', "line 4: role: Input should be"),
         (b'{"role": "user", "content": "hi"\n{"role": "user", "content": "hi"}', "line 1: is not valid JSON"),
         (b'"fine"\n"caf\xe9"', "line 2: is not valid UTF-8"),
@@ -86,7 +86,7 @@ def test_messages_go_to_their_own_session_or_their_conversations():
         ([*MESSAGES, {"role": "user"}], "message 3: content is required"),
         ([{"messages": MESSAGES}, {"messages": [5]}], "conversation 2, message 1: must be a chat message"),
         ({"messages": "hi"}, "messages: must be a list"),
-        ([{**MESSAGES[0], "at": "01/02/2024"}], "message 1: at: the time must be ISO 8601"),
+        ([{**MESSAGES[0], "at": "01/02/2024"}], "message 1: at: 01/02/2024 may have .* --date-order"),
         ([{**MESSAGES[0], "at": 2024}], "message 1: at: must be an ISO 8601"),
         ([{**message, "id": 1} for message in MESSAGES], "message 2: id: is already used .* at message 1"),
         ([{"conversation": {"session_1": [{"text": "hi"}]}}], "sample 1, session_1_date_time: must read like"),

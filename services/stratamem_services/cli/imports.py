@@ -1,30 +1,64 @@
 """`import`."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from stratamem import InvalidInputError, Job, JobFailedError, Memory
 from stratamem._contract.fields import Layer, parse
-from stratamem._contract.requests import SpaceRequest
+from stratamem._contract.requests import SessionRequest
+from stratamem_services.cli import archives
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import open_memory
 from stratamem_services.cli.output import as_json, console, counted, note, say
-from stratamem_services.importing.files import Reading, read_file
+from stratamem_services.importing.entries import Choices, DateOrder
+from stratamem_services.importing.files import Reading, Watch, holds_a_space, read_path
 from stratamem_services.importing.loading import Loader
+from stratamem_services.importing.note_loading import NoteLoader
+from stratamem_services.importing.patience import Patience
 from stratamem_services.importing.sessions import Session
+from stratamem_services.importing.sources import rereadable
 
 _DERIVED: tuple[Layer, ...] = ("fact", "scene", "persona")
 
+_File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON, CSV, a transcript, or an export's zip or folder.")]
+_Sample = Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation of LoCoMo's file.")]
+_FromUser = Annotated[
+    str | None, typer.Option(metavar="ID", help="Of a file with several users, only this one.", callback=opt.as_typed)
+]
+_AllUsers = Annotated[bool, typer.Option("--all-users", help="Put all the file's users into this one memory.")]
+_Session = Annotated[
+    str | None, typer.Option(metavar="ID", help="The session of messages that name none.", callback=opt.as_typed)
+]
+_DateOrder = Annotated[DateOrder | None, typer.Option(help="How to read a date such as 03/04/2025.")]
+_Timezone = Annotated[
+    str | None, typer.Option(metavar="ZONE", help="For times without an offset, such as Europe/Lisbon. Else UTC.")
+]
+_Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The file's encoding, such as big5.")]
+_Speakers = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A person who speaks in a transcript. Give it for each.")
+]
+_Assistants = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A speaker who is the assistant.")]
+
 
 def import_file(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Messages as JSON or JSON Lines, or LoCoMo's file.")],
+    file: _File,
     user: opt.User,
-    sample: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation of LoCoMo's file.")] = None,
+    sample: _Sample = None,
+    from_user: _FromUser = None,
+    all_users: _AllUsers = False,
+    session: _Session = None,
+    date_order: _DateOrder = None,
+    timezone: _Timezone = None,
+    encoding: _Encoding = None,
+    speaker: _Speakers = None,
+    assistant: _Assistants = None,
     json: opt.Json = False,
     data: opt.Data = None,
     url: opt.Url = None,
@@ -32,47 +66,116 @@ def import_file(
     tenant: opt.Tenant = None,
     config: opt.Config = None,
 ) -> None:
-    """Store a file's conversations and build their layers."""
-    parse(SpaceRequest, {"user_id": user})
-    reading = _read(file, sample)
-    if len(reading.samples) > 1:
-        names = ", ".join(reading.samples)
-        note(f"the file holds {len(reading.samples)} conversations ({names}); all go to this user. --sample picks one")
-    with open_memory(data, url, api_key, tenant, config, create=True) as memory:
-        loader, jobs = load(memory, user, reading.sessions)
-        held = Counter(item.layer for layer in _DERIVED for item in memory.memories(user_id=user, layer=layer))
-    for session_id, renamed in loader.renamed.items():
-        note(f"session {session_id} already has these message ids with other text, so this one is stored as {renamed}")
-    for warning in dict.fromkeys(warning for job in jobs for warning in job.warnings):
-        note(f"warning: {warning}")
-    messages = sum(len(session.messages) for session in reading.sessions)
-    if json:
-        counts = {"sessions": len(reading.sessions), "messages": messages, "stored": loader.stored}
-        say(as_json({**counts, "facts": held["fact"], "scenes": held["scene"]}))
-    else:
-        skipped = f", skipped {messages - loader.stored:,} seen before" if loader.stored < messages else ""
-        read = f"{counted(messages, 'message')} in {counted(len(reading.sessions), 'session')}"
-        say(f"Read {read}: stored {loader.stored:,}{skipped}.")
-        layers = f"{counted(held['fact'], 'fact')}, {counted(held['scene'], 'scene')}"
-        say(f"{user} now has {layers} and {'a' if held['persona'] else 'no'} persona.")
+    """Store a file's conversations or memories and build their layers, or restore an exported space."""
+    parse(SessionRequest, {"user_id": user, "session_id": session})
+    if from_user is not None and all_users:
+        raise InvalidInputError("give either --from-user or --all-users")
+    speakers, assistants = (tuple(opt.as_typed(name) or "" for name in names or ()) for names in (speaker, assistant))
+    choices = Choices(sample, from_user, all_users, session, date_order, timezone, encoding, speakers, assistants)
+    opened = partial(open_memory, data, url, api_key, tenant, config, create=True)
+    with rereadable(file) as path:
+        reading = _read(path, file, choices)
+        if reading is None:
+            with opened() as memory:
+                restored = archives.restore_archive(memory, user, path)
+            say(as_json(restored) if json else archives.describe(restored))
+            return
+    for remark in reading.remarks:
+        note(remark)
+    with opened() as memory:
+        summary, jobs = store(memory, user, reading)
+    say(as_json(summary) if json else _describe(summary, user))
     if failed := [job for job in jobs if job.status == "failed"]:
         raise JobFailedError(f"the turns are stored, but {counted(len(failed), 'job')} failed: {failed[0].error}")
 
 
-def load(memory: Memory, user_id: str, sessions: list[Session]) -> tuple[Loader, list[Job]]:
+def store(memory: Memory, user_id: str, reading: Reading) -> tuple[dict[str, Any], list[Job]]:
+    """Store all that was read, and sum it up."""
+    patiently = Patience(note)
+    # Notes go first, because each interrupts the building of layers.
+    notes = NoteLoader(memory, user_id, patiently)
+    with _bars() as bar:
+        notes.store(reading.notes, bar("Storing notes")(len(reading.notes.current)))
+    loader, jobs = load(memory, user_id, reading.sessions, patiently)
+    for session_id, renamed in loader.renamed.items():
+        note(f"session {session_id} already has these message ids with other text, so this one is stored as {renamed}")
+    for warning in dict.fromkeys(warning for job in jobs for warning in job.warnings):
+        note(f"warning: {warning}")
+    listing = partial(memory.memories, user_id=user_id)
+    has = patiently(lambda: Counter(item.layer for layer in _DERIVED for item in listing(layer=layer)))
+    return {
+        "format": reading.format,
+        "sessions": len(reading.sessions),
+        "messages": reading.messages,
+        "stored": loader.stored,
+        "held": loader.held(),
+        "notes": len(reading.notes.current),
+        "notes_stored": notes.stored,
+        "notes_held": notes.held,
+        "notes_removed": notes.removed,
+        "left_out": reading.left_out,
+        "facts": has["fact"],
+        "scenes": has["scene"],
+        "persona": bool(has["persona"]),
+    }, jobs
+
+
+def load(
+    memory: Memory, user_id: str, sessions: Sequence[Session], patiently: Patience | None = None
+) -> tuple[Loader, list[Job]]:
     """Store the sessions and wait for their layers, with progress bars on a terminal."""
-    loader = Loader(memory, user_id)
+    loader = Loader(memory, user_id, patiently or Patience(note))
     total = sum(len(session.messages) for session in sessions)
-    screen = console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bars:
-        loader.store(sessions, partial(bars.advance, bars.add_task("Storing turns", total=total)))
-        jobs = loader.finish(partial(bars.advance, bars.add_task("Building layers", total=total)))
+    with _bars() as bar:
+        loader.store(sessions, bar("Storing turns")(total))
+        jobs = loader.finish(bar("Building layers")(total))
     return loader, jobs
 
 
-def _read(file: Path, sample: str | None) -> Reading:
+@contextmanager
+def _bars() -> Iterator[partial[Watch]]:
+    screen = console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bars:
+        yield partial(_bar, bars)
+
+
+def _bar(bars: Progress, title: str) -> Watch:
+    return lambda total: partial(bars.advance, bars.add_task(title, total=total, visible=total > 0))
+
+
+def _read(path: Path, name: Path, choices: Choices) -> Reading | None:
+    """None for an exported space."""
     try:
-        return read_file(file.read_bytes(), sample)
+        if not holds_a_space(path):
+            with _bars() as bar:
+                return read_path(path, choices, bar("Reading"))
+        if choices != Choices():
+            raise InvalidInputError("is an exported space, which is restored as it is; leave out the flags for reading")
     except InvalidInputError as error:
-        raise InvalidInputError(f"{file}: {error}") from None
+        raise InvalidInputError(f"{name}: {error}") from None
+    return None
+
+
+def _describe(summary: dict[str, Any], user_id: str) -> str:
+    lines = [f"Format: {summary['format']}."]
+    if summary["messages"]:
+        read = f"{counted(summary['messages'], 'message')} in {counted(summary['sessions'], 'session')}"
+        lines.append(f"Read {read}: {_stored(summary['stored'], summary['messages'])}.")
+    if summary["notes"] or not summary["messages"]:
+        lines.append(f"Read {counted(summary['notes'], 'note')}: {_stored(summary['notes_stored'], summary['notes'])}.")
+    if summary["notes_removed"]:
+        lines.append(f"Removed {counted(summary['notes_removed'], 'note')} that the source has replaced or deleted.")
+    if summary["left_out"]:
+        lines.append(f"Left out: {'; '.join(f'{count:,} {why}' for why, count in summary['left_out'].items())}.")
+    if held := [
+        counted(summary[key], noun) for key, noun in (("held", "message"), ("notes_held", "note")) if summary[key]
+    ]:
+        lines.append(f"The write guard held {' and '.join(held)}; see `stratamem list --held`.")
+    layers = f"{counted(summary['facts'], 'fact')}, {counted(summary['scenes'], 'scene')}"
+    lines.append(f"{user_id} now has {layers} and {'a' if summary['persona'] else 'no'} persona.")
+    return "\n".join(lines)
+
+
+def _stored(stored: int, read: int) -> str:
+    return f"stored {stored:,}" + (f", skipped {read - stored:,} seen before" if stored < read else "")

@@ -1,1 +1,1 @@
-"""Reads conversation files. A whole file is checked before any of it is stored."""
+"""Reads conversations and other products' memories from files. All of a file is checked before any of it is stored."""

@@ -13,31 +13,15 @@ _DATE = re.compile(r"(\d{1,2}):(\d\d) ([ap])m on (\d{1,2}) ([a-z]{3})[a-z]*,? (\
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def samples_in(values: list[tuple[int, object]]) -> dict[str, Mapping[str, Any]]:
-    """The file's samples by id, or nothing if it is not LoCoMo's."""
-    items: list[Any] = [item for _, value in values for item in (value if isinstance(value, list) else [value])]
-    if not any(map(_is_sample, items)):
-        return {}
-    samples = {}
-    for number, item in enumerate(items, 1):
-        if not _is_sample(item):
-            raise InvalidInputError(f"sample {number}: must have a conversation with sessions")
-        name = str(item.get("sample_id", number))
-        if name in samples:
-            raise InvalidInputError(f"sample {number}: sample_id: is used by an earlier sample")
-        samples[name] = item
-    return samples
-
-
-def read(samples: Mapping[str, Mapping[str, Any]]) -> Iterator[Entry]:
-    for name, sample in samples.items():
-        try:
-            sessions = sessions_of(sample)
-        except InvalidInputError as error:
-            raise InvalidInputError(f"sample {name}, {error}") from None
-        for session, messages in sessions.items():
-            for number, message in enumerate(messages, 1):
-                yield Entry(f"sample {name}, {session}, turn {number}", message, f"{name}:{session}")
+def read(sample: Mapping[str, Any], name: str) -> Iterator[Entry]:
+    try:
+        sessions = sessions_of(sample)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"sample {name}, {error}") from None
+    for session, messages in sessions.items():
+        for number, message in enumerate(messages, 1):
+            place = f"sample {name}, {session}, turn {number}"
+            yield Entry(place, message, f"{name}:{session}", at=message["at"], plain=True)
 
 
 def sessions_of(sample: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
@@ -55,7 +39,7 @@ def sessions_of(sample: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     return sessions
 
 
-def _is_sample(value: object) -> bool:
+def is_sample(value: object) -> bool:
     conversation = value.get("conversation") if isinstance(value, Mapping) else None
     return isinstance(conversation, Mapping) and any(_SESSION.fullmatch(key) for key in conversation)
 

@@ -1,75 +1,119 @@
-"""Checks a reader's entries and groups them into sessions, with the ids that make a second import add nothing.
+"""Checks a reader's entries and groups them into sessions. Only one session is in memory at a time."""
 
-Ids come from what was said, never from a file's name or bytes: a file saved again in another way is the same
-import, and another file under the same name is not.
-"""
-
-import hashlib
-import json
-import unicodedata
+from array import array
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import Name, parse
+from stratamem._contract.fields import Name, Role, parse
 from stratamem._contract.messages import Message
-from stratamem_services.importing.entries import Entry
+from stratamem_services.importing.entries import Choices, Entry
+from stratamem_services.importing.identities import Mark, Session, growing_session, mark_of, plain_session
+from stratamem_services.importing.owners import Owners, owner_of
+from stratamem_services.importing.spool import Spool, Spooled
+from stratamem_services.importing.times import Clock, as_a_message_reads_it
 
-_BAD_TIME = "at: the time must be ISO 8601, such as 2025-03-12T09:00-08:00, or seconds or milliseconds since 1970"
-
-
-@dataclass(frozen=True)
-class Session:
-    id: str
-    messages: list[Message]
-    digest: str
+__all__ = ["Grouping", "Session"]
 
 
 class _Named(BaseModel):
     session_id: Name | None
 
 
-def group(entries: Iterable[Entry]) -> list[Session]:
-    groups: dict[tuple[str | None, str], list[Message]] = {}
-    seen: dict[tuple[object, str], tuple[str, Message]] = {}
-    for entry in entries:
-        session_id, message = _checked(entry)
-        key = (session_id, "" if session_id else entry.conversation)
-        if message.id is not None:
-            place, first = seen.setdefault((key, message.id), (entry.place, message))
-            if first is not message:
-                if first != message:
-                    raise InvalidInputError(f"{entry.place}: id: is already used by another message, at {place}")
+class _Row(NamedTuple):
+    place: str
+    role: Role
+    content: str
+    name: str | None
+    id: str | None
+    at: object
+    maybe_at: bool
+    owner: str | None
+
+
+class _Key(NamedTuple):
+    session_id: str | None
+    conversation: str
+    plain: bool
+
+
+class Grouping:
+    def __init__(self, choices: Choices, clock: Clock, owners: Owners, left_out: Counter[str]) -> None:
+        self.messages = 0
+        self.undated = 0
+        # The names under which users speak.
+        self.people: dict[str, None] = {}
+        self._choices, self._clock, self._owners, self._left_out = choices, clock, owners, left_out
+        self._rows: Spool[_Row] = Spool()
+        self._groups: dict[_Key, array[int]] = {}
+
+    def add(self, entry: Entry) -> None:
+        try:
+            session_id = parse(_Named, {"session_id": entry.session_id}).session_id
+            message = parse(Message, entry.message)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{entry.place}: {error}") from None
+        owner = owner_of(entry.owner)
+        if message.role == "user":
+            # On other messages the field may name the bot.
+            self._owners.notice(owner, entry.place)
+        at = str(entry.at)[:40] if isinstance(entry.at, list | dict) else entry.at
+        self._clock.notice(at, entry.place)
+        key = _Key(session_id, "" if session_id else entry.conversation, entry.plain)
+        if session_id is None and self._choices.session is not None:
+            key = _Key(self._choices.session, "", plain=False)
+        row = _Row(entry.place, message.role, message.content, message.name, message.id, at, entry.maybe_at, owner)
+        self._groups.setdefault(key, array("q")).append(self._rows.put(row))
+
+    def sessions(self) -> Sequence[Session]:
+        spool: Spool[Session] = Spool()
+        starts: dict[int, datetime | None] = {}
+        for key, offsets in self._groups.items():
+            messages, marks = self._checked(self._taken(list(map(self._rows.get, offsets))), key.plain)
+            if messages:
+                self.messages += len(messages)
+                self.undated += sum(message.at is None for message in messages)
+                self.people |= {message.name: None for message in messages if message.name and message.role == "user"}
+                session = (plain_session if key.plain else growing_session)(key.session_id, messages, marks)
+                starts[spool.put(session)] = None if key.plain else messages[0].at
+        # Exports list the newest conversation first, and memory is best built in the order in which things were said.
+        dated = {offset: at for offset, at in starts.items() if at}
+        return Spooled(spool, sorted(dated, key=dated.__getitem__) if len(dated) == len(starts) else starts)
+
+    def _taken(self, rows: list[_Row]) -> Iterator[_Row]:
+        """A message that names no user belongs to the one who spoke last."""
+        users = self._owners.first_at
+        owner = next((row.owner for row in rows if row.owner in users), None)
+        for row in rows:
+            owner = row.owner if row.owner in users else owner
+            if self._owners.takes(owner):
+                yield row
+            else:
+                self._left_out["of other users"] += 1
+
+    def _checked(self, rows: Iterator[_Row], plain: bool) -> tuple[list[Message], list[Mark]]:
+        messages: list[Message] = []
+        marks: list[Mark] = []
+        seen: dict[str, _Row] = {}
+        for row in rows:
+            at = self._time(row) or (messages[-1].at if messages and not plain else None)
+            if row.id is not None and (earlier := seen.setdefault(row.id, row)) is not row:
+                same = (row.role, row.content, row.name) == (earlier.role, earlier.content, earlier.name)
+                if not same or (plain and not row.maybe_at and self._time(earlier) != at):
+                    raise InvalidInputError(f"{row.place}: id: is already used by another message, at {earlier.place}")
                 continue
-        groups.setdefault(key, []).append(message)
-    return [_session(session_id, messages) for (session_id, _), messages in groups.items()]
+            message = Message.model_construct(role=row.role, content=row.content, name=row.name, id=row.id, at=at)
+            # Plain JSON is known by the time that the API itself reads in it, whatever more is read here.
+            known_at = at if not plain else None if row.maybe_at else as_a_message_reads_it(row.at) or at
+            messages.append(message)
+            marks.append(mark_of(message, known_at))
+        return messages, marks
 
-
-def _checked(entry: Entry) -> tuple[str | None, Message]:
-    try:
-        return parse(_Named, {"session_id": entry.session_id}).session_id, parse(Message, entry.message)
-    except InvalidInputError as error:
-        cause = _BAD_TIME if str(error).startswith("at: Input should be") else error
-        raise InvalidInputError(f"{entry.place}: {cause}") from None
-
-
-def _session(session_id: str | None, messages: list[Message]) -> Session:
-    marks = [_digest([m.role, m.name, m.id, m.at and m.at.timestamp(), m.content]) for m in messages]
-    digest = _digest(marks)
-    repeats: Counter[str] = Counter()
-    identified = []
-    for message, mark in zip(messages, marks, strict=True):
-        # A time makes a message the same one in a later, longer export. Without one, another file's "yes" may be
-        # another "yes", so the message is known only by its place in this very conversation.
-        stem = mark if message.at else digest
-        repeats[stem] += 1
-        identified.append(message if message.id else message.model_copy(update={"id": f"{stem}-{repeats[stem]}"}))
-    return Session(session_id or f"import-{digest}", identified, digest)
-
-
-def _digest(value: object) -> str:
-    text = unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False))
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    def _time(self, row: _Row) -> datetime | None:
+        if row.maybe_at:
+            return self._clock.read_if_a_time(row.at, row.place)
+        return self._clock.read(row.at, row.place)

@@ -1,0 +1,78 @@
+"""Stores checked notes through the public API, and removes the earlier versions that an earlier import stored."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from stratamem import ConflictError, Memory, MemoryItem, NotFoundError
+from stratamem._contract.requests import WriteRequest
+from stratamem_services.importing.notes import ORIGIN, Notes, changed_at
+from stratamem_services.importing.patience import Patience
+from stratamem_services.importing.sources import Advance
+
+
+@dataclass
+class NoteLoader:
+    memory: Memory
+    user_id: str
+    patiently: Patience = field(default_factory=Patience)
+    stored: int = 0
+    removed: int = 0
+    held: int = 0
+
+    def store(self, notes: Notes, advance: Advance) -> None:
+        if not (notes.current or notes.retired):
+            return
+        had = self.patiently(self._imported)
+        versions: defaultdict[tuple[str, str], list[MemoryItem]] = defaultdict(list)
+        # An older export must not bring back what a newer one replaced.
+        outdated = set()
+        for item in had.values():
+            if origin := _origin(item):
+                versions[_key(origin)].append(item)
+                outdated |= {(str(origin.get("from")), str(old)) for old in origin.get("replaces") or ()}
+        for note in notes.current:
+            key = _key(note.metadata[ORIGIN])
+            others = [item for item in versions[key] if item.id != note.id]
+            if key not in outdated and all(changed_at(item.metadata) <= changed_at(note.metadata) for item in others):
+                self._write(note, had.get(note.id or ""))
+                self._remove(others)
+            advance(1)
+        self._remove(item for key in notes.retired for item in versions[key])
+
+    def _imported(self) -> dict[str, MemoryItem]:
+        facts = self.memory.memories(user_id=self.user_id, layer="fact", status="all")
+        return {item.id: item for item in facts if item.id.startswith(("mem0-", "tencentdb-"))}
+
+    def _write(self, note: WriteRequest, item: MemoryItem | None) -> None:
+        if item is None:
+            # A forgotten note is known by its whole request, so what a later export may change is set apart from it.
+            lasting = note.model_dump(include={"id", "text", "at", "session_id", "agent_id"})
+            write = partial(self.memory.write, **lasting, user_id=self.user_id, idempotency_key=note.id)
+            try:
+                item = self.patiently(write)
+            except ConflictError:
+                return
+            self.stored += 1
+        if not item.metadata:
+            labels = note.model_dump(include={"tags", "metadata", "expires_at"})
+            self.patiently(partial(self.memory.update, item.id, user_id=self.user_id, **labels))
+        self.held += item.held is not None
+
+    def _remove(self, items: Iterable[MemoryItem]) -> None:
+        for item in items:
+            with suppress(NotFoundError):
+                self.patiently(partial(self.memory.delete, item.id, user_id=self.user_id))
+                self.removed += 1
+
+
+def _origin(item: MemoryItem) -> dict[str, Any]:
+    origin = item.metadata.get(ORIGIN)
+    return origin if isinstance(origin, dict) else {}
+
+
+def _key(origin: dict[str, Any]) -> tuple[str, str]:
+    return str(origin.get("from")), str(origin.get("id"))

@@ -1,0 +1,90 @@
+"""Reads a plain transcript, whose messages start with `Name:`."""
+
+from collections.abc import Iterable, Iterator
+
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.fields import MAX_TEXT_CHARS
+from stratamem_services.importing.entries import Choices, Entry, some, within
+from stratamem_services.importing.speakers import plain, speaker
+from stratamem_services.importing.transcript_cast import Cast, cast_from, is_name
+from stratamem_services.importing.transcript_lines import Start, date_of, is_notice, on_day, start_of
+
+UNKNOWN = (
+    "is in no format that can be imported: not JSON, not CSV with a header such as role,content, "
+    "and not a transcript of `Name: text` lines"
+)
+_TITLE_LINES = 20
+_LONGEST_BLOCK = 2000
+
+
+def cast_of(lines: Iterable[str], choices: Choices) -> Cast:
+    return cast_from((start for _, _, start in _marked(lines) if start), choices)
+
+
+def read(lines: Iterable[str], cast: Cast, place: str, choices: Choices, remarks: list[str]) -> Iterator[Entry]:
+    opened: tuple[str, dict[str, str], str | None] | None = None
+    body: list[str] = []
+    at: str | None = None
+    title, size, after_gap = 0, 0, True
+    doubtful: dict[str, int] = {}
+
+    def closed() -> Iterator[Entry]:
+        if opened and (text := "\n".join(body).strip()):
+            yield Entry(opened[0], {**opened[1], "content": text}, at=opened[2])
+
+    for number, line, start in _marked(lines):
+        if start and cast.starts(start):
+            yield from closed()
+            at = on_day(start.at, at) if start.at else at
+            who = speaker(cast.names.get(plain(start.name), start.name), choices)
+            opened, body, size = (within(place, f"line {number}"), who, at), [start.text], 0
+        elif date := date_of(line, after_gap or opened is None):
+            at = date
+        elif cast.timed and is_notice(line):
+            pass
+        elif opened:
+            body.append(line)
+            if (size := size + len(line) + 1) > MAX_TEXT_CHARS:
+                raise InvalidInputError(f"{opened[0]}: a message may have at most {MAX_TEXT_CHARS:,} characters")
+            if start and start.text and is_name(start) and not cast.timed and not choices.speakers:
+                doubtful.setdefault(start.name, number)
+        elif (title := title + bool(line)) > _TITLE_LINES:
+            break
+        after_gap = not line
+    if opened is None:
+        raise InvalidInputError(UNKNOWN)
+    yield from closed()
+    if title:
+        remarks.append(f"left out what stands above the first speaker, as a title ({title} of the file's lines)")
+    if doubtful:
+        labels = some([f"{name} (line {line})" for name, line in doubtful.items()], 4)
+        remarks.append(f"read as part of a message, not as a speaker: {labels}. --speaker NAME lists who speaks")
+
+
+def _marked(lines: Iterable[str]) -> Iterator[tuple[int, str, Start | None]]:
+    """Each line, with the message that it may start. None starts inside a block of code."""
+    numbered = enumerate((line.rstrip() for line in lines), 1)
+    block: list[tuple[int, str]] = []
+    wrapped = begun = False
+    for number, line in numbered:
+        is_fence = line.lstrip().startswith("```") and line.count("```") == 1
+        if is_fence and not begun:
+            # The whole transcript was copied with a fence around it.
+            wrapped = True
+        elif block and is_fence and line.strip() == "```":
+            yield from ((at, text, None) for at, text in (*block, (number, line)))
+            block = []
+        elif block or is_fence:
+            if is_fence or len(block) == _LONGEST_BLOCK:
+                # A new block opens, so the one before was cut short.
+                yield from ((at, text, start_of(text)) for at, text in block)
+                block = []
+            if block or is_fence:
+                block.append((number, line))
+            else:
+                yield number, line, start_of(line)
+        else:
+            yield number, line, start_of(line)
+        begun = begun or bool(line)
+    # A fence that is never closed hides nothing.
+    yield from ((at, text, start_of(text)) for at, text in block[wrapped:])
