@@ -23,6 +23,9 @@ spec:
           - path: /v1
             pathType: Prefix
             backend: {service: {name: ingest, port: {name: http}}}
+          - path: /console
+            pathType: Prefix
+            backend: {service: {name: ingest, port: {name: http}}}
           - path: /openapi.json
             pathType: Exact
             backend: {service: {name: ingest, port: {name: http}}}

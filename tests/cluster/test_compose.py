@@ -137,6 +137,8 @@ def gateway(tmp_path_factory, go_on):
         ("/readyz", "recall"),
         ("/v1/turns", "ingest"),
         ("/openapi.json", "ingest"),
+        ("/console", "ingest"),
+        ("/console/pages/facts.js", "ingest"),
     ],
 )
 def test_the_gateway_routes_each_path_to_its_service(gateway, path, service):

@@ -151,11 +151,13 @@ def test_pods_run_as_the_images_own_user():
         ("/v1/recall/any/used", "recall"),
         ("/v1/turns", "ingest"),
         ("/openapi.json", "ingest"),
+        ("/console", "ingest"),
+        ("/console/pages/facts.js", "ingest"),
         ("/metrics", None),
         ("/readyz", None),
     ],
 )
-def test_the_ingress_routes_the_api_and_nothing_else(path, service):
+def test_the_ingress_routes_the_api_and_the_console_and_nothing_else(path, service):
     [rule] = of_kind("base", "Ingress")["stratamem"]["spec"]["rules"]
     matching = [
         route
