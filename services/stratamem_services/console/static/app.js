@@ -27,6 +27,8 @@ function start(reason) {
 
 function show({ changed = false } = {}) {
   if (!shell) return;
+  // A question about one place must not be answered at another.
+  document.querySelector("dialog.confirm")?.close();
   const { page, params } = current();
   if (!Object.hasOwn(PAGES, page) || (!params.user && PAGES[page].needsUser())) {
     const user = params.user ?? session.scope.user_id;

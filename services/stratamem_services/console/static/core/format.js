@@ -11,6 +11,12 @@ const wallClock = (iso) => new Date(`${iso.slice(0, 19)}Z`);
 export const day = (iso) => days.format(wallClock(iso));
 export const moment = (iso) => moments.format(wallClock(iso));
 
+/** An ISO day, month or year. */
+export function calendar(date) {
+  const shown = day(`${`${date}-01-01`.slice(0, 10)}T00:00:00`).split(" ");
+  return shown.slice(-date.split("-").length).join(" ");
+}
+
 /** What the server did is shown by the reader's clock. */
 export const localMoment = (iso) => localMoments.format(new Date(iso));
 
@@ -22,5 +28,10 @@ export const initial = (name) => ([...name.trim()][0] ?? "?").toUpperCase();
 
 export function shorten(text, most) {
   const characters = [...text.slice(0, 2 * most + 2)];
-  return characters.length > most ? `${characters.slice(0, most - 1).join("").trimEnd()}…` : text;
+  return characters.length > most
+    ? `${characters
+        .slice(0, most - 1)
+        .join("")
+        .trimEnd()}…`
+    : text;
 }

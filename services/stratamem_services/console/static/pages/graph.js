@@ -24,15 +24,20 @@ function chips(title, entities, addressOf) {
 
 function relationTable({ entity, neighbours, relations }, addressOf) {
   const known = new Set(neighbours.map((neighbour) => neighbour.name));
-  const end = (name) => h(known.has(name) ? "a" : "bdi", { href: known.has(name) && addressOf(name), dir: "auto" }, name);
+  const end = (name) =>
+    h(known.has(name) ? "a" : "bdi", { href: known.has(name) && addressOf(name), dir: "auto" }, name);
   const row = (one) => [
     end(one.subject),
     inWords(one.predicate),
     end(one.object),
     one.valid_to ? [`${day(one.valid_from)} to ${day(one.valid_to)} `, badge("Ended")] : `Since ${day(one.valid_from)}`,
-    memoryLink(one.fact_ids[0], { "aria-label": `Fact: ${one.subject} ${inWords(one.predicate)} ${one.object}` }, "Fact"),
+    memoryLink(
+      one.fact_ids[0],
+      { "aria-label": `Fact: ${one.subject} ${inWords(one.predicate)} ${one.object}` },
+      "Fact",
+    ),
   ];
-  const columns = ["Subject", "Relation", "Object", ["Held", "when"], ["Source", "figure"]];
+  const columns = ["Subject", "Relation", "Object", ["When", "when"], ["Source", "figure"]];
   const whole = table(`Relations of ${entity.name}`, columns, relations.map(row));
   return relations.length > 0 && h("section", {}, h("h2", {}, "Relations"), whole);
 }
@@ -57,9 +62,12 @@ function neighbourhood(graph, addressOf) {
   );
   return [
     figure,
-    chips("More neighbours", tied.slice(MOST_DRAWN).map((tie) => tie.neighbour), addressOf),
+    chips(
+      "More neighbours",
+      tied.slice(MOST_DRAWN).map((tie) => tie.neighbour),
+      addressOf,
+    ),
     relationTable(graph, addressOf),
-    facts.length > 0 && h("section", {}, h("h2", {}, "Facts"), memoryList("Facts", facts)),
   ];
 }
 
@@ -75,7 +83,8 @@ function dayPicker(value, addressOf) {
 
 export function graphPage({ user, params, signal }) {
   const addressOf = (entity, asOf = params.as_of) => link("graph", { user, entity, as_of: asOf });
-  const around = (entity) => orNull(get("graph", { user_id: user, entity, as_of: params.as_of, limit: MOST_FACTS }, signal));
+  const around = (entity) =>
+    orNull(get("graph", { user_id: user, entity, as_of: params.as_of, limit: MOST_FACTS }, signal));
   async function load() {
     const listing = get("entities", { user_id: user, limit: ENTITIES_READ }, signal);
     const [{ items }, named] = await Promise.all([listing, around(params.entity ?? "User")]);
@@ -85,9 +94,14 @@ export function graphPage({ user, params, signal }) {
       ? empty("search", "No such entity", "Give a whole name or an alias, in any letter case.")
       : empty("graph", "No entities yet", "People, places and things appear here once a fact names them.");
     const near = new Set(graph ? [graph.entity, ...graph.neighbours].map((entity) => entity.name) : []);
-    const others = chips("Other entities", entities.filter((entity) => !near.has(entity.name)), addressOf);
-    const [figure, ...rest] = graph ? neighbourhood(graph, addressOf) : [none];
-    return [figure, others, rest];
+    const others = chips(
+      "Other entities",
+      entities.filter((entity) => !near.has(entity.name)),
+      addressOf,
+    );
+    if (!graph) return [none, others];
+    const facts = graph.facts.length > 0 && h("section", {}, h("h2", {}, "Facts"), memoryList("Facts", graph.facts));
+    return [neighbourhood(graph, addressOf), others, facts];
   }
   return [
     heading("Graph", "The people, places and things that facts name, and how they are related."),

@@ -41,7 +41,13 @@ function jobTable(jobs, withUsers) {
     number(job.turns),
     h("div", { class: "actions" }, retryButton(job), badge(capital(job.status), TONES[job.status])),
   ];
-  const columns = ["Job", ...(withUsers ? ["User"] : []), ["Started", "when"], ["Turns", "figure"], ["Status", "figure"]];
+  const columns = [
+    "Job",
+    ...(withUsers ? ["User"] : []),
+    ["Started", "when minor"],
+    ["Turns", "figure"],
+    ["Status", "figure"],
+  ];
   return table("Jobs", columns, jobs.map(row));
 }
 

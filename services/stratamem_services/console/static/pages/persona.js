@@ -1,17 +1,20 @@
 // The persona, now or as it once stood. Each line leads to its facts.
 
 import { get } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { capital, count, localMoment } from "../core/format.js";
-import { go, here } from "../core/route.js";
+import { here } from "../core/route.js";
 import { may } from "../core/session.js";
-import { heading, select } from "../parts/controls.js";
+import { heading } from "../parts/controls.js";
 import { forgetUser } from "../parts/forgetting.js";
 import { icon } from "../parts/icons.js";
 import { memoryLink } from "../parts/memories.js";
 import { empty, loading, notice } from "../parts/states.js";
 
-const TITLES = new Map([["constraints", "Always respect"], ["work", "Current work"]]);
+const TITLES = new Map([
+  ["constraints", "Always respect"],
+  ["work", "Current work"],
+]);
 
 function line({ text, fact_ids: [first, ...others], sources }) {
   const content = [
@@ -32,28 +35,36 @@ const sections = (lines) =>
     h("section", {}, h("h2", {}, TITLES.get(name) ?? capital(name)), h("ul", { class: "card rows" }, own.map(line))),
   );
 
+/** `versions` has the newest first. */
+function stepper(versions, index) {
+  const { version, written_at: written } = versions[index];
+  const step = (to, ...label) =>
+    versions[to] && h("a", { class: "button", href: here({ version: to ? versions[to].version : null }) }, label);
+  return h(
+    "nav",
+    { class: "toolbar", "aria-label": "Versions" },
+    h("span", { class: "quiet" }, `Version ${version}`, written && ` · ${localMoment(written)}`),
+    h("div", { class: "actions" }, step(index + 1, icon("back"), "Earlier"), step(index - 1, "Later", icon("next"))),
+  );
+}
+
 export function personaPage({ user, params, signal }) {
-  const picker = h("div");
   async function load() {
-    const [latest, { items }] = await Promise.all(
-      ["persona", "persona/versions"].map((path) => get(path, { user_id: user }, signal)),
+    const read = (path) => get(path, { user_id: user }, signal);
+    const [latest, { items }] = await Promise.all([read("persona"), read("persona/versions")]);
+    const versions = [latest, ...items.filter((one) => one.version !== latest.version)];
+    const index = Math.max(
+      0,
+      versions.findIndex((one) => String(one.version) === params.version),
     );
-    const earlier = items.filter((one) => one.version !== latest.version);
-    const persona = earlier.find((one) => String(one.version) === params.version) ?? latest;
-    if (earlier.length) {
-      const choices = earlier.map((one) => [one.version, `Version ${one.version} · ${localMoment(one.written_at)}`]);
-      const versions = select({ "aria-label": "Version" }, persona.version, [["", "Current version"], ...choices]);
-      const show = h("button", { class: "button", onclick: () => go(here({ version: versions.value })) }, "Show");
-      fill(picker, h("div", { class: "actions" }, versions, show));
-    }
-    if (!persona.lines.length) {
-      return empty("persona", "No persona yet", "It is written once the user has said something lasting about themselves.");
-    }
+    const { lines } = versions[index];
+    const none = empty("persona", "No persona yet", "It is written once the user says something lasting.");
     return [
-      persona !== latest && notice(`This is version ${persona.version}. Recall uses the current one.`),
-      h("div", { class: "portrait" }, sections(persona.lines)),
+      (lines.length > 0 || versions.length > 1) && stepper(versions, index),
+      index > 0 && notice("This is an earlier version. Recall uses the latest."),
+      lines.length ? h("div", { class: "portrait" }, sections(lines)) : none,
     ];
   }
   const lead = "Who this user is, and what must always be respected. Open a line to see where it came from.";
-  return [heading("Persona", lead, picker, may.erase(user) && forgetUser(user)), loading(signal, load)];
+  return [heading("Persona", lead, may.erase(user) && forgetUser(user)), loading(signal, load)];
 }

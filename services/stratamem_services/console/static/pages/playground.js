@@ -26,7 +26,12 @@ export function playgroundPage({ user, params, signal }) {
   async function run() {
     running.abort();
     const wanted = AbortSignal.any([signal, (running = new AbortController()).signal]);
-    const request = { user_id: user, query: query.value.trim(), budget: budget.valueAsNumber, strategy: strategy.value };
+    const request = {
+      user_id: user,
+      query: query.value.trim(),
+      budget: budget.valueAsNumber,
+      strategy: strategy.value,
+    };
     if (!request.query) {
       return fill(outcome, empty("playground", "Ask something", "The context appears here, with each hit's score."));
     }

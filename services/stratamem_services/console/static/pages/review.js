@@ -29,7 +29,11 @@ export function reviewPage({ user, params: { after }, signal }) {
   async function load() {
     const query = { user_id: user, held: true, order: "newest", cursor: after, limit: PAGE_SIZE };
     const { items, next_cursor: next } = await get("memories", query, signal);
-    const list = h("ul", { class: "stack", "aria-label": "Held memories" }, items.map((item) => entry(user, item)));
+    const list = h(
+      "ul",
+      { class: "stack", "aria-label": "Held memories" },
+      items.map((item) => entry(user, item)),
+    );
     const none = empty("review", "Nothing to review", "The guard is holding none of this user's memories.");
     return [items.length ? list : none, pager(after, next)];
   }

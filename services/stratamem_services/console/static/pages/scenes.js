@@ -2,26 +2,26 @@
 
 import { get, getMemory, search } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, day, shorten } from "../core/format.js";
+import { calendar, count, day, shorten } from "../core/format.js";
 import { go, here, link } from "../core/route.js";
 import { may } from "../core/session.js";
 import { backLink, heading } from "../parts/controls.js";
 import { forgetMemory } from "../parts/forgetting.js";
 import { icon } from "../parts/icons.js";
-import { PAGE_SIZE, pager } from "../parts/paging.js";
+import { pager } from "../parts/paging.js";
 import { action, empty, loading } from "../parts/states.js";
 
 const SCENES_A_PAGE = 12;
 const QUERY_CHARACTERS = 500;
 
-/** A scene's text is its title, a summary, and then `date: fact` for each fact. */
+/** A scene's text is its title, a summary, and then `date: fact` for each of its latest facts. */
 function read(scene) {
   const [top, ...rest] = scene.text.split(/\n(\d{4}(?:-\d\d){0,2}): /);
   const lines = rest.flatMap((date, index) => (index % 2 ? [] : [{ date, text: rest[index + 1] }]));
   return { about: top.split("\n").slice(1).join(" "), lines };
 }
 
-/** The API gives no ids for a scene's lines, so the fact is found by its words. Failing that, the scene's turns show. */
+/** The API gives no ids for a scene's lines, so a fact is found by its words. Else the scene's turns show. */
 async function follow(user, scene, { text }, signal) {
   const options = { layers: ["fact"], strategy: "keyword", limit: 50 };
   const { hits } = await search(user, shorten(text, QUERY_CHARACTERS), options, signal);
@@ -32,11 +32,16 @@ async function follow(user, scene, { text }, signal) {
 }
 
 function card(user, scene) {
-  const { about, lines } = read(scene);
+  const { about } = read(scene);
   const content = [
     h("h2", { dir: "auto" }, scene.summary),
     h("p", { class: "quiet", dir: "auto" }, shorten(about, 220)),
-    h("div", { class: "meta" }, h("span", {}, count(lines.length, "fact")), h("span", {}, `Latest ${day(scene.at)}`)),
+    h(
+      "div",
+      { class: "meta" },
+      h("span", {}, count(scene.source_count, "turn")),
+      h("span", {}, `Latest ${day(scene.at)}`),
+    ),
   ];
   return h("li", {}, h("a", { class: "card", href: link("scenes", { user, scene: scene.id }) }, content));
 }
@@ -45,12 +50,11 @@ function scenePage({ user, params, signal }) {
   async function load() {
     const scene = await getMemory(user, params.scene, signal);
     const { about, lines } = read(scene);
-    const start = Math.max(0, Number.parseInt(params.after, 10) || 0);
-    const end = start + PAGE_SIZE;
     const row = (line) => {
       const onclick = action(() => follow(user, scene, line, signal));
+      const date = h("time", { datetime: line.date }, calendar(line.date));
       const text = h("span", { class: "text", dir: "auto" }, shorten(line.text, 600));
-      return h("li", {}, h("button", { class: "row", onclick }, h("time", {}, line.date), text, icon("next")));
+      return h("li", {}, h("button", { class: "row", onclick }, date, text, icon("next")));
     };
     return [
       h(
@@ -59,8 +63,8 @@ function scenePage({ user, params, signal }) {
         h("div", {}, h("h2", { dir: "auto" }, scene.summary), h("p", { class: "quiet", dir: "auto" }, about)),
         may.write() && forgetMemory(user, scene, "Forget scene"),
       ),
-      h("ul", { class: "card rows dated", "aria-label": "Facts" }, lines.slice(start, end).map(row)),
-      pager(params.after, end < lines.length && String(end)),
+      h("ul", { class: "card rows dated", "aria-label": "Facts" }, lines.map(row)),
+      h("p", { class: "quiet" }, "A scene lists its latest facts. Search finds the older ones."),
     ];
   }
   return [heading("Scene", null, backLink(link("scenes", { user }), "All scenes")), loading(signal, load)];

@@ -30,6 +30,8 @@ export function searchPage({ user, params, signal }) {
   return [
     heading("Search", "Find a memory by its words or its meaning, then open it to correct or forget it."),
     h("div", { class: "toolbar" }, find, tabs("Layer", "layer", layer, LAYERS)),
-    params.q ? loading(signal, load) : empty("search", "What are you looking for?", "Type a few words and press Enter."),
+    params.q
+      ? loading(signal, load)
+      : empty("search", "What are you looking for?", "Type a few words and press Enter."),
   ];
 }

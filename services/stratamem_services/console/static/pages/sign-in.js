@@ -13,8 +13,19 @@ export function signInPage(reason) {
   const problem = h("p", { class: "problem", role: "alert" }, reason && sentence(reason.message));
   const form = h(
     "form",
-    { class: "card", onsubmit: action(() => signIn(key.value.trim()), (message) => fill(problem, message)) },
-    h("div", {}, h("h1", {}, "Sign in"), h("p", { class: "quiet" }, "See, correct and test what your agents remember.")),
+    {
+      class: "card",
+      onsubmit: action(
+        () => signIn(key.value.trim()),
+        (message) => fill(problem, message),
+      ),
+    },
+    h(
+      "div",
+      {},
+      h("h1", {}, "Sign in"),
+      h("p", { class: "quiet" }, "See, correct and test what your agents remember."),
+    ),
     field("API key", key, "It is kept in this tab, until you close it or sign out."),
     problem,
     h("button", { class: "button primary" }, "Sign in"),

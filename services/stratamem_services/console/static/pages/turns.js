@@ -58,14 +58,20 @@ function sessionPage({ user, params: { session, turn, after }, signal }) {
 }
 
 async function sessions({ user, params: { after }, signal }) {
-  const { items, next_cursor: next } = await get("sessions", { user_id: user, cursor: after, limit: PAGE_SIZE }, signal);
+  const { items, next_cursor: next } = await get(
+    "sessions",
+    { user_id: user, cursor: after, limit: PAGE_SIZE },
+    signal,
+  );
   const row = ({ session_id: session, first_at: first, last_at: last, turn_count: turns }) => [
     h("a", { class: "who", href: link("turns", { user, session }) }, h("bdi", {}, session)),
     day(first),
     day(last),
     number(turns),
   ];
-  const columns = ["Session", ["Began", "when"], ["Last turn", "when"], ["Turns", "figure"]];
+  // The API pages them by id, so they can be put in order of time only when all are here.
+  if (!after && !next) items.sort((one, other) => new Date(other.last_at) - new Date(one.last_at));
+  const columns = ["Session", ["Began", "when minor"], ["Last turn", "when"], ["Turns", "figure"]];
   return [items.length ? table("Sessions", columns, items.map(row)) : noTurns(), pager(after, next)];
 }
 

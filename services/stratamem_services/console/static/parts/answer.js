@@ -75,7 +75,8 @@ export class Answer {
     for (const hit of hits.filter((one) => one.truncated)) {
       fill(this.#rows.get(hit.id).note, badge(hit.text === null ? "Header only" : "Excerpt"));
     }
-    if (!hits.length) fill(this.#list, empty("search", "No hits", "Nothing relevant is remembered, or none of it fits."));
+    if (!hits.length)
+      fill(this.#list, empty("search", "No hits", "Nothing relevant is remembered, or none of it fits."));
     fill(this.#context);
     this.#write(context);
     fill(this.#warning, degraded(missing));
@@ -93,6 +94,13 @@ export class Answer {
     const axis = axisOf(hits);
     this.#hits = hits.toSorted((one, other) => other.score - one.score);
     this.#rows = new Map(this.#hits.map((hit) => [hit.id, hitRow(hit, axis)]));
-    fill(this.#list, h("ol", { class: "rows", "aria-label": "Hits" }, [...this.#rows.values()].map((row) => row.element)));
+    fill(
+      this.#list,
+      h(
+        "ol",
+        { class: "rows", "aria-label": "Hits" },
+        [...this.#rows.values()].map((row) => row.element),
+      ),
+    );
   }
 }

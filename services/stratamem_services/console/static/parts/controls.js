@@ -36,7 +36,11 @@ export function field(label, control, hint) {
 }
 
 export const select = (attributes, chosen, choices) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 
 /** A search box. Enter goes to `addressOf` its text. */
 export function finder(label, value, addressOf) {
@@ -54,7 +58,11 @@ export function table(label, columns, rows) {
   const described = columns.map((column) => [column].flat());
   const cell = (content, index) =>
     h(index ? "td" : "th", { class: described[index][1], scope: !index && "row" }, content);
-  const head = h("tr", {}, described.map(([title, kind]) => h("th", { scope: "col", class: kind }, title)));
+  const head = h(
+    "tr",
+    {},
+    described.map(([title, kind]) => h("th", { scope: "col", class: kind }, title)),
+  );
   const body = rows.map((cells) => h("tr", {}, cells.map(cell)));
   const whole = h("table", { "aria-label": label }, h("thead", {}, head), h("tbody", {}, body));
   return h("div", { class: "card table" }, whole);

@@ -9,13 +9,21 @@ import { action, toast } from "./states.js";
 
 const KINDS = ["statement", "preference", "constraint", "decision", "event", "note"];
 
-const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const linesOf = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 export function correction(user, memory, cancel) {
   const isFact = memory.layer === "fact";
   const controls = {
     text: h("textarea", { rows: 4, required: true, dir: "auto" }, memory.text),
-    kind: select({}, memory.kind, KINDS.map((kind) => [kind, capital(kind)])),
+    kind: select(
+      {},
+      memory.kind,
+      KINDS.map((kind) => [kind, capital(kind)]),
+    ),
     tags: h("textarea", { rows: 2 }, memory.tags.join("\n")),
   };
   const before = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));

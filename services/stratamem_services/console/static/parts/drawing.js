@@ -9,6 +9,7 @@ const ROW = 46;
 const REACH = 250;
 const BEND = 48;
 const RUN = 104;
+const NARROW = { left: -54, width: 400, reach: 170 };
 const CENTRE_RADIUS = 30;
 const FAMILIES = {
   people: ["person", "animal"],
@@ -46,14 +47,19 @@ function spoke({ neighbour, relations }, side, x, y, addressOf) {
     "g",
     { class: `spoke ${relation?.status ?? "beside"}` },
     svg("path", { class: "edge", d: path }),
-    relation && svg("path", { class: "arrow", d: `M${tip - pointing * 6} ${y - 3.5}L${tip} ${y}l${-pointing * 6} 3.5z` }),
+    relation &&
+      svg("path", { class: "arrow", d: `M${tip - pointing * 6} ${y - 3.5}L${tip} ${y}l${-pointing * 6} 3.5z` }),
     relation && svg("text", { class: "predicate", ...label }, fitted(inWords(relation.predicate), 15)),
     svg(
       "a",
-      { class: familyOf(neighbour.type), href: addressOf(neighbour.name), "aria-label": `${neighbour.name}: ${tie}` },
+      {
+        class: familyOf(neighbour.type),
+        href: addressOf(neighbour.name),
+        "aria-label": `${neighbour.name} (${neighbour.type}): ${tie}`,
+      },
       svg("title", {}, neighbour.name),
       svg("circle", { cx: x, cy: y, r: 6 + Math.min(3, Math.log2(neighbour.fact_count || 1)) }),
-      svg("text", { class: "name", ...name, y: y - 1 }, fitted(neighbour.name, 22)),
+      svg("text", { class: "name", ...name, y: y - 1 }, fitted(neighbour.name, 22), " "),
       svg("text", { class: "type", ...name, y: y + 13 }, fitted(neighbour.type, 22)),
     ),
   );
@@ -61,17 +67,25 @@ function spoke({ neighbour, relations }, side, x, y, addressOf) {
 
 export function drawing(entity, tied, addressOf) {
   const shown = tied.slice(0, MOST_DRAWN).sort((a, b) => a.neighbour.type.localeCompare(b.neighbour.type));
-  const rows = Math.ceil(shown.length / 2);
+  // On a phone, all go to the right of the entity.
+  const narrow = matchMedia("(max-width: 44rem)").matches;
+  const rows = narrow ? shown.length : Math.ceil(shown.length / 2);
   const height = Math.max(rows * ROW + 50, 260);
   const column = (members, side) =>
     members.map((tie, index) => {
       const y = (index - (members.length - 1) / 2) * (rows > 4 ? ROW : 1.3 * ROW);
-      return spoke(tie, side, side * (REACH - BEND * ((2 * y) / height) ** 2), y, addressOf);
+      const reach = narrow ? NARROW.reach : REACH - BEND * ((2 * y) / height) ** 2;
+      return spoke(tie, side, side * reach, y, addressOf);
     });
-  const box = `${-WIDTH / 2} ${-height / 2} ${WIDTH} ${height}`;
+  const box = [narrow ? NARROW.left : -WIDTH / 2, -height / 2, narrow ? NARROW.width : WIDTH, height].join(" ");
   return svg(
     "svg",
-    { class: "drawing", viewBox: box, role: "group", "aria-label": `Graph of ${entity.name}` },
+    {
+      class: narrow ? "drawing one-sided" : "drawing",
+      viewBox: box,
+      role: "group",
+      "aria-label": `Graph of ${entity.name}`,
+    },
     column(shown.slice(0, rows), 1),
     column(shown.slice(rows), -1),
     svg(

@@ -13,7 +13,7 @@ import { action, toast } from "./states.js";
 const CONSEQUENCES = {
   turn: "Whatever was derived from this turn alone goes with it.",
   fact: "The sentences that state it are cut from their turns, and scenes and the persona lose its line.",
-  scene: "Every fact in this scene goes, with the sentences that state it.",
+  scene: "Every fact in this scene goes, older ones too, with the sentences that state it.",
   persona: "Every fact in the persona goes, with the sentences that state it.",
 };
 

@@ -24,21 +24,26 @@ export function inspect(user, id, changed) {
   if (!id || !user) return close();
   panel = { ...(panel ?? open(id)), id, user, leaving: new AbortController() };
   const { signal } = panel.leaving;
-  fill(panel.body, loading(signal, async () => contents(user, await getMemory(user, id, signal), signal)));
+  fill(
+    panel.body,
+    loading(signal, async () => contents(user, await getMemory(user, id, signal), signal)),
+  );
   panel.title.focus();
 }
 
 function open(opener) {
-  function leave(event) {
-    event.preventDefault();
-    go(here({ memory: null }));
-  }
+  const leave = () => panel?.dialog === dialog && go(here({ memory: null }));
   const title = h("h2", { tabindex: -1 }, "Memory");
   const body = h("div", { class: "inspector-body" });
   const shut = h("button", { class: "icon-button", "aria-label": "Close", onclick: leave }, icon("close"));
-  const onclick = (event) => event.target === dialog && leave(event);
-  const attributes = { class: "inspector", "aria-label": "Memory", oncancel: leave, onclick };
-  const dialog = h("dialog", attributes, h("div", {}, h("div", { class: "inspector-head" }, title, shut), body));
+  // Not a click, which a selection that is dragged out of the panel also ends in.
+  const onpointerdown = (event) => event.target === dialog && leave();
+  const dialog = h(
+    "dialog",
+    { class: "inspector", "aria-label": "Memory", onclose: leave, onpointerdown },
+    h("div", { class: "inspector-scroll" }, h("div", { class: "inspector-head" }, title, shut), body),
+    h("div", { class: "toasts", role: "status" }),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return { dialog, title, body, opener };
@@ -58,12 +63,26 @@ const section = (title, ...content) => h("section", {}, h("h3", {}, title), cont
 function contents(user, memory, signal) {
   const { layer } = memory;
   const entity = ({ name, type }) =>
-    h("a", { class: "chip", href: link("graph", { user, entity: name }) }, h("bdi", {}, name), " ", h("small", {}, type));
+    h(
+      "a",
+      { class: "chip", href: link("graph", { user, entity: name }) },
+      h("bdi", {}, name),
+      " ",
+      h("small", {}, type),
+    );
   return [
     h("div", { class: "meta" }, badges(memory), tags(memory.tags)),
     statement(user, memory),
-    layer !== "turn" && section("Came from", loading(signal, () => sources(user, memory, signal))),
-    layer === "fact" && section("History", loading(signal, () => timeline(user, memory, signal))),
+    layer !== "turn" &&
+      section(
+        "Came from",
+        loading(signal, () => sources(user, memory, signal)),
+      ),
+    layer === "fact" &&
+      section(
+        "History",
+        loading(signal, () => timeline(user, memory, signal)),
+      ),
     layer !== "fact" && memory.history.length > 0 && section("History", changes(memory)),
     memory.entities.length > 0 && section("Entities", h("div", { class: "chips" }, memory.entities.map(entity))),
     section("Details", details(memory)),
@@ -87,13 +106,21 @@ function statement(user, memory) {
     fill(element, reading);
     edit.focus();
   }
-  edit.addEventListener("click", () => fill(element, correction(user, memory, cancel)).querySelector("textarea").focus());
+  edit.addEventListener("click", () =>
+    fill(element, correction(user, memory, cancel))
+      .querySelector("textarea")
+      .focus(),
+  );
   return fill(element, reading);
 }
 
 function details(memory) {
   const relation = (one) =>
-    h("div", {}, typeof one === "string" ? memoryLink(one, {}, one) : `${one.subject} · ${one.predicate} · ${one.object}`);
+    h(
+      "div",
+      {},
+      typeof one === "string" ? memoryLink(one, {}, one) : `${one.subject} · ${one.predicate} · ${one.object}`,
+    );
   const rows = {
     Said: moment(memory.at),
     Speaker: (memory.speaker || memory.role) && speakerOf(memory),
@@ -107,5 +134,9 @@ function details(memory) {
     Id: h("code", {}, memory.id),
   };
   const given = Object.entries(rows).filter(([, value]) => value);
-  return h("dl", {}, given.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  return h(
+    "dl",
+    {},
+    given.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );
 }

@@ -10,6 +10,7 @@ import { PAGES } from "../pages/index.js";
 import { icon } from "./icons.js";
 import { avatar } from "./memories.js";
 
+const COUNTS_LAST_MILLISECONDS = 10_000;
 const ACCESS = { read: "Read-only key", write: "Read and write key", admin: "Admin key" };
 const GROUPS = {
   Memory: ["persona", "scenes", "facts", "turns", "graph"],
@@ -34,6 +35,7 @@ export class Shell {
   #nav = h("nav", { class: "sections", "aria-label": "Sections" });
   #user;
   #counts = {};
+  #countAgainAt = 0;
   #counting = new AbortController();
 
   constructor() {
@@ -52,7 +54,7 @@ export class Shell {
 
   update(page, user, changed) {
     if (user !== this.#user) this.#counts = {};
-    if (user !== this.#user || changed || !this.#counts.turn) this.#count(user);
+    if (user !== this.#user || changed || performance.now() > this.#countAgainAt) this.#count(user);
     this.#user = user;
     const name = h("span", {}, h("small", {}, user ? "User" : "Users"), " ", h("bdi", {}, user ?? "Choose a user"));
     fill(this.#switcher, user ? avatar(user) : h("span", { class: "avatar" }, icon("users")), name, icon("swap"));
@@ -62,7 +64,6 @@ export class Shell {
     });
     fill(this.#nav, groups);
     this.#showCounts();
-    this.#nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   #entry(name, open) {
@@ -77,6 +78,7 @@ export class Shell {
 
   async #count(user) {
     this.#counting.abort();
+    this.#countAgainAt = performance.now() + COUNTS_LAST_MILLISECONDS;
     if (!user || !may.seeTenant()) return;
     const { signal } = (this.#counting = new AbortController());
     // The page itself reports a server that is away, so the counts are just left out.

@@ -7,7 +7,11 @@ import { icon } from "./icons.js";
 const TOAST_MILLISECONDS = 6000;
 
 export const skeleton = () =>
-  h("div", { class: "skeleton", role: "img", "aria-label": "Loading" }, [1, 2, 3, 4].map(() => h("span")));
+  h(
+    "div",
+    { class: "skeleton", role: "img", "aria-label": "Loading" },
+    [1, 2, 3, 4].map(() => h("span")),
+  );
 
 export const empty = (symbol, title, hint) =>
   h("div", { class: "state" }, icon(symbol), h("h2", {}, title), h("p", {}, hint));
@@ -22,7 +26,7 @@ export function failure(error, retry) {
     { class: "state failed", role: "alert" },
     icon("alert"),
     h("h2", {}, error.status === 404 ? "Not found" : "This could not be loaded"),
-    h("p", {}, sentence(error.message)),
+    h("p", {}, sentence(error.status === 404 ? error.message.replace(/^\w+: /, "") : error.message)),
     error.status !== 404 && h("button", { class: "button", onclick: again }, "Try again"),
   );
 }
@@ -48,7 +52,8 @@ export function loading(signal, load) {
 
 export function toast(message) {
   const element = h("p", { class: "toast" }, message);
-  fill(document.getElementById("toasts"), element);
+  // The page's own region lies under an open dialog, where it is neither seen nor read out.
+  fill([...document.querySelectorAll(".toasts")].at(-1), element);
   setTimeout(() => element.remove(), TOAST_MILLISECONDS);
 }
 

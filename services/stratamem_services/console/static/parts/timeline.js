@@ -22,7 +22,7 @@ async function predecessors(user, fact, signal) {
 
 async function successors(user, fact, signal) {
   const chain = [];
-  for (let last = fact; last?.superseded_by && chain.length < MOST_LINKS; ) {
+  for (let last = fact; last?.superseded_by && chain.length < MOST_LINKS;) {
     last = await orNull(getMemory(user, last.superseded_by, signal));
     if (last) chain.push(last);
   }
@@ -44,7 +44,11 @@ const step = (change, memory) =>
   );
 
 export const changes = (memory) =>
-  h("ol", { class: "changes", "aria-label": "Changes" }, memory.history.map((change) => step(change, memory)));
+  h(
+    "ol",
+    { class: "changes", "aria-label": "Changes" },
+    memory.history.map((change) => step(change, memory)),
+  );
 
 export async function timeline(user, fact, signal) {
   const [before, after] = await Promise.all([predecessors(user, fact, signal), successors(user, fact, signal)]);
