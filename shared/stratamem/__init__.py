@@ -2,6 +2,7 @@
 
 from importlib.metadata import version as _version
 
+from stratamem._agents.adapter import Adapter, Conversation
 from stratamem._client.admin import Admin
 from stratamem._client.async_memory import AsyncAdmin, AsyncMemory
 from stratamem._client.memory import Memory
@@ -52,6 +53,7 @@ from stratamem._contract.settings import Settings
 __version__ = _version("stratamem")
 
 __all__ = [
+    "Adapter",
     "Added",
     "Admin",
     "AsyncAdmin",
@@ -60,6 +62,7 @@ __all__ = [
     "AuthenticationError",
     "Change",
     "ConflictError",
+    "Conversation",
     "Entity",
     "ForbiddenError",
     "Forgotten",

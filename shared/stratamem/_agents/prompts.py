@@ -1,0 +1,57 @@
+"""Finds the user's latest words in a list of chat messages, and puts a context in front of them."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel
+
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.fields import parse
+from stratamem._contract.messages import Message
+from stratamem._text.frame import without_echo
+
+
+def readable(raw: object) -> Message | None:
+    """None for what is no chat message, such as a reasoning item of the Responses API."""
+    with suppress(InvalidInputError):
+        return parse(Message, raw)
+    return None
+
+
+def latest_words(messages: Sequence[Any]) -> tuple[int, str] | None:
+    """The place and text of the user's last message. A tool's result is not one, whatever its role."""
+    for place in reversed(range(len(messages))):
+        message = readable(messages[place])
+        if message and message.role == "user":
+            return place, without_echo(message.content)
+    return None
+
+
+def with_context(raw: Any, context: str) -> Any:
+    """In the user's message, which every provider takes, and which leaves the cached start of the prompt alone."""
+    if isinstance(raw, str):
+        return f"{context}\n\n{without_echo(raw)}"
+    content = raw.get("content") if isinstance(raw, Mapping) else raw.content
+    if isinstance(content, str):
+        content = with_context(content, context)
+    else:
+        parts = [content] if isinstance(content, Mapping) else list(content or ())
+        kinds = [str(part.get("type")) if isinstance(part, Mapping) else "" for part in parts]
+        kind = "input_text" if any(kind.startswith("input_") and kind != "input_audio" for kind in kinds) else "text"
+        # Anthropic wants tool results first.
+        place = sum(each.endswith("tool_result") for each in kinds)
+        content = [*parts[:place], {"type": kind, "text": context}, *parts[place:]]
+    return raw.model_copy(update={"content": content}) if isinstance(raw, BaseModel) else {**raw, "content": content}
+
+
+def replies_in(reply: Any) -> list[Any]:
+    """The messages of a model's answer: a text, a message, a chat completion or a response."""
+    if isinstance(reply, str):
+        return [{"role": "assistant", "content": reply}]
+    fields = reply.model_dump() if isinstance(reply, BaseModel) else reply
+    if isinstance(fields, Mapping) and "choices" in fields:
+        return [choice["message"] for choice in fields["choices"][:1]]
+    if isinstance(fields, Mapping) and "output" in fields:
+        return list(fields["output"])
+    return [] if reply is None else [fields]

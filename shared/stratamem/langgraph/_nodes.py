@@ -1,0 +1,52 @@
+"""The nodes that recall before the model's node and capture after it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import convert_to_openai_messages
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langgraph.runtime import get_runtime
+
+from stratamem._agents.adapter import Adapter
+from stratamem._contract.errors import InvalidInputError
+from stratamem._contract.requests import DEFAULT_SESSION
+
+
+def recall_node(adapter: Adapter, *, key: str = "memory") -> Runnable[Any, dict[str, str]]:
+    """Sets the state's `key` to the context for the user's last message. It is empty when there is none."""
+
+    def recall(state: Any, config: RunnableConfig) -> dict[str, str]:
+        return {key: adapter._context(_messages(state), _user_id(config), _given("also", config))[1]}
+
+    return RunnableLambda(recall)
+
+
+def capture_node(adapter: Adapter) -> Runnable[Any, dict[str, Any]]:
+    """Stores what is new in the state's `messages`, in the session that has the thread's id."""
+
+    def capture(state: Any, config: RunnableConfig) -> dict[str, Any]:
+        session_id = str(_given("thread_id", config) or DEFAULT_SESSION)
+        adapter.after_llm_call(_messages(state), user_id=_user_id(config), session_id=session_id)
+        return {}
+
+    return RunnableLambda(capture)
+
+
+def _messages(state: Any) -> list[Any]:
+    return convert_to_openai_messages(list(_field(state, "messages") or ()))
+
+
+def _user_id(config: RunnableConfig) -> str:
+    if (user_id := _given("user_id", config)) is None:
+        raise InvalidInputError("user_id: give it in the run's `context`, or in its config's `configurable`")
+    return str(user_id)
+
+
+def _given(name: str, config: RunnableConfig) -> Any:
+    """Never from the state, which a model's output may reach."""
+    found = _field(get_runtime().context, name)
+    return config.get("configurable", {}).get(name) if found is None else found
+
+
+def _field(holder: Any, name: str) -> Any:
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
