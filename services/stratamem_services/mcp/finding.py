@@ -1,7 +1,8 @@
 """Finds the facts that answer a question, however it is worded.
 
 A fact says "User moved to Porto.", which is far from "Where do I live?" both in words and in meaning. So the question
-is also asked in the facts' own voice, and of the turns, which are in the asker's.
+is also asked in the facts' own voice, and of the turns, which are in the asker's. What matters most about the user
+comes along from the persona, matched or not.
 """
 
 import re
@@ -10,10 +11,12 @@ from dataclasses import dataclass
 
 from stratamem import Hit, Recall
 from stratamem._contract.fields import MAX_QUERY_CHARS, Layer
+from stratamem._contract.results import PersonaLine
 from stratamem_services.mcp.connection import Connection
 
 _TOKENS_A_HIT, _LEAST_TOKENS = 150, 600
 _LEADING_TURNS = 3
+_ALWAYS_SHOWN = ("constraints", "identity")
 _THIRD_PERSON = (
     (re.compile(r"\b(?:my|mine|our|ours)\b", re.I | re.A), "user's"),
     (re.compile(r"\b(?:i|we)(?:['’](?:m|re|ve|d|ll))?\b(?![./-]\w)|\b(?:me|myself)\b", re.I | re.A), "user"),
@@ -24,6 +27,8 @@ _THIRD_PERSON = (
 @dataclass(frozen=True, slots=True)
 class Facts:
     hits: list[Hit]
+    standing: list[PersonaLine]
+    """The user's constraints and identity, less what is among the hits."""
     degraded: bool
     turns_match: bool
 
@@ -49,7 +54,11 @@ def facts_for(connection: Connection, query: str, limit: int) -> Facts:
     best: dict[tuple[str, str], Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
         best.setdefault((hit.user_id, hit.id), hit)
-    return Facts(list(best.values())[:limit], any(found.degraded for found in (*direct, turns)), bool(turns.hits))
+    shown = list(best.values())[:limit]
+    own = {hit.id for hit in shown if hit.user_id == connection.user_id}
+    persona = connection.memory.persona(user_id=connection.user_id)
+    standing = [line for line in persona.lines if line.section in _ALWAYS_SHOWN and not own.issuperset(line.fact_ids)]
+    return Facts(shown, standing, any(found.degraded for found in (*direct, turns)), bool(turns.hits))
 
 
 def in_third_person(query: str) -> str:

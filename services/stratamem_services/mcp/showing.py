@@ -1,9 +1,11 @@
 """Memories as the model reads them: inside the frame that marks them as data, each under its id."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from stratamem import Hit, MemoryItem
+from stratamem._contract.results import PersonaLine
+from stratamem._text.excerpts import ELLIPSIS
 from stratamem._text.frame import CLOSING, OPENING, inert
 from stratamem_services.mcp.connection import Connection
 
@@ -18,9 +20,15 @@ def framed(lines: Iterable[str]) -> str:
 
 def hit_line(connection: Connection, hit: Hit, remarks: str = "") -> str:
     text = hit.summary if hit.text is None else hit.text
-    if hit.kind == "note" and not text.startswith(hit.summary.rstrip("…")):
+    title = " ".join(hit.summary.rstrip(ELLIPSIS).split())
+    if hit.kind == "note" and not " ".join(text.split()).startswith(title):
         text = f"{hit.summary}: {text}"
     return _line(connection.reference(hit.user_id, hit.id), hit, text + remarks, "shortened" if hit.truncated else "")
+
+
+def standing_lines(lines: Sequence[PersonaLine]) -> list[str]:
+    bullets = ["- " + inert(" ".join([*(f"[{fact_id}]" for fact_id in line.fact_ids), line.text])) for line in lines]
+    return ["## About the user, whatever the question", *bullets] if bullets else []
 
 
 def remarks_on(turn: Hit, context: str, user_id: str) -> str:

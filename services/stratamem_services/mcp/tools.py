@@ -46,13 +46,12 @@ class _Fact(Request):
 
 def _memory_search(connection: Connection, asked: _Question) -> str:
     found = finding.facts_for(connection, asked.query, asked.limit)
-    if found.hits:
-        answer = showing.framed(showing.hit_line(connection, hit) for hit in found.hits)
-    elif found.turns_match:
-        answer = "No fact matches, but earlier messages do: use conversation_search."
-    else:
-        answer = "Nothing that is remembered matches."
-    return f"{answer}\n{_DEGRADED}" if found.degraded else answer
+    lines = [*(showing.hit_line(connection, hit) for hit in found.hits), *showing.standing_lines(found.standing)]
+    parts = [showing.framed(lines)] if lines else []
+    if not found.hits:
+        more = " Earlier messages do: use conversation_search." if found.turns_match else ""
+        parts.append(f"No fact matches the question closely.{more}")
+    return "\n".join([*parts, _DEGRADED] if found.degraded else parts)
 
 
 def _conversation_search(connection: Connection, asked: _Words) -> str:
