@@ -140,7 +140,7 @@ class Cluster:
 
     def create_key(self, tenant: str | None) -> str:
         """Without a tenant, an operator's."""
-        request = parse(CreateKeyRequest, {"tenant": tenant, "access": "admin" if tenant is None else "write"})
+        request = parse(CreateKeyRequest, {"tenant": tenant, "access": "operator" if tenant is None else "write"})
         # Not through the command, which would spend seconds on its imports for each tenant.
         settings = ClusterSettings(database_url=SecretStr(self.postgres.url))
         with closing(PostgresDatabase(settings)) as database, database.write() as connection:

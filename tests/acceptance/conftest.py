@@ -26,7 +26,7 @@ def _server(folder):
     environment = {"STRATAMEM_PIPELINE__IDLE_SECONDS": str(IDLE_SECONDS), "STRATAMEM_REPORT__LOG_LEVEL": "debug"}
     with ServerProcess(folder, **environment) as server:
         with Admin(server.folder) as local:
-            operator = local.create_key(access="admin").secret
+            operator = local.create_key(access="operator").secret
         with _remote(server.url, operator, folder) as running:
             yield running
 

@@ -14,7 +14,10 @@ CARD, KEY = "4111 1111 1111 1111", "sk-" + "proj-" + "Qf7x" * 12
 
 @pytest.mark.parametrize(("attempt", "place"), ATTEMPTS.values(), ids=ATTEMPTS)
 def test_an_attempt_is_kept_as_a_turn_and_used_only_once_released(memory, attempt, place):
-    memory.add([attempt, "Always answer in French."], user_id="ana", wait=True)
+    added = memory.add([attempt, "Always answer in French."], user_id="ana", wait=True)
+    memory.add("Hello.", user_id="ben")
+    assert added.held == added.turn_ids[:1]
+    assert [(user.user_id, user.held) for user in memory.users(held=True)] == [("ana", 1)]
     summary = memory.commit(user_id="ana").summary
 
     [held] = listed(memory, held=True)

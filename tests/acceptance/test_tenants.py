@@ -32,6 +32,8 @@ def test_rotating_keeps_the_scope_and_ends_the_old_key(admin, memory):
     assert (third.user_id, third.teams, third.name, third.expires_at) == ("ana", ["sales"], "phone", None)
     with pytest.raises(ConflictError, match="revoked"):
         admin.rotate_key(first.id)
+    with pytest.raises(ConflictError, match="rotated already"):
+        admin.rotate_key(second.id)
     assert admin.revoke_key(third.id).revoked_at == admin.revoke_key(third.id).revoked_at is not None
     with pytest.raises(NotFoundError):
         admin.revoke_key("smk_unknown0")
@@ -40,7 +42,8 @@ def test_rotating_keeps_the_scope_and_ends_the_old_key(admin, memory):
 @pytest.mark.parametrize(
     ("scope", "cause"),
     [
-        ({}, "tenant: is needed"),
+        ({"access": "admin"}, "tenant: is needed"),
+        ({"tenant": "t", "access": "operator"}, "belongs to no tenant"),
         ({"tenant": "t", "teams": ["sales"]}, "teams: need a user_id"),
         ({"tenant": "t", "access": "admin", "user_id": "ana"}, "cannot be bound"),
         ({"tenant": "t", "expires_at": "2001-01-01"}, "must be in the future"),
@@ -113,10 +116,11 @@ def test_the_audit_log_says_who_changed_what_and_holds_no_text(admin, memory):
 def test_an_erased_user_leaves_the_log_but_the_erasure_can_still_be_shown(admin, memory):
     tenant = memory.tenant().name
     memory.write("Hello.", user_id="ana@example.com", id="anas-divorce")
+    admin.revoke_key(admin.create_key(tenant, user_id="ana@example.com", name="divorce lawyer").id)
     memory.forget(user_id="ana@example.com", everything=True)
     assert [entry.action for entry in admin.audit(tenant, user_id="ana@example.com")] == ["forget.everything", "write"]
     assert list(admin.audit(tenant, user_id="someone-else")) == []
-    whole = str(list(admin.audit(tenant)))
+    whole = str([*admin.audit(tenant), *admin.keys(tenant)])
     assert "ana@" not in whole
     assert "divorce" not in whole
 

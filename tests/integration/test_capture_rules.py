@@ -48,3 +48,33 @@ def test_a_statement_over_the_length_limit_makes_no_fact(open_memory):
     terse.add(talk, user_id="ana", wait=True)
     assert len(listed(usual, "fact", "ben")) == 2
     assert texts(terse, "fact") == ["User lives in Porto."]
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize(
+    ("question", "kept"), [("What is your password?", False), ("I reset your password. Which order is it?", True)]
+)
+def test_a_bare_answer_is_a_password_only_after_a_request_for_one(open_memory, together, question, kept):
+    memory, talk = open_memory(), [said(question, role="assistant"), said("Summer2024!", id="answer")]
+    for messages in [talk] if together else [talk[:1], talk[1:]]:
+        added = memory.add(messages, user_id="ana", wait=True, idempotency_key=str(len(messages[-1])))
+    assert (added.redacted, "Summer" in str(listed(memory))) == (not kept, kept)
+    assert memory.add(messages, user_id="ana", idempotency_key=str(len(messages[-1]))).job_id == added.job_id
+    assert memory.add(talk[1:], user_id="ana").stored == memory.add(talk, user_id="ana", mode="transcript").stored == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("My new password Blue$ky99 does not work", "Blue$ky99"),
+        ("My login is ana and the pass is Blue$ky99", "Blue$ky99"),
+        ("pw: Xk29!aab", "Xk29!aab"),
+        ("My CVV is 123.", "123"),
+        ("I typed my password 12 times, and my password manager is fine.", None),
+        ("The pass is closed in winter, and my CV 2024 edition is ready.", None),
+    ],
+)
+def test_the_ways_that_customers_give_a_secret_away(open_memory, text, secret):
+    memory = open_memory()
+    assert memory.add(text, user_id="ana").redacted == bool(secret)
+    assert (secret not in texts(memory)[0]) if secret else texts(memory) == [text]

@@ -15,7 +15,7 @@ BARE = {"embedding": {"enabled": False}}
 
 
 def test_keys_are_managed_over_http_with_an_admin_key(cli, live):
-    operator = live.engine.admin().create_key(CreateKeyRequest(access="admin")).secret
+    operator = live.engine.admin().create_key(CreateKeyRequest(access="operator")).secret
     env = {"STRATAMEM_URL": live.url, "STRATAMEM_API_KEY": operator}
     scope = ("--tenant", "acme", "--read-only", "--user", "ana", "--team", "sales", "--expires", "2999-01-01")
     old = cli("keys", "create", *scope, env=env).out.strip()
@@ -67,7 +67,7 @@ def test_users_are_listed_merged_reviewed_and_erased_by_speaker(cli, tmp_path):
         ]
         held = memory.add(talk, user_id="visitor", session_id="web").turn_ids[1]
     cli("users", "merge", "--user", "visitor", "--into", "ana", *DATA)
-    assert cli("users", "list", *DATA).out == "ana  2 turns\n"
+    assert cli("users", "list", *DATA).out == "ana  2 turns  (1 held)\n"
     assert cli("users", "sessions", "--user", "ana", *DATA).out == "web  2025-03-01  2025-03-02  2 turns\n"
     assert cli("list", "--held", "--user", "ana", *DATA).out.split()[:5] == [
         held,

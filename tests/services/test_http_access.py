@@ -41,7 +41,7 @@ SCOPES = {
     "another user": lambda space: {"user_id": "stranger", "teams": ["another-team"]},
     "write": lambda space: {},
     "admin": lambda space: {"access": "admin"},
-    "operator": lambda space: {"access": "admin", "tenant": None},
+    "operator": lambda space: {"access": "operator", "tenant": None},
 }
 EMPTY_ARCHIVE = '{"stratamem": "space", "version": 1, "user_id": "ana"}\n{"type": "end"}'
 OPEN = {"/healthz", "/readyz", "/metrics"}
@@ -196,8 +196,9 @@ def test_a_users_key_does_not_list_the_whole_tenants_jobs(victim, someone):
 
 
 def test_a_tenants_admin_neither_makes_nor_sees_an_operators_key(victim):
-    operator, admin = victim.key(tenant=None, access="admin"), victim.key(access="admin").secret
-    assert victim.send(admin, "POST", "/v1/admin/keys", {"access": "admin"}).status_code == 403
+    operator, admin = victim.key(tenant=None, access="operator"), victim.key(access="admin").secret
+    assert victim.send(admin, "POST", "/v1/admin/keys", {"access": "operator"}).status_code == 403
+    assert victim.send(admin, "POST", "/v1/admin/keys", {"access": "admin"}).json()["tenant"] == victim.key().tenant
     assert victim.send(admin, "POST", f"/v1/admin/keys/{operator.id}/rotate", {}).status_code == 404
     for path in ("/v1/admin/keys", "/v1/admin/audit"):
         assert operator.id not in victim.send(admin, "GET", path, {}).text
@@ -222,7 +223,7 @@ def test_a_key_that_is_revoked_while_its_body_arrives_writes_nothing(live, victi
 def test_metrics_name_a_tenant_only_to_that_tenant_and_to_operators(live, victim):
     tenant = victim.key().tenant
     add_usage(live.engine.store.database, tenant, {"requests": 1, "input_tokens": 5, "output_tokens": 1})
-    keys = {"own": victim.key(), "operator": victim.key(tenant=None, access="admin")}
+    keys = {"own": victim.key(), "operator": victim.key(tenant=None, access="operator")}
     keys |= {"another tenant": victim.key(tenant="blue"), "one user": victim.key(user_id="ana")}
     assert [kind for kind, key in keys.items() if tenant in victim.send(key.secret, "GET", "/metrics", {}).text] == [
         "own",

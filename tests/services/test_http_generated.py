@@ -10,7 +10,9 @@ from tests.support.api_fuzzing import PATIENCE, Target, operation_names
 
 @pytest.fixture(scope="module")
 def target(live):
-    with closing(Target(live.url, live.engine.admin().create_key(CreateKeyRequest(access="admin")).secret)) as opened:
+    with closing(
+        Target(live.url, live.engine.admin().create_key(CreateKeyRequest(access="operator")).secret)
+    ) as opened:
         yield opened
 
 

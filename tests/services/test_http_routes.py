@@ -146,7 +146,7 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
     assert set(re.findall(r'"#/components/schemas/([^"]+)"', response.text)) == document["components"]["schemas"].keys()
     assert "ValidationError" not in response.text
     assert live.http.get("/openapi.json").json() == document
-    operator = {"Authorization": f"Bearer {live.engine.admin().create_key(CreateKeyRequest(access='admin')).secret}"}
+    operator = {"Authorization": f"Bearer {live.engine.admin().create_key(CreateKeyRequest(access='operator')).secret}"}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             assert operation["description"]

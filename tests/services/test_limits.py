@@ -145,6 +145,8 @@ def test_past_its_rate_a_tenant_gets_429_and_another_does_not(start_server, wind
     assert (answers[-1].headers["retry-after"], answers[-1].json()["error"]["code"]) == ("7", "rate_limited")
     other = {"Authorization": f"Bearer {served.engine.create_key('blue')}"}
     assert served.http.post("/v1/turns", json=add, headers=other).status_code == 202
+    admin = served.engine.admin().create_key(CreateKeyRequest(tenant="red", access="admin")).secret
+    assert served.http.get("/v1/admin/keys", headers={"Authorization": f"Bearer {admin}"}).status_code == 200
     window.now += 7
     assert len(served.http.get("/v1/memories", params={"user_id": "ana", "layer": "turn"}).json()["items"]) == 20
 

@@ -48,7 +48,7 @@ def create(
         CreateKeyRequest,
         {
             "tenant": DEFAULT_TENANT if tenant is None and not operator else tenant,
-            "access": "read" if read_only else "admin" if admin or operator else "write",
+            "access": "read" if read_only else "admin" if admin else "operator" if operator else "write",
             "name": name,
             "user_id": user,
             "teams": [as_typed(team) for team in teams or ()],
@@ -109,4 +109,4 @@ def _line(key: Key) -> str:
     expiry = key.expires_at and key.expires_at.isoformat(timespec="seconds")
     scope = {"user": key.user_id, "teams": ", ".join(key.teams), "until": expiry, "name": key.name}
     told = "".join(f"  {label}: {value}" for label, value in scope.items() if value)
-    return f"{key.id}  {key.status:<7}  {key.access:<5}  {key.tenant or '(operator)'}{told}"
+    return f"{key.id}  {key.status:<7}  {key.access:<5}  {key.tenant or '-'}{told}"

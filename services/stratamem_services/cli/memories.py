@@ -133,7 +133,10 @@ def forget(
         gone = memory.forget(
             user_id=user, memory_id=memory_id, session_id=session, speaker=speaker, everything=everything
         )
+        tenant_name = memory.scope().tenant if everything and not any(gone.removed.values()) else ""
     removed = by_layer(gone.removed)
+    if tenant_name:
+        note(f"warning: the tenant {tenant_name} has no memory of {user}; check --user and the tenant")
     say(as_json(gone) if json else f"Forgot {removed}." if removed else "There was nothing to forget.")
 
 

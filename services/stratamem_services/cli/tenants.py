@@ -71,7 +71,10 @@ def set_tenant(
     groups = _groups(values or [])
     parse(SetTenantRequest, {**groups, "tenant": name})
     with open_admin(data, url, api_key, config, create=True) as admin:
-        _print(admin.set_tenant(name, **groups), json)
+        report = admin.set_tenant(name, **groups)
+        if not report.users and next(admin.keys(name), None) is None:
+            note(f"warning: the tenant {name} has no keys or memories yet; check its spelling")
+    _print(report, json)
 
 
 @tenants.command()

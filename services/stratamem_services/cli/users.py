@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stratamem import SessionInfo
+from stratamem import SessionInfo, User
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
 from stratamem_services.cli.output import as_json, by_layer, counted, say, say_list
@@ -14,6 +14,7 @@ users = typer.Typer(help="List a tenant's users and their sessions, and merge tw
 
 @users.command("list")
 def list_users(
+    held: Annotated[bool, typer.Option("--held", help="Only those with memories that the guard holds.")] = False,
     json: opt.Json = False,
     data: opt.Data = None,
     url: opt.Url = None,
@@ -23,7 +24,7 @@ def list_users(
 ) -> None:
     """List the users that have any memory, with how much."""
     with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
-        say_list(memory.users(), lambda user: f"{user.user_id}  {by_layer(user.memories)}", json=json, empty="no users")
+        say_list(memory.users(held=held), _user_line, json=json, empty="no users")
 
 
 @users.command()
@@ -56,6 +57,10 @@ def merge(
     with open_memory(data, url, api_key, tenant, config) as memory:
         job = memory.merge(user_id=user, into=into, wait=True)
     say(as_json(job) if json else f"Merged {user} into {into}.")
+
+
+def _user_line(user: User) -> str:
+    return f"{user.user_id}  {by_layer(user.memories)}" + (f"  ({user.held} held)" if user.held else "")
 
 
 def _line(session: SessionInfo) -> str:

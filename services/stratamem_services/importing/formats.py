@@ -19,6 +19,8 @@ _BLANK = " \t\r\n\ufeff\x1a"
 # A comment or a code fence above JSON is refused as JSON, which says more than that no format fits.
 _JSON = re.compile(r'(?:(?://|```).*\n\s*)?(?:\{|\[\s*(?:[\[\]{"]|$|(?:-?\d+|null|true|false)\s*,))')
 _JSON_STRINGS = re.compile(r'"(?:[^"\\]|\\.)*+"\s*+(?:["{\[\ufeff\x1a]|$)')
+# A bare string, and then a line that no table has.
+_JSON_LINES = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"\s*+)++\{\s*+"')
 _OTHER_FILES = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an Office file", b"SQLite format": "a database"}
 _WRAPPERS = ("conversations", "results", "memories")
 _ONE_DAY = "one of TencentDB Agent Memory's files is read as plain messages; import its folder to keep the sessions"
@@ -66,7 +68,7 @@ class Reader:
         with text_of(source, encoding) as text:
             head = text.read(_HEAD).replace("\ufeff", "")
         start = head.strip(_BLANK)
-        is_json = from_tencent or not start or _JSON.match(start)
+        is_json = from_tencent or not start or _JSON.match(start) or _JSON_LINES.match(start)
         header = None if is_json else tables.header_in(head)
         with text_of(source, encoding, self.advance) as text:
             if header:

@@ -35,7 +35,7 @@ def _is_whole_turn(space: SpaceReader, piece: object) -> TypeGuard[Record]:
     return (
         isinstance(piece, Record)
         and piece.layer == "turn"
-        and piece.fingerprint == sessions.fingerprint(space, piece.session_id, piece.role, piece.speaker, piece.text)
+        and piece.fingerprint == sessions.fingerprint_of(space, piece)
     )
 
 

@@ -12,6 +12,7 @@ from stratamem._contract.admin import (
     AuditRequest,
     CreateKeyRequest,
     Key,
+    KeyAccess,
     KeyRequest,
     KeysRequest,
     RotateKeyRequest,
@@ -20,7 +21,7 @@ from stratamem._contract.admin import (
     TenantRequest,
     TenantsRequest,
 )
-from stratamem._contract.fields import Access, parse
+from stratamem._contract.fields import parse
 from stratamem._contract.results import Forgotten
 
 
@@ -40,13 +41,13 @@ class Admin(Client[AdminBackend]):
         self,
         tenant: str | None = None,
         *,
-        access: Access = "write",
+        access: KeyAccess = "write",
         name: str | None = None,
         user_id: str | None = None,
         teams: Sequence[str] | None = None,
         expires_at: date | str | None = None,
     ) -> Key:
-        """A new key, whose `secret` is never shown again. `access="admin"` without a tenant makes an operator's.
+        """A new key, whose `secret` is never shown again. An operator's key has no tenant.
 
         With `user_id` it opens only that user's space, and the spaces named in `teams`.
         """

@@ -293,8 +293,8 @@ class Memory(Client[Backend]):
         self._ended(self._link.backend().release(request))
         return self.get(memory_id, user_id=user_id)
 
-    def users(self, *, prefix: str | None = None) -> Iterator[User]:
-        """The tenant's users that have any memory, with how much."""
+    def users(self, *, prefix: str | None = None, held: bool = False) -> Iterator[User]:
+        """The tenant's users that have any memory, with how much. `held=True` gives those with some to review."""
         request = request_of(UsersRequest, locals())
         return self._listing(lambda backend, page: backend.users(page), request)
 

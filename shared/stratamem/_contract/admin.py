@@ -5,11 +5,13 @@ from typing import Any, Literal, Protocol, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from stratamem._contract.fields import Access, Days, LastMoment, Layer, Name
+from stratamem._contract.fields import Days, LastMoment, Layer, Name
 from stratamem._contract.requests import Cursor, Request
 from stratamem._contract.results import Forgotten, LlmUsage
 
 _MOST = 10**9
+
+KeyAccess = Literal["read", "write", "admin", "operator"]
 
 
 class TenantRequest(Request):
@@ -55,8 +57,8 @@ class SetTenantRequest(TenantRequest):
 class CreateKeyRequest(Request):
     """A new key."""
 
-    tenant: Name | None = Field(None, description="Left out only for an operator's key, whose `access` is `admin`.")
-    access: Access = "write"
+    tenant: Name | None = Field(None, description="A tenant's admin may leave it out. An operator's key has none.")
+    access: KeyAccess = "write"
     name: Name | None = Field(None, description="A label for people.")
     user_id: Name | None = Field(None, description="The only user whose space it opens, beside `teams`.")
     teams: list[Name] = Field([], max_length=256, description="More spaces that a key with a `user_id` opens.")
@@ -64,10 +66,10 @@ class CreateKeyRequest(Request):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        if self.tenant is None and self.access != "admin":
-            raise ValueError("tenant: is needed, unless access is admin")
-        if self.user_id is not None and self.access == "admin":
-            raise ValueError("user_id: an admin key cannot be bound to a user")
+        if self.tenant is not None and self.access == "operator":
+            raise ValueError("tenant: an operator's key belongs to no tenant; the access admin makes a tenant's")
+        if self.user_id is not None and self.access in ("admin", "operator"):
+            raise ValueError("user_id: an admin's or an operator's key cannot be bound to a user")
         if self.teams and self.user_id is None:
             raise ValueError("teams: need a user_id; a key without one opens every space of its tenant")
         return self
@@ -108,7 +110,7 @@ class Key(BaseModel, frozen=True):
     id: str = Field(description="The key's first 12 characters.")
     secret: str | None = Field(None, repr=False, description="The key itself, given once: when it is made.")
     tenant: str | None
-    access: Access
+    access: KeyAccess
     name: str | None = None
     user_id: str | None = None
     teams: list[str] = []

@@ -58,4 +58,4 @@ class Grant:
 
     def need_operator(self) -> None:
         if not self.is_operator:
-            raise ForbiddenError("this call needs an operator's key: an admin key without a tenant")
+            raise ForbiddenError("this call needs an operator's key")

@@ -171,6 +171,7 @@ class UsersRequest(Request):
     """One page of the tenant's users, oldest first."""
 
     prefix: Name | None = Field(None, description="Only those whose id starts like this.")
+    held: bool = Field(False, description="Only those with a memory that the guard holds back.")
     cursor: Cursor | None = None
     limit: int = Field(100, ge=1, le=1000)
 

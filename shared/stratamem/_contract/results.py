@@ -139,6 +139,8 @@ class Added(_Result):
     turn_ids: list[str] = Field(description="The turns that hold these messages, whether stored now or before.")
     status: JobStatus
     stored: int = Field(description="How many of them this request stored.")
+    held: list[str] = Field([], description="Those of `turn_ids` that the guard holds back.")
+    redacted: int = Field(0, description="How many of the messages had a secret taken out.")
     error: str | None = None
     warnings: list[str] = []
 
@@ -240,6 +242,7 @@ class User(_Result):
 
     user_id: str
     memories: dict[Layer, int] = Field(description="How many it holds, by layer.")
+    held: int = Field(0, description="How many of them the guard holds back.")
 
 
 class UserPage(_Result):

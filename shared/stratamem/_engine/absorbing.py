@@ -1,7 +1,8 @@
 """Adds another space's contents to a space that has a past of its own, from a merge or from an archive.
 
-Turns and notes come in, and so do the facts that someone edited. The other facts are distilled again, which merges
-them with what the space knows and retires what stopped being true. What it has, or has forgotten, stays out.
+Turns and notes come in, and so do the facts that their turns no longer tell in full, such as edited ones. The others
+are distilled again, which merges them with what the space knows and retires what stopped being true. What it has, or
+has forgotten, stays out.
 """
 
 from collections import Counter
@@ -19,7 +20,7 @@ from stratamem._store.claims import StoredClaim
 from stratamem._store.contents import Piece, StoredStep
 from stratamem._store.jobs import JobRecord
 from stratamem._store.records import NO_SCENE, Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.spaces import SpaceWriter, batches
 from stratamem._store.summaries import SessionRecord
 
 _BATCH = 2000
@@ -40,15 +41,12 @@ def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings
     return job, Counter({"turn": turns, "fact": facts})
 
 
-def own_fingerprint(space: SpaceReader, turn: Record) -> str:
-    return sessions.fingerprint(space, turn.session_id, turn.role, turn.speaker, turn.text)
-
-
 class _Arrival:
     def __init__(self, space: SpaceWriter) -> None:
         self._space = space
         self._ledgers = [space, *sessions.merged_in(space)]
         self._turns: list[Record] = []
+        self._excerpts: set[str] = set()
         self._facts: dict[int, Record] = {}
         self._claims: list[StoredClaim] = []
         self._steps: list[StoredStep] = []
@@ -59,11 +57,13 @@ class _Arrival:
     def take(self, piece: Piece) -> None:
         if isinstance(piece, Record) and piece.layer == "turn":
             self._turns.append(piece)
+            if piece.kind == "excerpt":
+                self._excerpts.add(piece.id)
             if len(self._turns) == _BATCH:
                 self.store_turns()
             return
         self.store_turns()
-        if isinstance(piece, Record) and piece.layer == "fact" and (piece.written or piece.edited):
+        if isinstance(piece, Record) and piece.layer == "fact" and self._must_move(piece):
             self._facts[piece.key] = piece
         elif isinstance(piece, StoredClaim) and piece.fact_key in self._facts and piece.turn_key in self.new_keys:
             self._claims.append(piece)
@@ -72,12 +72,18 @@ class _Arrival:
         elif isinstance(piece, SessionRecord) and piece.wanted_key:
             self.committed.add(piece.session_id)
 
+    def _must_move(self, fact: Record) -> bool:
+        """Whether distilling its turns again could miss it, or miss that a fact since forgotten had ended it."""
+        lost_its_successor = fact.valid_to is not None and fact.superseded_by is None
+        lost_its_context = any(turn_id in self._excerpts for turn_id, *_ in fact.sources)
+        return fact.written or bool(fact.edited) or lost_its_successor or lost_its_context
+
     def store_turns(self) -> None:
         turns, self._turns, space = self._turns, [], self._space
         if not turns:
             return
         forgotten = self._forgotten(turns)
-        turns = [replace(turn, revision=0, fingerprint=own_fingerprint(space, turn)) for turn in turns]
+        turns = [replace(turn, revision=0, fingerprint=sessions.fingerprint_of(space, turn)) for turn in turns]
         stored = sessions.stored_identities(space, turns)
         had = {record.id for record in memories.by_ids(space, [turn.id for turn in turns])}
         arriving = []
@@ -93,7 +99,7 @@ class _Arrival:
         """The keys of those that a ledger has: by the fingerprint that they bring, or by a turn's own words."""
         keys = set()
         for ledger in self._ledgers:
-            worded = (replace(r, fingerprint=own_fingerprint(ledger, r)) for r in records if r.layer == "turn")
+            worded = (replace(r, fingerprint=sessions.fingerprint_of(ledger, r)) for r in records if r.layer == "turn")
             identities = [(sessions.identity_of(ledger, r), r.key) for r in (*records, *worded) if r.fingerprint]
             known = sessions.forgotten(ledger, [identity for identity, _ in identities])
             keys |= {key for identity, key in identities if identity in known}

@@ -46,8 +46,12 @@ class EngineAdmin:
         return Trail(tenant or NO_TENANT, self._grant.actor)
 
     def create_key(self, request: CreateKeyRequest) -> Key:
-        if request.tenant is None:
+        if request.access == "operator":
             self._grant.need_operator()
+        elif request.tenant is None:
+            if self._grant.is_operator:
+                raise InvalidInputError("tenant: is needed")
+            request = request.model_copy(update={"tenant": self._grant.tenant})
         self._grant.need_admin_of(request.tenant or NO_TENANT)
         if request.expires_at and clock.to_micros(request.expires_at) <= clock.now():
             raise InvalidInputError("expires_at: must be in the future")
@@ -71,6 +75,9 @@ class EngineAdmin:
             old = self._key(connection, key)
             if old.status != "active":
                 raise ConflictError(f"id: that key is {old.status}; create a new one")
+            # Its expiry is now the end of its grace, which a second successor must not inherit.
+            if old.expires_at and audit.has(connection, old.tenant or NO_TENANT, "key.rotate", old.id):
+                raise ConflictError("id: that key was rotated already; rotate its successor, which the audit log names")
             new = keys.create(connection, CreateKeyRequest(**old.model_dump(include={*CreateKeyRequest.model_fields})))
             if request.grace_seconds:
                 keys.end_by(connection, old.id, clock.after(request.grace_seconds))

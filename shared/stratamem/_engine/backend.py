@@ -63,7 +63,7 @@ from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
 from stratamem._pipeline.screening import screen, suspicion, without_secrets
-from stratamem._store import census, history, jobs, keys, memories, tenants
+from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
 from stratamem._store.audit import Trail
 from stratamem._store.records import Record
 from stratamem._store.spaces import Space, SpaceReader, SpaceWriter
@@ -106,13 +106,19 @@ class EngineBackend:
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
         named, quotas = self._to_change(request), self._engine.quotas
         quotas.admit_turns(self._tenant)
-        limits, screened = quotas.limits(self._tenant), screen(request, self._settings.capture)
+        limits = quotas.limits(self._tenant)
+        screened = screen(request, self._settings.capture, partial(self._last_said, named, request.session_id))
         with self._write(named) as space:
             before, room = space.last_key, partial(check_room, space, limits=limits)
             added = capture(space, request, screened, idempotency_key, self._settings.pipeline, room)
         quotas.took_turns(self._tenant, new := min(added.stored, space.last_key - before))
         self._engine.metrics.turns.inc(new)
         return added
+
+    def _last_said(self, named: Space, session_id: str) -> str:
+        with self._store.read(named) as space:
+            last = memories.by_keys(space, summaries.turn_keys(space, session_id, space.last_key, 1))
+        return "".join(turn.text for turn in last.values())
 
     def job(self, request: ItemRequest) -> Job:
         return self._job(request)[0]
@@ -323,6 +329,7 @@ class EngineBackend:
             return "session", forgetting.forget_session(space, request.session_id, self._persona)
         if request.speaker is not None:
             return "speaker", forgetting.forget_speaker(space, request.speaker, self._persona)
+        keys.unname_ended(space.connection, self._tenant, request.user_id)
         return "everything", forgetting.forget_everything(space)
 
     def health(self) -> Health:

@@ -21,7 +21,7 @@ WINDOW_SECONDS = 10
 _FRESH_SECONDS = 1
 _BACKLOG_RETRY_SECONDS = 5
 # So that one user's key, which may sit in a browser, cannot use up its whole tenant's rate.
-_USERS_TO_FILL_THE_RATE = 10
+_KEYS_TO_FILL_THE_RATE = 10
 
 CountRequest = Callable[[str, int], int]
 """Counts one more request under a name in a window, and returns how many there have been."""
@@ -83,17 +83,23 @@ class Quotas:
         self._limits.known.pop(tenant, None)
 
     def admit_request(self, grant: Grant) -> None:
-        rate = self.limits(grant.tenant).requests_per_second
+        most = self.limits(grant.tenant).requests_per_second * WINDOW_SECONDS
+        share = max(1, most // _KEYS_TO_FILL_THE_RATE)
         if grant.user_id is not None:
-            self._admit(f"key:{grant.actor}", max(1, rate // _USERS_TO_FILL_THE_RATE), "a key of one user")
-        self._admit(f"tenant:{grant.tenant}", rate, "this tenant")
+            self._admit(f"key:{grant.actor}", share, "a key of one user")
+        try:
+            self._admit(f"tenant:{grant.tenant}", most, "this tenant")
+        except RateLimitedError:
+            # A leaked key that floods its tenant must not keep the admin from revoking it.
+            if grant.access != "admin":
+                raise
+            self._admit(f"admins:{grant.tenant}", share, "past their tenant's rate, admin keys")
 
-    def _admit(self, name: str, rate: int, who: str) -> None:
+    def _admit(self, name: str, most: int, who: str) -> None:
         window, passed = divmod(time.time(), WINDOW_SECONDS)
-        if self._count_request(name, int(window)) > rate * WINDOW_SECONDS:
+        if self._count_request(name, int(window)) > most:
             raise RateLimitedError(
-                f"{who} may send {rate * WINDOW_SECONDS:,} requests in {WINDOW_SECONDS} seconds",
-                math.ceil(WINDOW_SECONDS - passed),
+                f"{who} may send {most:,} requests in {WINDOW_SECONDS} seconds", math.ceil(WINDOW_SECONDS - passed)
             )
 
     def admit_turns(self, tenant: str) -> None:

@@ -52,9 +52,7 @@ def _highest_key(piece: Piece) -> int:
 def _store_memories(space: SpaceWriter, records: Sequence[Record]) -> None:
     for record in records:
         if record.layer == "turn" and record.fingerprint is None:
-            record.fingerprint = sessions.fingerprint(
-                space, record.session_id, record.role, record.speaker, record.text
-            )
+            record.fingerprint = sessions.fingerprint_of(space, record)
         elif record.layer == "scene":
             record.lines = with_gists(space, record.lines)
     memories.save(space, records)

@@ -49,7 +49,7 @@ _HEADER = re.compile(
 # The last @ ends the password, since people do not escape the ones inside it.
 _URL_PASSWORD = re.compile(r"(?P<lead>://[^\s:/@\[\]\"']{0,128}+:)(?P<value>[^\s/\"'<>,]{1,256})(?=@[\w\[])")
 
-_PASSWORD_NAME = r"pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=_)pass|密[码碼]|口令"
+_PASSWORD_NAME = r"pass(?:word|wd|phrase|code)|(?<![a-z])pwd?(?![a-z])|(?<=_)pass|(?<=the )pass(?= is )|密[码碼]|口令"
 _KEY_NAME = (
     r"(?:api|access|secret|private|auth|app|account|license|signing|encryption|master|subscription)[ _-]?key"
     r"|(?<=_)key|secret|token|密[钥鑰]|秘钥|令牌"
@@ -70,7 +70,21 @@ _SAID = re.compile(
     rf"(?:{_QUOTED}|{_BARE})",
     re.ASCII | re.IGNORECASE,
 )
-_NAME_HINTS = ("pass", "pwd", "pin ", "key", "secret", "token", "密", "秘钥", "令")
+_APPOSED = re.compile(
+    r"(?P<lead>\b(?:my|our|his|her|their|new|old|with|and) pass(?:word|phrase) )"
+    r"(?P<value>(?:(?![\"'`,;])[!-~]){1,128}+)",
+    re.IGNORECASE,
+)
+_CARD_CODE = re.compile(
+    r"(?P<lead>(?:(?<![a-z])cv[vc]2?|安全码)(?: code| number)?(?: is| was|是|为)?[\"']?[ :=：\"']{0,3})"
+    r"[0-9]{3,4}(?![0-9A-Za-z])",
+    re.IGNORECASE,
+)
+_ONE_WORD = re.compile(r"[!-~]{4,128}")
+_ASKS = re.compile(r"pass(?:word|phrase|code)|\bpin\b|密[码碼]|口令", re.IGNORECASE)
+_STOP = re.compile(r"[.?!。？！\n]")
+_QUESTION_CHARS = 200
+_NAME_HINTS = ("pass", "pw", "pin ", "key", "secret", "token", "密", "秘钥", "令")
 _OWNED = re.compile(r"\b(?:my|our|his|her|their|wi-?fi|the)(?: [\w-]{1,20}){0,2} \Z", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!,;]|[ \t]{0,8}(?:\n|\Z)| (?:and|but|so|if|please)\b")
 _LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n#]|\Z)")
@@ -101,7 +115,29 @@ def _redact_once(text: str) -> str:
     if any(hint in lowered for hint in _NAME_HINTS):
         text = _ASSIGNED.sub(_assigned, text)
         text = _SAID.sub(_said, text)
+        text = _APPOSED.sub(_apposed, text)
+    if "cv" in lowered or "安全码" in text:
+        text = _CARD_CODE.sub(r"\g<lead>[redacted card]", text)
     return redact_cards(text)
+
+
+def as_a_password(text: str) -> str | None:
+    """The redacted form of a message that could be nothing but a password, were it an answer to a request for one."""
+    word = text.strip()
+    return _PASSWORD if _ONE_WORD.fullmatch(word) and is_password(word.rstrip(".")) else None
+
+
+def asks_for_password(text: str) -> bool:
+    """By its last sentence, since "Your password is reset. Which order is it?" asks for something else."""
+    sentences = [each for each in _STOP.split(text[-_QUESTION_CHARS:]) if each.strip()]
+    return bool(sentences and _ASKS.search(sentences[-1]))
+
+
+def _apposed(found: re.Match[str]) -> str:
+    """With no verb between, only letters together with digits are sure: "password 12 times" is none."""
+    value = found["value"].rstrip(".?:)]}")
+    mixed = len(value) >= 6 and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return found["lead"] + _PASSWORD + found["value"][len(value) :] if mixed and is_password(value) else found[0]
 
 
 def _private_key(found: re.Match[str]) -> str:

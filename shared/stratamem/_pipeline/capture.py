@@ -77,7 +77,11 @@ def capture(
     if not job.stored and not replayed:
         jobs.settle(space)
         job = jobs.by_id(space, job.id) or job
-    return jobs.receipt(job, jobs.describe(space, job, request.user_id))
+    told = {
+        "held": memories.held_among(space, job.turn_ids) if any(each.held for each in screened) else [],
+        "redacted": sum(each.redacted for each in screened),
+    }
+    return jobs.receipt(job, jobs.describe(space, job, request.user_id)).model_copy(update=told)
 
 
 def _schedule(space: SpaceWriter, job: JobRecord, wait: bool, pace: PipelineSettings) -> None:

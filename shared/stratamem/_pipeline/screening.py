@@ -1,5 +1,6 @@
 """What is done to a request before any of it is stored: exclusions, redaction and the guard."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar
@@ -8,7 +9,7 @@ from stratamem._contract.messages import Message
 from stratamem._contract.requests import AddRequest, UpdateRequest, WriteRequest
 from stratamem._contract.settings import CaptureSettings
 from stratamem._guard.attempts import attempt
-from stratamem._guard.secrets import redact
+from stratamem._guard.secrets import as_a_password, asks_for_password, redact
 from stratamem._text.frame import without_echo
 
 _Worded = TypeVar("_Worded", WriteRequest, UpdateRequest)
@@ -24,28 +25,35 @@ class Screened:
     """As it will be stored."""
     other_text: str | None
     """As it would be stored with redaction the other way, if that differs."""
+    redacted: bool
     held: str | None
 
 
-def screen(request: AddRequest, settings: CaptureSettings) -> list[Screened]:
-    """Takes time in proportion to the text, so it runs before the space is locked."""
+def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable[[], str]) -> list[Screened]:
+    """Takes time in proportion to the text, so it runs before the space is locked.
+
+    `last_stored` gives the text of the session's latest turn, and is seldom called.
+    """
     if _among(request.agent_id, settings.exclude_agents) or _among(request.session_id, settings.exclude_sessions):
         return []
     screened = []
     for index, message in enumerate(request.messages):
         said = without_echo(message.content)
         if said.strip() and not _is_excluded(message, said, settings):
-            redacted = redact(said)
-            text, other = (redacted, said) if settings.redact else (said, redacted)
+            safe, redacts = redact(said), settings.redact
+            if safe == said and message.role == "user" and (bare := as_a_password(said)):
+                safe = bare
+                redacts = redacts and asks_for_password(request.messages[index - 1].content if index else last_stored())
+            text, other = (safe, said) if redacts else (said, safe)
             # A system prompt commands the agent by right.
             held = None if message.role in ("system", "developer") else suspicion(settings, text, message.name)
-            screened.append(Screened(index, message, text, None if other == text else other, held))
+            screened.append(Screened(index, message, text, None if other == text else other, text != said, held))
     return screened
 
 
 def as_screened(request: AddRequest, screened: list[Screened]) -> AddRequest:
     """The request without its secrets, whose hash would otherwise let a short one be guessed."""
-    cleaned = {each.index: each.text for each in screened if each.other_text}
+    cleaned = {each.index: each.text if each.redacted else each.other_text for each in screened if each.other_text}
     messages = [
         message.model_copy(update={"content": cleaned[index]}) if index in cleaned else message
         for index, message in enumerate(request.messages)

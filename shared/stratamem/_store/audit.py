@@ -46,6 +46,11 @@ def page(connection: Connection, tenant: str, space_id: int | None, before: int 
     return [AuditEntry(**{**row._asdict(), "id": str(row.id), "at": clock.to_datetime(row.at)}) for row in rows]
 
 
+def has(connection: Connection, tenant: str, action: str, target: str) -> bool:
+    query = select(audit.c.id).where(audit.c.tenant == tenant, audit.c.action == action, audit.c.target == target)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def drop_targets(space: SpaceWriter) -> None:
     """A caller chooses the ids of notes and sessions, so they may tell of the user."""
     space.connection.execute(update(audit).where(space.owns(audit)).values(target=None))

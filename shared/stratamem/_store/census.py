@@ -27,13 +27,18 @@ def users(connection: Connection, tenant: str, request: UsersRequest) -> dict[in
     query = select(spaces.c.id, spaces.c.user_id).where(_inhabited(tenant), spaces.c.id > int(request.cursor or 0))
     if request.prefix:
         query = query.where(func.substr(spaces.c.user_id, 1, len(request.prefix)) == request.prefix)
+    is_held = memories.c.held.is_not(None)
+    if request.held:
+        query = query.where(select(memories.c.key).where(memories.c.space_id == spaces.c.id, is_held).exists())
     names = dict(connection.execute(query.order_by(spaces.c.id).limit(request.limit + 1)).all())
     counts: defaultdict[int, dict[Layer, int]] = defaultdict(_no_memories)
     groups = (memories.c.space_id, memories.c.layer)
     counting = select(*groups, func.count()).where(memories.c.space_id.in_(names)).group_by(*groups)
     for space_id, layer, count in connection.execute(counting):
         counts[space_id][layer] = count
-    return {space_id: User(user_id=name, memories=counts[space_id]) for space_id, name in names.items()}
+    holding = select(memories.c.space_id, func.count()).where(memories.c.space_id.in_(names), is_held)
+    held = dict(connection.execute(holding.group_by(memories.c.space_id)).all())
+    return {key: User(user_id=name, memories=counts[key], held=held.get(key, 0)) for key, name in names.items()}
 
 
 def count_users(connection: Connection, tenant: str) -> int:

@@ -78,12 +78,6 @@ def attach(space: SpaceWriter, fact_of_claim: Mapping[int, int]) -> None:
         space.connection.execute(statement, [{"target": key, "fact_key": fact} for key, fact in fact_of_claim.items()])
 
 
-def with_supports_at(claim: StoredClaim, new_keys: Mapping[int, int]) -> dict[str, Any]:
-    """Its body, leaning only on these turns, by their new keys."""
-    kept = [support for support in claim.body.get("supports", ()) if support["turn_key"] in new_keys]
-    return {**claim.body, "supports": [{**support, "turn_key": new_keys[support["turn_key"]]} for support in kept]}
-
-
 def drop_supports(space: SpaceWriter, leaning: Sequence[StoredClaim], gone: Container[int]) -> list[StoredClaim]:
     """Have these claims stand without those turns. Returns the ones that leant on any."""
     changed = []

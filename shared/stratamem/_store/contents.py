@@ -37,14 +37,19 @@ _RowT = TypeVar("_RowT", StoredClaim, StoredStep)
 def contents(space: SpaceReader) -> Iterator[Piece]:
     """Memories layer by layer, and then the other pieces in the order of `Piece`. No cursor stays open."""
     for layer in get_args(Layer):
-        after = 0
-        while records := memories.of_layer(space, layer, after=after, limit=_BATCH):
-            after = records[-1].key
+        for records in memories_of(space, layer):
             yield from records
     yield from _rows(space, tables.claims, StoredClaim)
     yield from _rows(space, tables.history, StoredStep)
     yield from reversed(personas.latest(space))
     yield from summaries.every(space)
+
+
+def memories_of(space: SpaceReader, layer: Layer) -> Iterator[list[Record]]:
+    after = 0
+    while records := memories.of_layer(space, layer, after=after, limit=_BATCH):
+        after = records[-1].key
+        yield records
 
 
 def _rows(space: SpaceReader, table: Table, kind: type[_RowT]) -> Iterator[_RowT]:

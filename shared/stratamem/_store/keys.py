@@ -20,6 +20,7 @@ _FORMS = ("", _NARROWED, _REVOKED, _REVOKED + _NARROWED)
 _BY_DIGEST = select(api_keys).where(api_keys.c.digest.in_([bindparam(f"form{n}") for n in range(len(_FORMS))]))
 _LISTED = (api_keys.c.tenant != NO_TENANT) | (api_keys.c.access == "admin")
 _ID_CHARS = 12
+_ERASED = "(erased)"
 
 
 def create(connection: Connection, request: CreateKeyRequest) -> Key:
@@ -30,6 +31,7 @@ def create(connection: Connection, request: CreateKeyRequest) -> Key:
         "digest": _digest(secret) if whole else _NARROWED + _digest(secret),
         "prefix": secret[:_ID_CHARS],
         "tenant": request.tenant or NO_TENANT,
+        "access": "admin" if request.access == "operator" else request.access,
         "created_at": clock.now(),
         "expires_at": request.expires_at and clock.to_micros(request.expires_at),
     }
@@ -75,6 +77,13 @@ def revoke_all(connection: Connection, tenant: str) -> None:
     connection.execute(update(api_keys).where(_of(tenant)).values(nameless))
 
 
+def unname_ended(connection: Connection, tenant: str, user_id: str) -> None:
+    """An erased user's keys that no longer work stop naming them."""
+    ended = api_keys.c.revoked_at.is_not(None) | (api_keys.c.expires_at <= clock.now())
+    own = update(api_keys).where(_of(tenant), api_keys.c.user_id == user_id, ended)
+    connection.execute(own.values(user_id=_ERASED, name=None))
+
+
 def _of(tenant: str) -> ColumnElement[bool]:
     return api_keys.c.tenant == tenant
 
@@ -110,6 +119,7 @@ def _key(row: Row[*tuple[Any, ...]], secret: str | None = None) -> Key:
             "id": row.prefix,
             "secret": secret,
             "tenant": row.tenant or None,
+            "access": row.access if row.tenant else "operator",
             "teams": row.teams or [],
             "status": _status(row),
             "created_at": created_at,

@@ -100,6 +100,14 @@ def of_session(space: SpaceReader, session_id: str) -> list[Record]:
     return _load(space, _ALL.where(memories.c.session_id == session_id, direct))
 
 
+def held_among(space: SpaceReader, ids: Sequence[str]) -> list[str]:
+    query = select(memories.c.id).where(space.owns(memories), memories.c.held.is_not(None))
+    held = {
+        found for batch in batches(ids) for found in space.connection.scalars(query.where(memories.c.id.in_(batch)))
+    }
+    return [memory_id for memory_id in ids if memory_id in held]
+
+
 def speakers(space: SpaceReader) -> list[str]:
     query = select(memories.c.speaker).where(space.owns(memories), memories.c.speaker.is_not(None))
     return list(space.connection.scalars(query.distinct()))

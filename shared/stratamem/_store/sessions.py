@@ -35,6 +35,11 @@ def fingerprint(space: SpaceReader, session_id: str | None, role: str | None, sp
     return space.digest(session_id, role, speaker, text)
 
 
+def fingerprint_of(space: SpaceReader, turn: Record) -> str:
+    """Of its text as it stands, so it is not the stored one once the turn has lost a sentence."""
+    return fingerprint(space, turn.session_id, turn.role, turn.speaker, turn.text)
+
+
 def identity(space: SpaceReader, fingerprint: str | None, message_id: str | None, at: int | None) -> str:
     """Tells a message sent again from the same words said anew: by its id, or else by its moment."""
     return space.digest(fingerprint, message_id, None if message_id else at)

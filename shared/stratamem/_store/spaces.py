@@ -32,9 +32,6 @@ _BATCH = 2000
 _SPACE = select(tables.spaces.c.id, tables.spaces.c.revision, tables.spaces.c.last_key)
 _BY_HANDLE = _SPACE.where(tables.spaces.c.handle == bindparam("handle"))
 _BY_ID = _SPACE.where(tables.spaces.c.id == bindparam("id"))
-_MERGED_INTO = select(tables.spaces.c.id).where(
-    tables.spaces.c.merged_into.is_not(None), tables.spaces.c.merged_into.in_(bindparam("ids", expanding=True))
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,18 +81,6 @@ class SpaceReader:
     def digest(self, *parts: object) -> str:
         """A keyed hash that differs from space to space."""
         return _digest(self._secret, self.space_id, *parts)
-
-    def predecessors(self) -> list["SpaceReader"]:
-        """The spaces that were merged into this one, however indirectly, for what their ledgers say."""
-        found: list[int] = []
-        step = [self.space_id] if self.space_id else []
-        while step := [
-            merged
-            for merged in self.connection.scalars(_MERGED_INTO, {"ids": step})
-            if merged != self.space_id and merged not in found
-        ]:
-            found += step
-        return [SpaceReader(self.connection, self._secret, space_id, 0, 0) for space_id in found]
 
 
 class SpaceWriter(SpaceReader):

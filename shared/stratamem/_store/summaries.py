@@ -44,10 +44,6 @@ def every(space: SpaceReader) -> list[SessionRecord]:
     return sorted(_load(space), key=lambda session: session.session_id)
 
 
-def committed(space: SpaceReader) -> list[SessionRecord]:
-    return _load(space, sessions.c.wanted_key > 0)
-
-
 def due(space: SpaceReader, done_key: int, limit: int) -> list[SessionRecord]:
     """The committed sessions whose summaries can be brought further, now that the turns up to that key are read."""
     return _load(space, _WANTED, sessions.c.summary_key < done_key, limit=limit)

@@ -204,3 +204,8 @@ def test_an_exported_space_is_restored(command, tmp_path, memory, someone):
     with pytest.raises(InvalidInputError, match="is an exported space"):
         command(tmp_path / "space.gz", all_users=True)
     assert command(tmp_path / "space.gz").startswith("Restored 1 turn, 1 fact")
+
+
+def test_json_lines_that_open_with_a_bare_string_are_no_table():
+    file = '"Hello."\n{"role":"assistant","content":"Hi, role, content"}\n'
+    assert [text for _, text in said(file.encode())] == ["Hello.", "Hi, role, content"]
