@@ -20,6 +20,12 @@ spec:
           - path: /v1/recall
             pathType: Prefix
             backend: {service: {name: recall, port: {name: http}}}
+          - path: /mcp
+            pathType: Prefix
+            backend: {service: {name: recall, port: {name: http}}}
+          - path: /mem0
+            pathType: Prefix
+            backend: {service: {name: recall, port: {name: http}}}
           - path: /v1
             pathType: Prefix
             backend: {service: {name: ingest, port: {name: http}}}

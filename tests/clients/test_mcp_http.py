@@ -72,7 +72,7 @@ def test_the_client_is_told_why_it_cannot_connect(served, admin, tenant, key):
     assert why_not_connected(served.url, bound, user_id="bo").startswith("user_id: this key does not open")
     assert why_not_connected(served.url, bound, also="sales").startswith("also: this key does not open")
     assert "more than 16 teams" in why_not_connected(served.url, crowded)
-    assert "operator's key" in why_not_connected(served.url, admin.create_key(access="admin").secret, user_id="ana")
+    assert "operator's key" in why_not_connected(served.url, admin.create_key(access="operator").secret, user_id="ana")
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
 
 from stratamem._contract.admin import AdminBackend
 from stratamem._contract.backend import Backend
 from stratamem._contract.errors import AuthenticationError
 from stratamem._contract.grants import Grant
 from stratamem_services.api.errors import documented
-from stratamem_services.api.runtime import AppRuntime
+from stratamem_services.api.runtime import AppRuntime, Runtime
 
 _bearer = HTTPBearer(scheme_name="ApiKey", description="A key from `stratamem keys create`.", auto_error=False)
 
@@ -18,12 +19,25 @@ _bearer = HTTPBearer(scheme_name="ApiKey", description="A key from `stratamem ke
 def _grant(runtime: AppRuntime, key: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Grant:
     if key is None:
         raise AuthenticationError("an API key is required: send the header `Authorization: Bearer KEY`")
-    grant = runtime.engine.grant_of(key.credentials)
+    return _admit(runtime, key.credentials)
+
+
+def _token_grant(runtime: AppRuntime, request: Request) -> Grant:
+    scheme, key = get_authorization_scheme_param(request.headers.get("Authorization"))
+    if scheme.lower() not in ("token", "bearer") or not key:
+        raise AuthenticationError("an API key is required: send the header `Authorization: Token KEY`")
+    return _admit(runtime, key)
+
+
+def _admit(runtime: Runtime, key: str) -> Grant:
+    grant = runtime.engine.grant_of(key)
     runtime.engine.quotas.admit_request(grant)
     return grant
 
 
 Caller = Annotated[Grant, Depends(_grant)]
+TokenCaller = Annotated[Grant, Depends(_token_grant)]
+"""For `/mem0` alone, whose client sends `Authorization: Token KEY`."""
 
 
 async def _backend(runtime: AppRuntime, grant: Caller) -> Backend:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import IO, TypeGuard
+from typing import IO
 
 from pydantic import BaseModel
 
@@ -26,17 +26,14 @@ def write_archive(space: SpaceReader, user_id: str, out: IO[bytes]) -> None:
     first = unread[0].key if unread else None
     _put(out, Header(stratamem="space", version=VERSION, user_id=user_id, unread_from=first, settled=settled))
     for piece in contents(space):
-        _put(out, line_of(replace(piece, fingerprint=None) if _is_whole_turn(space, piece) else piece))
+        _put(out, line_of(_portable(space, piece) if isinstance(piece, Record) else piece))
     _put(out, End(type="end"))
 
 
-def _is_whole_turn(space: SpaceReader, piece: object) -> TypeGuard[Record]:
-    """Then any space can work its fingerprint out."""
-    return (
-        isinstance(piece, Record)
-        and piece.layer == "turn"
-        and piece.fingerprint == sessions.fingerprint_of(space, piece)
-    )
+def _portable(space: SpaceReader, record: Record) -> Record:
+    """Any space can work out the fingerprint of a whole turn."""
+    whole = record.layer == "turn" and record.fingerprint == sessions.fingerprint_of(space, record)
+    return replace(record, fingerprint=None) if whole else record
 
 
 def _put(out: IO[bytes], line: BaseModel) -> None:

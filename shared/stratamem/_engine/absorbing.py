@@ -113,7 +113,6 @@ class _Arrival:
             for fact in self._new_among(batch):
                 self.new_keys[fact.key] = space.next_key()
                 scene_key = None if not fact.written and fact.valid_to is None else NO_SCENE
-                changes = {"claim": self._rekeyed(fact.claim), "corrected_from": self._rekeyed(fact.corrected_from)}
                 arriving.append(
                     replace(
                         fact,
@@ -121,7 +120,8 @@ class _Arrival:
                         revision=0,
                         scene_key=scene_key,
                         superseded_by=None,
-                        **changes,
+                        claim=self._rekeyed(fact.claim),
+                        corrected_from=self._rekeyed(fact.corrected_from),
                     )
                 )
         self._store_rows()

@@ -28,8 +28,7 @@ _TABLES = {
 
 def unpack(space: SpaceWriter, header: Header, pieces: Iterable[Piece]) -> JobRecord:
     for kind, run in groupby(pieces, lambda piece: piece.layer if isinstance(piece, Record) else type(piece)):
-        batch: list[Any]
-        while batch := list(islice(run, _BATCH)):
+        while batch := list[Any](islice(run, _BATCH)):
             space.last_key = max(space.last_key, *map(_highest_key, batch))
             if isinstance(kind, str):
                 _store_memories(space, batch)

@@ -159,7 +159,10 @@ def _line(fact: Record, before: SceneLine | None) -> SceneLine:
 def with_gists(space: SpaceWriter, lines: Sequence[Line]) -> list[Line]:
     """Plain lines, with all that a scene keeps beside them."""
     facts = memories.by_keys(space, (line["key"] for line in lines))
-    return [{**_line(facts[line["key"]], None), **_plain(line)} for line in lines]
+    full = [_line(facts[line["key"]], None) for line in lines]
+    for scene_line, line in zip(full, lines, strict=True):
+        scene_line["text"], scene_line["section"] = line["text"], line["section"]
+    return list(full)
 
 
 def _with_gist(line: Line) -> SceneLine:
