@@ -23,6 +23,16 @@ def _without_the_developers_own_settings():
         yield
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run side by side, one process takes all that need the cluster's servers, and starts them once."""
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        named = {*item.fixturenames, item.path.parent.name, *(v for v in given.values() if isinstance(v, str))}
+        group = "cluster" if named & {"servers", "cluster"} else given.get("deployment", item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def _skipped_without_its_programs(item):
     """Any test or fixture may call `programs.find`, and need not handle its error."""
     try:
