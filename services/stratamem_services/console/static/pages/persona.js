@@ -51,11 +51,14 @@ function stepper(versions, index) {
 export function personaPage({ user, params, signal }) {
   async function load() {
     const read = (path) => get(path, { user_id: user }, signal);
-    const [latest, { items }] = await Promise.all([read("persona"), read("persona/versions")]);
-    const versions = [latest, ...items.filter((one) => one.version !== latest.version)];
+    const latest = await read("persona");
+    // The earlier ones come all together, so they are read only when one is asked for.
+    const unread = latest.version > 1 ? [{ version: latest.version - 1 }] : [];
+    const earlier = params.version ? (await read("persona/versions")).items : unread;
+    const versions = [latest, ...earlier.filter((one) => one.version < latest.version)];
     const index = Math.max(
       0,
-      versions.findIndex((one) => String(one.version) === params.version),
+      versions.findIndex((one) => one.version <= Number(params.version)),
     );
     const { lines } = versions[index];
     const none = empty("persona", "No persona yet", "It is written once the user says something lasting.");

@@ -8,7 +8,7 @@ const MEANINGS = new Map([
   ["neighbours", "The turns around it match"],
   ["speaker", "Who said it"],
   ["time", "When it was said"],
-  ["graph", "The query names one of its entities"],
+  ["graph", "The query names one of its entities, or it replaced a hit"],
   ["prior", "What kind of memory it is"],
   ["theme", "A preference on the request's theme"],
   ["hop", "It is linked to another hit"],
