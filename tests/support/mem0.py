@@ -78,15 +78,14 @@ class _Client:
         return call
 
 
+def environment_for(config_folder):
+    return {**os.environ, "PYTHONPATH": str(packages()), "MEM0_TELEMETRY": "False", "MEM0_DIR": str(config_folder)}
+
+
 @contextmanager
 def clients(config_folder):
     """Gives a function from a server's URL and a key to a client."""
-    environment = {
-        **os.environ,
-        "PYTHONPATH": str(packages()),
-        "MEM0_TELEMETRY": "False",
-        "MEM0_DIR": str(config_folder),
-    }
+    environment = environment_for(config_folder)
     command = [sys.executable, "-P", str(Path(__file__).with_name("mem0_child.py"))]
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
         try:

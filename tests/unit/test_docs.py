@@ -12,6 +12,8 @@ SAMPLES = [
     pytest.param(code, id=f"{page.name}-{number}")
     for page in PAGES
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    # Mem0's client has an environment of its own, so its tests run that page.
+    if page.name != "mem0.md"
 ]
 
 
