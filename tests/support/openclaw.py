@@ -1,9 +1,11 @@
-"""A real OpenClaw with a home of its own, a scripted model, and nothing that calls out."""
+"""A real OpenClaw with a home of its own, a scripted model, a Telegram on loopback, and nothing that calls out."""
 
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,18 +15,22 @@ import httpx2
 from scripts import node_tools
 from scripts.local_cluster.process import free_port
 from tests.support.helpers import PATIENCE_SECONDS, eventually
-from tests.support.scripted_model import text_of
+from tests.support.scripted_model import REPLY, text_of
 
 CLIENTS = Path(__file__).parents[1] / "clients"
 _TOKEN = "the-operators-test-token"
+_START_SECONDS = 300
+_RELOADED = "config hot reload applied (plugins.entries.stratamem.config"
 
 
 class OpenClaw:
-    def __init__(self, home, model):
-        self.home, self._model, self._port = home, model, free_port()
+    def __init__(self, home, model, telegram):
+        self.home, self._model, self._telegram, self._port = home, model, telegram, free_port()
+        self._process = None
         self._file, self._log, self._outside = home / "openclaw.json", home / "gateway.log", home / "outside.log"
         self._url = f"http://127.0.0.1:{self._port}"
         self._command = [node_tools.node(), node_tools.packages("openclaw") / "openclaw" / "openclaw.mjs"]
+        self._log.touch()
         self._outside.touch()
         self._environment = {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), node_tools.search_path()]),
@@ -42,7 +48,10 @@ class OpenClaw:
             **{f"OPENCLAW_{name}": "1" for name in ("NO_AUTO_UPDATE", "DISABLE_BONJOUR", "NO_RESPAWN", "OFFLINE")},
         }
         provider = {"baseUrl": f"{model.url}/v1", "apiKey": "none", "api": "openai-completions"}
+        anyone = {"dmPolicy": "open", "allowFrom": ["*"], "groupPolicy": "open"}
+        bot = {"botToken": "1:test", "apiRoot": telegram.url, "streaming": {"mode": "off"}}
         config = {
+            "channels": {"telegram": {**bot, **anyone, "groups": {"*": {"requireMention": False}}}},
             "update": {"checkOnStart": False},
             "telemetry": {"enabled": False},
             "logging": {"file": str(home / "openclaw.log")},
@@ -78,43 +87,76 @@ class OpenClaw:
         (draft := self._file.with_suffix(".new")).write_text(json.dumps(config))
         draft.replace(self._file)
 
+    def configure(self, **settings):
+        """Give the plugin these settings alone, and wait until a running gateway has taken them."""
+        reloads = self.log().count(_RELOADED)
+        with self.config() as config:
+            entry = config["plugins"]["entries"]["stratamem"]
+            changed, entry["config"] = entry.get("config") != settings, settings
+        if not self.running():
+            self._start()
+        elif changed:
+            eventually(lambda: self.log().count(_RELOADED) > reloads)
+
+    def running(self):
+        return self._process is not None and self._process.poll() is None
+
     def log(self):
         return self._log.read_text()
 
     def outside_calls(self):
         return self._outside.read_text().split()
 
-    def start(self):
+    def _start(self):
         with self._log.open("wb") as log:
             command = [*self._command, "gateway", "run"]
-            self.process = subprocess.Popen(command, env=self._environment, cwd=self.home, stdout=log, stderr=log)
-        eventually(self._ready)
+            self._process = subprocess.Popen(command, env=self._environment, cwd=self.home, stdout=log, stderr=log)
+        # On a busy machine, a start has taken longer than `eventually` waits.
+        deadline = time.monotonic() + _START_SECONDS
+        while not self._ready():
+            assert time.monotonic() < deadline, self.log()
+            time.sleep(0.2)
 
     def _ready(self):
-        assert self.process.poll() is None, self.log()
+        assert self._process.poll() is None, self.log()
         try:
             return httpx2.get(f"{self._url}/readyz", timeout=PATIENCE_SECONDS).status_code == 200
         except httpx2.TransportError:
             return False
 
     def stop(self):
-        self.process.terminate()
+        if not self.running():
+            return
+        self._process.terminate()
         try:
-            self.process.wait(PATIENCE_SECONDS)
+            self._process.wait(PATIENCE_SECONDS)
         finally:
-            self.process.kill()
+            self._process.kill()
 
-    def post(self, path, body, token=_TOKEN, **headers):
-        """One turn: its answer, and what the model was sent for it."""
-        before = len(self._model.requests)
-        headers = {"Authorization": f"Bearer {token}", **headers}
-        response = httpx2.post(self._url + path, json=body, headers=headers, timeout=PATIENCE_SECONDS)
+    def say(self, text, user=None):
+        """One turn over the gateway's chat API. Without `user`, it is the operator's, in a new conversation."""
+        body = {"model": "openclaw", "messages": [{"role": "user", "content": text}]} | ({"user": user} if user else {})
+        url, headers = f"{self._url}/v1/chat/completions", {"Authorization": f"Bearer {_TOKEN}"}
+        response = httpx2.post(url, json=body, headers=headers, timeout=PATIENCE_SECONDS)
         assert response.status_code == 200, response.text + self.log()
-        assert self._model.requests[before:], response.text + self.log()
-        request = self._model.requests[-1]
+        return self._turn(text, response.json()["choices"][0]["message"]["content"])
+
+    def message(self, sender, text, group=None):
+        """One turn over Telegram."""
+        replies = self._telegram.replies
+        before = len(replies)
+        self._telegram.send(sender, text, group)
+        return self._turn(text, eventually(lambda: replies[before:])[0])
+
+    def _turn(self, text, answer):
+        """What the model was last sent. `recalled` is the context in front of this turn's message."""
+        assert answer == REPLY, answer + self.log()
+        messages = self._model.requests[-1]["messages"]
+        said = [text_of(message) for message in messages if message["role"] == "user"]
+        asked = [words for words in said if text in words and not words.startswith("<<<BEGIN_OPENCLAW")][-1]
+        results = [text_of(message) for message in messages if message["role"] == "tool"]
         return SimpleNamespace(
-            answer=response.text,
-            prompt="\n".join(map(text_of, request["messages"])),
-            results="\n".join(text_of(message) for message in request["messages"] if message["role"] == "tool"),
-            tools={tool["function"]["name"] for tool in request.get("tools", ())},
+            prompt="\n".join(map(text_of, messages)),
+            recalled="".join(re.findall(r"<memory>.*</memory>", asked, re.DOTALL)),
+            result=results[-1] if results else None,
         )

@@ -9,6 +9,8 @@ from types import SimpleNamespace
 
 REPLY = "Noted."
 _CALL = re.compile(r"CALL (\w+) (\{.*?\})")
+# Both may quote an earlier message, whose call must not be made again.
+_QUOTED = re.compile(r"<memory>.*?</memory>|<<<BEGIN_OPENCLAW.*?<<<END_OPENCLAW", re.DOTALL)
 
 
 def text_of(message):
@@ -20,7 +22,7 @@ def _answer(messages):
     """`CALL name {arguments}` in this turn's message is a tool call. Any other turn, or a tool's result, gets REPLY."""
     last_reply = max((place for place, message in enumerate(messages) if message["role"] == "assistant"), default=0)
     said = "\n".join(text_of(message) for message in messages[last_reply:] if message["role"] == "user")
-    if calls := _CALL.findall(said.rpartition("</memory>")[2]):
+    if calls := _CALL.findall(_QUOTED.sub("", said)):
         name, arguments = calls[-1]
         call = {"index": 0, "id": f"call{len(messages)}", "type": "function"}
         return {"tool_calls": [{**call, "function": {"name": name, "arguments": arguments}}]}, "tool_calls"
