@@ -18,7 +18,8 @@ def test_editing_a_facts_file_and_syncing_changes_recall_and_the_persona(memory,
         assert "sesame" not in text
     found = memory.recall("What is Ana allergic to?", user_id="ana", layers=["fact"])
     assert found.hits[0].text == "Ana is allergic to peanuts."
-    assert "sesame" not in memory.recall("What is Ana allergic to?", user_id="ana").context
+    context = memory.recall("What is Ana allergic to?", user_id="ana").context
+    assert context.count("sesame") == context.count("sesame. (since changed)") == 1
     assert "4711" in memory.recall("gate code", user_id="ana").context
     assert desk.holding("cello") == []
     eventually(lambda: is_quiet(desk.sync()))

@@ -35,6 +35,26 @@ def test_a_request_for_advice_finds_a_constraint_by_its_theme(memory):
     assert [sum(hit.explain.values()) for hit in found.hits] == pytest.approx([h.score for h in found.hits], abs=1e-4)
 
 
+def test_facts_alone_answer_a_question_in_the_first_person(memory):
+    answers = {"Where do I live?": "Porto", "What is my job?": "nurse", "Do I have pets?": "Rex"}
+    for number, text in enumerate(["I moved to Porto.", "I work as a nurse.", "I have a dog called Rex."]):
+        memory.add(text, user_id="ana", session_id=f"s{number}", wait=True)
+    for query, word in answers.items():
+        hits = memory.recall(query, user_id="ana", layers=["fact"], explain=True).hits
+        assert word in hits[0].text
+        assert {hit.layer for hit in hits} == {"fact"}
+        assert sum(hits[0].explain.values()) == pytest.approx(hits[0].score, abs=1e-4)
+    assert "Porto" not in memory.recall("Where do I live?", user_id="ana", layers=["fact"], session_id="s1").context
+
+
+def test_an_outdated_turn_leads_to_the_fact_that_holds(memory):
+    memory.add(said("I live in Lyon.", "2024-01-05T12:00Z"), user_id="ana", wait=True)
+    memory.add(said("I moved to Porto.", "2025-03-01T12:00Z"), user_id="ana", session_id="b", wait=True)
+    [now] = memory.recall("Where do I live?", user_id="ana", layers=["fact"]).hits
+    [then] = memory.recall("Where do I live?", user_id="ana", layers=["fact"], as_of="2024-06-01").hits
+    assert (now.text, then.text) == ("User moved to Porto.", "User lives in Lyon.")
+
+
 def test_a_match_far_over_the_budget_comes_back_cut_to_its_best_part(memory):
     filler = [f"Paragraph {number} repeats the usual remarks about quarterly planning." for number in range(130)]
     long = " ".join([*filler, "The greenhouse key hangs behind the blue watering can.", *filler])

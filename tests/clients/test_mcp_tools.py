@@ -73,10 +73,7 @@ def test_a_natural_question_finds_its_fact_among_the_first_three(host, memory, u
 
 def test_a_fact_is_found_through_the_turn_that_it_came_from(host, memory, team):
     memory.add([said("I'm a nurse at the city hospital.", name="Ana")], user_id=team, wait=True)
-    query = "What do I do for a living?"
-    for wording in (query, in_third_person(query)):
-        assert memory.recall(wording, user_id=team, layers=["fact"]).hits == []
-    assert "Ana is a nurse" in host.call("memory_search", query=query)
+    assert "Ana is a nurse" in host.call("memory_search", query="What do I do for a living?")
 
 
 def test_constraints_and_identity_come_with_any_search_and_only_once(host):

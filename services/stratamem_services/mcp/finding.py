@@ -1,8 +1,8 @@
 """Finds the facts that answer a question, however it is worded.
 
-A fact says "User moved to Porto.", which is far from "Where do I live?" both in words and in meaning. So the question
-is also asked in the facts' own voice, and of the turns, which are in the asker's. What matters most about the user
-comes along from the persona, matched or not.
+A note such as "User moved to Porto." is far from "Where do I live?", and has no turn to be found through. So the
+question is also asked in the third person. What matters most about the user comes along from the persona, matched or
+not.
 """
 
 import re
@@ -15,7 +15,6 @@ from stratamem._contract.results import PersonaLine
 from stratamem_services.mcp.connection import Connection
 
 _TOKENS_A_HIT, _LEAST_TOKENS = 150, 600
-_LEADING_TURNS = 3
 _ALWAYS_SHOWN = ("constraints", "identity")
 _THIRD_PERSON = (
     (re.compile(r"\b(?:my|mine|our|ours)\b", re.I | re.A), "user's"),
@@ -31,6 +30,7 @@ class Facts:
     """The user's constraints and identity, less what is among the hits."""
     degraded: bool
     turns_match: bool
+    """Whether a turn matches though no fact does."""
 
 
 def search(connection: Connection, query: str, layers: Sequence[Layer], limit: int, **period: str | None) -> Recall:
@@ -49,8 +49,7 @@ def search(connection: Connection, query: str, layers: Sequence[Layer], limit: i
 def facts_for(connection: Connection, query: str, limit: int) -> Facts:
     wordings = dict.fromkeys([query, in_third_person(query)])
     direct = [search(connection, wording, ["fact", "scene"], limit) for wording in wordings]
-    turns = search(connection, query, ["turn"], _LEADING_TURNS)
-    hits = [*(hit for found in direct for hit in found.hits), *_facts_of(connection, turns.hits)]
+    hits = [hit for found in direct for hit in found.hits]
     best: dict[tuple[str, str], Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
         best.setdefault((hit.user_id, hit.id), hit)
@@ -58,24 +57,11 @@ def facts_for(connection: Connection, query: str, limit: int) -> Facts:
     own = {hit.id for hit in shown if hit.user_id == connection.user_id}
     persona = connection.memory.persona(user_id=connection.user_id)
     standing = [line for line in persona.lines if line.section in _ALWAYS_SHOWN and not own.issuperset(line.fact_ids)]
-    return Facts(shown, standing, any(found.degraded for found in (*direct, turns)), bool(turns.hits))
+    turns_match = not shown and bool(search(connection, query, ["turn"], 1).hits)
+    return Facts(shown, standing, any(found.degraded for found in direct), turns_match)
 
 
 def in_third_person(query: str) -> str:
     for pronouns, noun in _THIRD_PERSON:
         query = pronouns.sub(noun, query)
     return query
-
-
-def _facts_of(connection: Connection, turns: Sequence[Hit]) -> list[Hit]:
-    """The facts that cite these turns, each with its turn's score. The turns' own words are sure to find them."""
-    said = [turn for turn in turns if turn.role == "user"]
-    if not said:
-        return []
-    scores = {(turn.user_id, turn.id): turn.score for turn in said}
-    words = "\n".join(turn.text or turn.summary for turn in said)
-    facts = []
-    for fact in search(connection, words, ["fact"], 4 * len(said)).hits:
-        if score := max((scores.get((fact.user_id, source.turn_id), 0) for source in fact.sources), default=0):
-            facts.append(fact.model_copy(update={"score": score}))
-    return facts

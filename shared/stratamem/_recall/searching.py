@@ -12,6 +12,7 @@ from stratamem._ranking.search import Ranked, linked, rank
 from stratamem._ranking.standing import asks_advice, standing, standing_wish
 from stratamem._recall.advice import bearing_on
 from stratamem._recall.candidates import Candidate
+from stratamem._recall.lending import facts_stated_by
 from stratamem._recall.sources import SpaceIndex
 from stratamem._store import claims, clock, memories
 from stratamem._store.clock import to_micros
@@ -28,6 +29,9 @@ MOST_HOPS = 4
 _HOP_DECAY = 0.5
 _OUTDATED_LOSS = 0.3
 _HITS_A_SCENE = 40
+_MOST_LENDERS = 10
+# A turn's score is partly that of its other sentences, so a fact that matches by itself goes first.
+_LENT_SHARE = 0.9
 
 
 @dataclass(slots=True)
@@ -69,10 +73,14 @@ class SpaceSearch:
     def run(self, query: Query, surveyed: Survey, most: int, in_persona: Collection[int]) -> Found:
         advice = asks_advice(query.text)
         places = _CLOSEST_FOR_ADVICE if advice else _MOST_STANDING
-        wishes = Wish(self.scope, max(DEPTH, most)), standing_wish(self.scope, places + len(in_persona))
+        through_turns = "fact" in self.scope.layers and "turn" not in self.scope.layers
+        searched = replace(self.scope, layers=self.scope.layers | {"turn"}) if through_turns else self.scope
+        wishes = Wish(searched, max(DEPTH, most)), standing_wish(self.scope, places + len(in_persona))
         with self.index.view() as view:
             asked, (_, preferences) = fetch_all(view, query, surveyed, wishes)
-        ranked = rank(*asked, most)[:most]
+        every = rank(*asked, most)
+        ranked = [result for result in every if result.layer in self.scope.layers][:most]
+        lenders = [result for result in every if result.layer not in self.scope.layers][:_MOST_LENDERS]
         # With more hits than the budget can show, there is no room for a fact that only shares an entity with one.
         has_room = len(ranked) < most or bool(self.request.limit)
         wanted = standing(preferences, places + len(in_persona), barred=not advice)
@@ -88,6 +96,8 @@ class SpaceSearch:
                 candidate.outdated = candidate.record.key in outdated
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
+            if lenders:
+                found.ranked = self._with_facts_of(space, lenders, found.ranked)[:most]
         if advice:
             found.standing = bearing_on(query.text, found.standing)[:_MOST_FOR_ADVICE]
         if "fact" in self.scope.layers:
@@ -110,6 +120,21 @@ class SpaceSearch:
             old.score, old.parts = old.score - loss, {**old.parts, "outdated": -loss}
         kept = (candidate for candidate in best.values() if self._admits(candidate.record, candidate.score))
         return sorted(kept, key=lambda candidate: -candidate.score)
+
+    def _with_facts_of(self, space: SpaceReader, results: Sequence[Ranked], ranked: list[Candidate]) -> list[Candidate]:
+        records = memories.by_keys(space, (result.key for result in results))
+        turns = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in results if r.key in records]
+        stated = list(facts_stated_by(space, turns))
+        ended = [fact.id for fact, _ in stated if fact.valid_to is not None]
+        chains = memories.with_successors(space, ended) if ended else {}
+        best = {candidate.record.key: candidate for candidate in ranked}
+        for said, turn in stated:
+            fact = self._latest(chains, said.id) if said.id in chains else said
+            score = turn.score * _LENT_SHARE
+            if fact and self._admits(fact, score) and (fact.key not in best or best[fact.key].score < score):
+                parts = {group: value * _LENT_SHARE for group, value in turn.parts.items()}
+                best[fact.key] = self._candidate(fact, score, parts, None)
+        return sorted(best.values(), key=lambda candidate: -candidate.score)
 
     def _latest(self, facts: Mapping[str, Record], fact_id: str | None) -> Record | None:
         for _ in facts:
