@@ -43,6 +43,16 @@ def npm(*arguments: str, folder: Path) -> None:
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True, timeout=_INSTALL_SECONDS)
 
 
+def tsc(*arguments: str, folder: Path) -> str:
+    """Runs the compiler strictly, for Node, and gives its errors."""
+    modules = packages("typescript")
+    language = ["--strict", "--module", "nodenext", "--target", "es2023", "--lib", "es2023", "--skipLibCheck"]
+    types = ["--types", "node", "--typeRoots", str(modules / "@types")]
+    command = [str(node()), str(modules / "typescript" / "bin" / "tsc"), *language, *types, *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    return f"{done.stdout}{done.stderr}tsc ended with {done.returncode}" if done.returncode else ""
+
+
 @cache
 def packages(toolchain: str) -> Path:
     """The `node_modules` of a toolchain. A changed lock file gets a folder of its own."""

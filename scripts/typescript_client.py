@@ -1,7 +1,9 @@
-"""Rewrites the TypeScript that is made from the server's own definitions: python -m scripts.typescript_client"""
+"""Rewrites the generated files of the TypeScript client and the OpenClaw plugin: python -m scripts.typescript_client"""
 
 import json
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 from scripts import node_tools
@@ -10,13 +12,17 @@ from stratamem_services.mcp.tools import TOOLS
 
 COMMAND = "scripts/dev run python -m scripts.typescript_client"
 _HEADER = f"// Generated. To bring it up to date: {COMMAND}\n\n"
+_CLIENT = node_tools.INTEGRATIONS / "typescript"
 
 
 def files() -> dict[Path, str]:
-    return {
-        node_tools.INTEGRATIONS / "typescript" / "schema.d.ts": _HEADER + _types(),
-        node_tools.INTEGRATIONS / "openclaw" / "tools.ts": _HEADER + _search_tools(),
+    types = _types()
+    texts = {
+        _CLIENT / "schema.d.ts": types,
+        **_compiled(types),
+        node_tools.INTEGRATIONS / "openclaw" / "tools.ts": _search_tools(),
     }
+    return {path: _HEADER + text for path, text in texts.items()}
 
 
 def _types() -> str:
@@ -25,6 +31,18 @@ def _types() -> str:
     command = [str(node_tools.node()), str(generator), "--default-non-nullable=false"]
     types = subprocess.check_output(command, input=json.dumps(_app(PUBLIC).openapi()), encoding="utf-8")
     return types[types.index("export ") :]
+
+
+def _compiled(types: str) -> dict[Path, str]:
+    """Node runs no TypeScript from `node_modules`, so the package is JavaScript with declarations."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        shutil.copy(_CLIENT / "package.json", folder)
+        shutil.copy(_CLIENT / "client.ts", folder / "index.ts")
+        (folder / "schema.d.ts").write_text(types, "utf-8")
+        if errors := node_tools.tsc("--declaration", "index.ts", folder=folder):
+            raise SystemExit(f"client.ts, compiled as index.ts, has errors:\n{errors}")
+        return {_CLIENT / file: (folder / file).read_text("utf-8") for file in ("index.js", "index.d.ts")}
 
 
 def _search_tools() -> str:

@@ -1,5 +1,5 @@
 // The calls to memory. One that fails or is late is logged, and the agent goes on.
-import { type Schemas, Stratamem, StratamemError } from "../typescript/index.ts";
+import { type Schemas, Stratamem, StratamemError } from "../typescript/client.ts";
 import { OwnServer } from "./server.ts";
 
 export interface Settings {

@@ -6,7 +6,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { Stratamem, type StratamemError } from "../typescript/index.ts";
+import { Stratamem, type StratamemError } from "../typescript/client.ts";
 
 // Stands between OpenClaw and the server, and stops the server when its stdin ends: also when OpenClaw is killed.
 const KEEPER = `

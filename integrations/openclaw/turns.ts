@@ -1,6 +1,6 @@
 // Whose turn a run is, and what was said in it.
 import { createHash } from "node:crypto";
-import type { Schemas } from "../typescript/index.ts";
+import type { Schemas } from "../typescript/client.ts";
 
 export interface Turn {
   runId: string;

@@ -55,7 +55,7 @@ export class Stratamem {
     if (typeof apiKey !== "string" || !/^[!-~]+$/.test(apiKey.trim())) {
       throw invalid("apiKey: must be a key from `stratamem keys create`");
     }
-    if (!(timeout > 0 && timeout <= 86_400)) throw invalid("timeout: must be a positive number of seconds, up to a day");
+    if (!(timeout > 0 && timeout <= 86_400)) throw invalid("timeout: must be over 0 seconds, and at most a day");
     this.#url = url.replace(/\/+$/, "");
     this.#apiKey = apiKey.trim();
     this.#timeout = timeout;
@@ -78,6 +78,8 @@ export class Stratamem {
   async request(method: Method, route: string, { path, query, header, body, signal }: Parts): Promise<unknown> {
     const filled = route.replace(/\{(\w+)\}/g, (_, name: string) => segment(name, path?.[name]));
     const search = given(query).map(([name, value]) => `${name}=${encoded(name, value)}`);
+    const unsendable = given(header).find(([, value]) => /[^ -~]/.test(value));
+    if (unsendable) throw invalid(`${unsendable[0]}: must be printable ASCII`);
     const headers = new Headers([["Accept", "application/json"], ...given(header)]);
     if (body !== undefined) headers.set("Content-Type", "application/json");
     headers.set("Authorization", `Bearer ${this.#apiKey}`);
