@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { test, type TestContext } from "node:test";
@@ -122,4 +122,14 @@ test("its own server takes the last turn at a stop, keeps it, and ends with a ki
   host.kill("SIGKILL");
   const running = () => fetch(`${address.url}/healthz`).then(Boolean, () => false);
   for (let tries = SECONDS * 10; await running(); await sleep(100)) assert.ok(tries--, "the server is still running");
+});
+
+test("its own server is started again after a crash", async (t) => {
+  writeFileSync("wrapper", '#!/bin/sh\n[ "$1" = serve ] && echo $$ >pid\nexec "$PROGRAM" "$@"\n', { mode: 0o700 });
+  const { memory, log } = open(t, { command: "./wrapper" });
+  await memory.capture(turn("eve", "I keep bees."));
+  process.kill(Number(readFileSync("pid", "utf8")), "SIGKILL");
+  for (let tries = SECONDS * 10; !log.length; await sleep(100)) assert.ok(tries--, "the crash was not logged");
+  assert.deepEqual(log, ["its server ended, and the next call starts it again"]);
+  assert.match((await memory.recall("eve", "bees"))!, /bees/);
 });
