@@ -52,6 +52,8 @@ class OpenClaw:
         bot = {"botToken": "1:test", "apiRoot": telegram.url, "streaming": {"mode": "off"}}
         config = {
             "channels": {"telegram": {**bot, **anyone, "groups": {"*": {"requireMention": False}}}},
+            # Without the dozen other bundled plugins, it starts and reloads sooner.
+            "plugins": {"allow": ["telegram", "memory-core"]},
             "update": {"checkOnStart": False},
             "telemetry": {"enabled": False},
             "logging": {"file": str(home / "openclaw.log")},
