@@ -1,12 +1,14 @@
 """The one shape that every error has."""
 
+import json
 import logging
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
@@ -52,6 +54,26 @@ def error_json(code: str, message: str) -> str:
 def error_response(error: StratamemError) -> Response:
     limited = {"Retry-After": str(error.retry_after)} if isinstance(error, RateLimitedError) else None
     return _response(error.status, error.code, str(error), limited or _HEADERS.get(error.status))
+
+
+def routes_that_refuse_with(body_of: Callable[[StratamemError], object]) -> type[APIRoute]:
+    """For another protocol's routes: an error has the usual status and headers, and a body that its clients show."""
+
+    class Route(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def handle_or_refuse(request: Request) -> Response:
+                try:
+                    return await handle(request)
+                except StratamemError as error:
+                    usual = error_response(error)
+                    headers = {name: value for name, value in usual.headers.items() if name != "content-length"}
+                    return Response(json.dumps(body_of(error)), usual.status_code, headers)
+
+            return handle_or_refuse
+
+    return Route
 
 
 def fault(error: Exception) -> StratamemError:

@@ -1,11 +1,8 @@
 """`POST /mcp`: the key and the URL decide whose memory it is, anew for each request."""
 
-import json
-from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.routing import APIRoute
 
 from stratamem import InvalidInputError, Memory, StratamemError
 from stratamem._client.link import Link
@@ -13,7 +10,7 @@ from stratamem._contract import requests
 from stratamem._contract.fields import Name, parse
 from stratamem._contract.grants import Grant
 from stratamem_services.api.access import Caller, Tenant
-from stratamem_services.api.errors import error_response
+from stratamem_services.api.errors import routes_that_refuse_with
 from stratamem_services.api.inputs import chunks, read_query
 from stratamem_services.api.runtime import AppRuntime
 from stratamem_services.mcp.connection import MOST_TEAMS, Connection, Spaces
@@ -23,25 +20,13 @@ _MOST_BODY_BYTES = 2**20
 _REFUSED = -32000
 
 
-class _JsonRpcErrors(APIRoute):
+def _json_rpc(error: StratamemError) -> object:
     """An MCP client shows the cause of a refusal only if it comes as a JSON-RPC error."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_or_refuse(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except StratamemError as error:
-                usual = error_response(error)
-                cause = {"code": _REFUSED, "message": str(error), "data": {"code": error.code}}
-                headers = {name: value for name, value in usual.headers.items() if name != "content-length"}
-                return Response(json.dumps({"jsonrpc": "2.0", "id": None, "error": cause}), usual.status_code, headers)
-
-        return handle_or_refuse
+    cause = {"code": _REFUSED, "message": str(error), "data": {"code": error.code}}
+    return {"jsonrpc": "2.0", "id": None, "error": cause}
 
 
-router = APIRouter(include_in_schema=False, route_class=_JsonRpcErrors)
+router = APIRouter(include_in_schema=False, route_class=routes_that_refuse_with(_json_rpc))
 
 
 class _Options(requests.Request):

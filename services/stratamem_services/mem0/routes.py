@@ -1,20 +1,17 @@
 """The routes under `/mem0`."""
 
-import json
-from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.routing import APIRoute
 
 from stratamem._contract.errors import InvalidInputError, StratamemError
 from stratamem._contract.fields import parse, storable
 from stratamem._contract.requests import AddRequest, ItemRequest
 from stratamem._store.lanes import QUICK_ITEMS
 from stratamem_services.api.access import TokenCaller
-from stratamem_services.api.errors import error_response
+from stratamem_services.api.errors import routes_that_refuse_with
 from stratamem_services.api.ingest import _wait
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.runtime import AppRuntime
@@ -26,22 +23,10 @@ from stratamem_services.mem0.showing import Json
 _STATUSES = {"done": "SUCCEEDED", "failed": "FAILED"}
 
 
-class _DetailedErrors(APIRoute):
+def _with_detail(error: StratamemError) -> object:
     """Mem0's client takes an exception's message from `detail`."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_or_refuse(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except StratamemError as error:
-                usual = error_response(error)
-                body = {"detail": storable(str(error)), **json.loads(bytes(usual.body))}
-                headers = {name: value for name, value in usual.headers.items() if name != "content-length"}
-                return Response(json.dumps(body), usual.status_code, headers)
-
-        return handle_or_refuse
+    message = storable(str(error))
+    return {"detail": message, "error": {"code": error.code, "message": message}}
 
 
 async def _backend(runtime: AppRuntime, grant: TokenCaller) -> Mem0Backend:
@@ -67,7 +52,10 @@ async def _get_all_body(request: Request, runtime: AppRuntime) -> GetAll:
 _Backend = Annotated[Mem0Backend, Depends(_backend)]
 
 router = APIRouter(
-    prefix="/mem0", include_in_schema=False, route_class=_DetailedErrors, dependencies=[Depends(_backend)]
+    prefix="/mem0",
+    include_in_schema=False,
+    route_class=routes_that_refuse_with(_with_detail),
+    dependencies=[Depends(_backend)],
 )
 
 
