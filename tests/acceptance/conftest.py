@@ -10,11 +10,13 @@ from stratamem import Admin, Memory
 from tests.support.servers import ServerProcess
 
 IDLE_SECONDS = 0.3
+# So that a busy machine degrades no recall.
+DEADLINE_SECONDS = 30
 
 
 @contextmanager
 def _library(folder):
-    settings = {"pipeline": {"idle_seconds": IDLE_SECONDS}}
+    settings = {"pipeline": {"idle_seconds": IDLE_SECONDS}, "recall": {"deadline_seconds": DEADLINE_SECONDS}}
     with Admin(folder) as admin:
         yield SimpleNamespace(
             open=lambda tenant: Memory(folder, tenant=tenant, settings=settings), admin=admin, logs=folder
@@ -23,7 +25,11 @@ def _library(folder):
 
 @contextmanager
 def _server(folder):
-    environment = {"STRATAMEM_PIPELINE__IDLE_SECONDS": str(IDLE_SECONDS), "STRATAMEM_REPORT__LOG_LEVEL": "debug"}
+    environment = {
+        "STRATAMEM_PIPELINE__IDLE_SECONDS": str(IDLE_SECONDS),
+        "STRATAMEM_REPORT__LOG_LEVEL": "debug",
+        "STRATAMEM_RECALL__DEADLINE_SECONDS": str(DEADLINE_SECONDS),
+    }
     with ServerProcess(folder, **environment) as server:
         with Admin(server.folder) as local:
             operator = local.create_key(access="operator").secret

@@ -9,7 +9,7 @@ def test_editing_a_facts_file_and_syncing_changes_recall_and_the_persona(memory,
     desk.sync()
     desk.edit("sesame", "peanuts")
     desk.file("cello").unlink()
-    desk.put("notes/gate.md", "The gate code is 4711.\n")
+    desk.put("notes/gate.md", "The gate code is 47x11.\n")
     report = desk.sync()
     assert (report.settled, len(report.updated), len(report.forgotten), len(report.added)) == (True, 1, 1, 1)
 
@@ -20,7 +20,7 @@ def test_editing_a_facts_file_and_syncing_changes_recall_and_the_persona(memory,
     assert found.hits[0].text == "Ana is allergic to peanuts."
     context = memory.recall("What is Ana allergic to?", user_id="ana").context
     assert context.count("sesame") == context.count("sesame. (since changed)") == 1
-    assert "4711" in memory.recall("gate code", user_id="ana").context
+    assert "47x11" in memory.recall("gate code", user_id="ana").context
     assert desk.holding("cello") == []
     eventually(lambda: is_quiet(desk.sync()))
 

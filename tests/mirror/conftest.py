@@ -20,6 +20,6 @@ def empty_desk(plain_memory, tmp_path):
 @pytest.fixture
 def desk(empty_desk):
     """Five facts and a note, synced once."""
-    empty_desk.tell().write("The gate code is 4711.", id="gate", tags=["home"])
+    empty_desk.tell().write("The gate code is 47x11.", id="gate", tags=["home"])
     assert empty_desk.sync().settled
     return empty_desk

@@ -28,11 +28,11 @@ def test_a_fact_can_be_replaced_by_a_note_that_contradicts_it(empty_desk):
 
 
 def test_a_deletion_of_what_has_changed_in_the_store_is_a_conflict(desk):
-    desk.file("4711").unlink()
-    desk.update("gate", text="The gate code is 2222.")
+    desk.file("47x11").unlink()
+    desk.update("gate", text="The gate code is 22x22.")
     assert len(desk.sync().conflicts) == 1
-    assert desk.fact("2222")
-    desk.file("2222").unlink()
+    assert desk.fact("22x22")
+    desk.file("22x22").unlink()
     assert len(desk.sync().forgotten) == 1
 
 
@@ -95,11 +95,11 @@ def test_deletions_can_be_taken_back(desk):
 def test_a_damaged_state_forgets_nothing(desk, damage):
     state = desk.folder / ".stratamem/state.jsonl"
     state.write_bytes(state.read_bytes()[:-30] if damage is None else damage)
-    desk.file("4711").unlink()
+    desk.file("47x11").unlink()
     desk.edit("sesame", "peanuts")
     report = desk.sync()
     assert ([each.file for each in report.notices], report.forgotten) == ([".stratamem/state.jsonl"], [])
-    assert desk.file("4711")
+    assert desk.file("47x11")
     assert desk.fact("peanuts")
 
 
@@ -169,13 +169,13 @@ def test_another_users_file_is_named_and_left(desk, tmp_path):
 
 @pytest.mark.parametrize("name", ["notes/Front Gate.md", "house/doors/gate.markdown", "notes/GATE.MD"])
 def test_a_renamed_file_keeps_its_memory_and_its_new_name(desk, name):
-    moved = desk.put(name, desk.file("4711").read_bytes())
+    moved = desk.put(name, desk.file("47x11").read_bytes())
     (desk.folder / "notes/gate.md").unlink()
     assert took(desk.sync()) == []
-    desk.update("gate", text="The gate code is 2222.")
+    desk.update("gate", text="The gate code is 22x22.")
     desk.sync()
-    assert "2222" in moved.read_text()
-    assert desk.holding("2222") == sorted(["index.yaml", name])
+    assert "22x22" in moved.read_text()
+    assert desk.holding("22x22") == sorted(["index.yaml", name])
     assert name in (desk.folder / "index.yaml").read_text()
 
 
@@ -194,7 +194,7 @@ def test_a_renamed_file_keeps_its_memory_and_its_new_name(desk, name):
     ],
 )
 def test_a_file_that_was_renamed_out_of_shape_is_no_deletion_and_no_duplicate(desk, name, change):
-    moved = desk.put(name, desk.file("4711").read_bytes())
+    moved = desk.put(name, desk.file("47x11").read_bytes())
     (desk.folder / "notes/gate.md").unlink()
     if change:
         replace(moved, *change)
@@ -212,23 +212,23 @@ def test_a_file_that_another_was_moved_over_is_written_again(desk):
 
 @pytest.mark.parametrize("header", [True, False])
 def test_a_copy_is_no_duplicate_and_goes_with_its_memory(desk, header):
-    desk.put("notes/a copy.md", desk.file("4711").read_bytes() if header else "The gate code is 4711.\n")
+    desk.put("notes/a copy.md", desk.file("47x11").read_bytes() if header else "The gate code is 47x11.\n")
     shutil.copy(desk.folder / "persona.md", desk.folder / "notes/who.md")
     report = desk.sync()
     assert (took(report), [each.file for each in report.notices]) == ([], ["notes/a copy.md"])
     desk.forget(memory_id="gate")
     assert took(desk.sync()) == []
-    assert desk.holding("4711") == []
+    assert desk.holding("47x11") == []
 
 
 def test_an_edited_copy_changes_nothing_until_it_gives_up_the_id(desk):
-    copy = desk.put("notes/back.md", desk.file("4711").read_text().replace("4711", "9999"))
+    copy = desk.put("notes/back.md", desk.file("47x11").read_text().replace("47x11", "9999"))
     report = desk.sync()
     assert (took(report), [(each.file, each.line) for each in report.problems]) == ([], [("notes/back.md", 2)])
     replace(copy, r"^id: .*\n", "")
     replace(copy, r"^synced: .*\n", "")
     assert len(desk.sync().added) == 1
-    assert desk.fact("9999").tags == desk.fact("4711").tags == ["home"]
+    assert desk.fact("9999").tags == desk.fact("47x11").tags == ["home"]
 
 
 @pytest.mark.parametrize("state", ["old", "new", "none"])
@@ -239,7 +239,7 @@ def test_an_old_copy_brings_nothing_back_and_takes_nothing_away(desk, state, onl
     desk.sync()
     for word in ("sesame", "walrus"):
         desk.forget(memory_id=desk.fact(word).id)
-    desk.update("gate", text="The gate code is 2222.")
+    desk.update("gate", text="The gate code is 22x22.")
     desk.write("Bins go out on Monday.")
     desk.sync()
     items = desk.items()
@@ -254,7 +254,7 @@ def test_an_old_copy_brings_nothing_back_and_takes_nothing_away(desk, state, onl
         report = desk.sync()
         assert desk.items() == items
         assert ([each.file for each in report.conflicts], report.problems) == (["notes/pin.md"], [])
-    assert desk.holding("sesame") == desk.holding("4711") == []
+    assert desk.holding("sesame") == desk.holding("47x11") == []
     assert len(desk.sync(keep_file=("notes/pin.md",)).added) == 1
     assert is_quiet(desk.sync())
 

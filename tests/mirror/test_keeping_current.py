@@ -51,17 +51,17 @@ def open_desk(tmp_path, root):
 @pytest.fixture
 def kept(open_desk):
     desk = open_desk().tell()
-    desk.write("The gate code is 4711.", id="gate")
+    desk.write("The gate code is 47x11.", id="gate")
     desk.write_out()
     return desk
 
 
 def test_the_files_follow_by_themselves(open_desk):
     desk = open_desk(every=0.05)
-    desk.write("The gate code is 4711.", id="gate")
+    desk.write("The gate code is 47x11.", id="gate")
     eventually((desk.folder / "notes/gate.md").exists)
-    desk.update("gate", text="The gate code is 2222.")
-    eventually(lambda: "2222" in (desk.folder / "notes/gate.md").read_text())
+    desk.update("gate", text="The gate code is 22x22.")
+    eventually(lambda: "22x22" in (desk.folder / "notes/gate.md").read_text())
 
 
 def test_closing_writes_what_is_left_and_the_next_open_reads_no_memory(open_desk, root, monkeypatch):
@@ -75,7 +75,7 @@ def test_closing_writes_what_is_left_and_the_next_open_reads_no_memory(open_desk
 
 
 def test_a_change_reads_only_what_changed(kept, monkeypatch):
-    kept.update("gate", text="The gate code is 2222.")
+    kept.update("gate", text="The gate code is 22x22.")
     read, real = [], contents.of_items
     monkeypatch.setattr(contents, "of_items", lambda user, items: real(user, [read.append(i.id) or i for i in items]))
     kept.write_out()
@@ -107,15 +107,15 @@ def test_writing_only_the_changes_gives_the_same_files_as_writing_all(open_desk,
 
 
 def test_it_takes_nothing_back_and_overwrites_no_edit(kept):
-    kept.edit("4711", "1111")
+    kept.edit("47x11", "11x11")
     kept.edit("sesame", "peanuts")
     kept.put("notes/new.md", "Water the fern.")
     replace(kept.file("pottery"), "^tags: .*", "tags: [")
     replace(kept.folder / "persona.md", "nurse", "pilot")
     (deleted := kept.file("cello")).unlink()
-    mine = [kept.file(word) for word in ("1111", "peanuts", "fern", "pottery")] + [kept.folder / "persona.md"]
+    mine = [kept.file(word) for word in ("11x11", "peanuts", "fern", "pottery")] + [kept.folder / "persona.md"]
     saved = [path.read_bytes() for path in mine]
-    kept.update("gate", text="The gate code is 2222.")
+    kept.update("gate", text="The gate code is 22x22.")
     kept.update(kept.fact("pottery").id, tags=["hobby"])
     kept.tell({"autumn": ["I am vegetarian."]})
     kept.write("Bins go out on Monday.", id="bins")
@@ -135,7 +135,7 @@ def test_a_forget_spares_the_edits_of_other_memories(kept):
     replace(turns, "nurse", "pilot")
     kept.write_out()
     kept.forget(memory_id="gate")
-    assert kept.holding("4711") == []
+    assert kept.holding("47x11") == []
     assert kept.file("viola")
     assert "pilot" in turns.read_text()
 
@@ -309,8 +309,8 @@ def test_a_health_check_finds_what_is_wrong_with_the_files_and_repairs_no_edit(o
     desk = open_desk(folder=None)
     assert not _check(desk, root).found
     desk.edit("sesame", "peanuts")
-    desk.edit("4711", "1111")
-    desk.update("gate", text="The gate code is 2222.")
+    desk.edit("47x11", "11x11")
+    desk.update("gate", text="The gate code is 22x22.")
     replace(desk.file("pottery"), "^tags: .*", "tags: [")
     desk.forget(memory_id=desk.fact("cello").id)
     desk.memory.forget(user_id="visitor", everything=True)

@@ -123,7 +123,7 @@ def test_a_full_disk_leaves_every_file_whole(desk, monkeypatch):
     def full(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    desk.update("gate", text="The gate code is 2222.")
+    desk.update("gate", text="The gate code is 22x22.")
     files = visible(desk.folder)
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
@@ -131,7 +131,7 @@ def test_a_full_disk_leaves_every_file_whole(desk, monkeypatch):
     assert visible(desk.folder) == files
     desk.forget(memory_id="gate")
     assert took(desk.sync()) == []
-    assert desk.holding("2222") == []
+    assert desk.holding("22x22") == []
 
 
 def test_two_syncs_of_one_folder_do_not_run_at_once(desk):

@@ -36,12 +36,12 @@ def test_the_way_that_a_file_is_saved_is_no_edit_and_hides_none(desk, save):
     files = visible(desk.folder)
     assert is_quiet(desk.sync())
     assert visible(desk.folder) == files
-    desk.put("notes/gate.md", save(decode(files["notes/gate.md"]).replace("4711.", "1234.\n\nÀ gauche, 左边.")))
+    desk.put("notes/gate.md", save(decode(files["notes/gate.md"]).replace("47x11.", "12x34.\n\nÀ gauche, 左边.")))
     desk.put("notes/new.md", save("# Café\n\n  Ask for Zoë.\n"))
     desk.file("cello").unlink()
     report = desk.sync()
     assert (report.settled, len(took(report))) == (True, 3)
-    assert desk.fact("1234").text == "The gate code is 1234.\n\nÀ gauche, 左边."
+    assert desk.fact("12x34").text == "The gate code is 12x34.\n\nÀ gauche, 左边."
     assert desk.fact("Zoë").text == "# Café\n\n  Ask for Zoë."
 
 
@@ -54,7 +54,7 @@ def test_a_header_that_a_yaml_tool_wrote_again_is_no_edit(desk):
 
 def test_what_editors_and_git_leave_about_is_not_read(desk):
     litter = [".gate.md.swp", "gate.md~", "#gate.md#", "gate.md.orig", "gate.md.bak", "._gate.md", "~$gate.md", "4913"]
-    draft = desk.file("4711").read_text().replace("4711", "0000")
+    draft = desk.file("47x11").read_text().replace("47x11", "0000")
     for name in litter:
         desk.put(f"notes/{name}", draft if "gate" in name else "")
     for name in (".git/x.md", ".obsidian/a.md", "README.md", "notes/photo.png", ".DS_Store"):
@@ -84,25 +84,25 @@ BREAKS = {
     "id": (b"id: gate", b"id: door", b"id:"),
     "stamp": (b'synced: "', b'synced: "x', b"synced"),
     "unclosed": (b'"\n---', b'"', b"---"),
-    "latin-1": (b"4711", b"4711 \xe0 gauche", b"gauche"),
-    "nul": (b"4711", b"47\x0011", b"code is"),
+    "latin-1": (b"47x11", b"47x11 \xe0 gauche", b"gauche"),
+    "nul": (b"47x11", b"47\x0011", b"code is"),
     "markers in the text": (b"\nThe gate", b"\n<<<<<<< HEAD\nA\n=======\nB\n>>>>>>> theirs\nThe gate", b"<<<"),
     "markers in the header": (b"status:", b"<<<<<<< HEAD\n=======\n>>>>>>> theirs\nstatus:", b"<<<"),
     "markers first": (b"---\nid", b"<<<<<<< HEAD\n---\nid", b"<<<"),
-    "cut short": (b"711.\n", b"", b"code is"),
+    "cut short": (b"7x11.\n", b"", b"code is"),
 }
 
 
 @pytest.mark.parametrize(("old", "new", "at"), BREAKS.values(), ids=BREAKS)
 def test_a_broken_file_is_named_with_its_line_and_kept_while_the_rest_syncs(desk, old, new, at):
-    path = desk.file("4711")
+    path = desk.file("47x11")
     path.write_bytes(broken := path.read_bytes().replace(old, new, 1))
     desk.update("gate", summary="Gate")
     desk.edit("sesame", "peanuts")
     for _ in range(2):
         assert [(each.file, each.line) for each in desk.sync().problems] == [("notes/gate.md", line_of(path, at))]
     assert path.read_bytes() == broken
-    assert desk.fact("gate").text == "The gate code is 4711."
+    assert desk.fact("gate").text == "The gate code is 47x11."
     assert desk.fact("peanuts")
 
 
@@ -110,13 +110,13 @@ def test_a_broken_file_is_named_with_its_line_and_kept_while_the_rest_syncs(desk
 def test_an_emptied_file_forgets_nothing(desk, content):
     desk.put("notes/gate.md", content)
     assert "has no text" in desk.sync().problems[0].message
-    assert desk.fact("4711")
+    assert desk.fact("47x11")
 
 
 def test_a_file_that_was_overwritten_with_bare_text_is_an_edit(desk):
-    desk.put("notes/gate.md", "The gate code is 1234.\n")
+    desk.put("notes/gate.md", "The gate code is 12x34.\n")
     assert desk.sync().settled
-    assert (desk.fact("1234").id, desk.fact("1234").tags) == ("gate", ["home"])
+    assert (desk.fact("12x34").id, desk.fact("12x34").tags) == ("gate", ["home"])
 
 
 TRICKY = [
@@ -225,7 +225,7 @@ def test_a_link_is_neither_read_nor_written_through_and_is_no_deletion(desk, tmp
     if (link := desk.folder / name).exists():
         link.rename(tmp_path / "moved")
     link.symlink_to(outside / "gate.md" if name.endswith(".md") else outside)
-    desk.update("gate", text="The gate code is 2222.")
+    desk.update("gate", text="The gate code is 22x22.")
     desk.tell({"autumn": ["I am vegetarian."]})
     for _ in range(2):
         report = desk.sync(allow_deletions=True)
@@ -255,7 +255,7 @@ def test_a_change_shows_in_git_as_just_its_lines(desk):
     git("add", ".")
     git("commit", "-qm", "first")
     assert "lock" not in git("ls-files")
-    desk.update("gate", text="The gate code is 2222.")
+    desk.update("gate", text="The gate code is 22x22.")
     desk.memory.add(
         {"role": "user", "content": "Ok.", "at": "2025-03-12T10:00Z"}, user_id=desk.user, session_id="spring"
     )

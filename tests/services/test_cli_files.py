@@ -13,15 +13,15 @@ SYNC = ("sync-files", "--user", "ana", "--data", "store")
 def desk(tmp_path):
     with Memory(tmp_path / "store", settings={"embedding": {"enabled": False}}) as memory:
         desk = Desk(memory, "ana", tmp_path / "mirror").tell()
-        desk.write("The gate code is 4711.", id="gate")
+        desk.write("The gate code is 47x11.", id="gate")
         yield desk
 
 
 def test_sync_files_shows_takes_and_settles_edits(cli, desk):
     assert "files written" in cli(*SYNC, "--dir", "mirror").out
     fact = desk.name(desk.edit("sesame", "peanuts"))
-    desk.edit("4711", "1111")
-    desk.update("gate", text="The gate code is 2222.")
+    desk.edit("47x11", "11x11")
+    desk.update("gate", text="The gate code is 22x22.")
     replace(broken := desk.file("cello"), "^tags: .*", "tags: [")
     files = snapshot(desk.folder)
 
@@ -36,7 +36,7 @@ def test_sync_files_shows_takes_and_settles_edits(cli, desk):
     report = json.loads(cli(*SYNC, "--dir", "mirror", "--json", *settle).out)
     assert (report["settled"], [each["file"] for each in report["updated"]]) == (True, [fact, "notes/gate.md"])
     assert "peanuts" in desk.memory.persona(user_id="ana").text
-    assert desk.fact("1111")
+    assert desk.fact("11x11")
 
 
 def test_the_users_own_folder_is_the_default_and_a_health_check_covers_it(cli, desk, tmp_path):
@@ -47,7 +47,7 @@ def test_the_users_own_folder_is_the_default_and_a_health_check_covers_it(cli, d
     )
     assert not (tmp_path / "files").exists()
     cli(*SYNC, env=setting)
-    assert "4711" in (tmp_path / "files/default/ana/notes/gate.md").read_text()
+    assert "47x11" in (tmp_path / "files/default/ana/notes/gate.md").read_text()
     cli("forget", "--user", "ana", "--data", "store", "--everything", env=setting)
     assert holding(tmp_path / "files", "ana") == []
 

@@ -1,13 +1,14 @@
 import json
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
 
 from stratamem import AuthenticationError, JobFailedError, Memory, StratamemError, UnavailableError
-from stratamem._client import http
+from stratamem._client import http, transport
 
 ADDED = {"job_id": "j", "turn_ids": ["t"], "status": "queued", "stored": 1}
 DROP = None
@@ -17,7 +18,8 @@ DROP = None
 def scripted(monkeypatch):
     """A server that gives the answers of a script in turn, and a client that notes its pauses instead of sleeping."""
     state = SimpleNamespace(script=[], seen=[], pauses=[])
-    monkeypatch.setattr(http, "time", SimpleNamespace(sleep=state.pauses.append, monotonic=http.time.monotonic))
+    for module in (http, transport):
+        monkeypatch.setattr(module, "time", SimpleNamespace(sleep=state.pauses.append, monotonic=time.monotonic))
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):

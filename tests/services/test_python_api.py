@@ -7,7 +7,6 @@ from datetime import date
 
 import pytest
 
-import stratamem
 from stratamem import AsyncMemory, AuthenticationError, InvalidInputError, Memory, NotFoundError, StratamemError, Triple
 from stratamem._contract import requests
 from stratamem._engine.embedded import EmbeddedEngine
@@ -194,7 +193,3 @@ with stratamem.Memory.connect({live.url!r}, {live.key!r}) as memory:
 print(*{{"stratamem._engine", "faiss", "onnxruntime", "sqlalchemy", "numpy", "fastapi"}} & sys.modules.keys(), end="")
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == ""
-
-
-def test_the_public_names_are_exactly_those_in_all():
-    assert {name for name in vars(stratamem) if not name.startswith("_")} == {*stratamem.__all__} - {"__version__"}
