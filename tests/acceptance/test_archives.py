@@ -41,7 +41,7 @@ def test_an_embedded_space_is_the_same_wherever_it_is_imported(origin, memory):
     for query in QUERIES:
         for narrowed in ({}, {"tags": ["food"]}, {"as_of": "2025-04-01"}):
             here, there = (each.recall(query, user_id="ana", now=NOW, **narrowed) for each in (memory, origin))
-            assert here.context == there.context, (query, narrowed, here.degraded)
+            assert here.context == there.context, (query, narrowed)
             assert [hit.score for hit in here.hits] == pytest.approx([hit.score for hit in there.hits], abs=0.005)
 
 

@@ -47,6 +47,11 @@ def test_facts_alone_answer_a_question_in_the_first_person(memory):
     assert "Porto" not in memory.recall("Where do I live?", user_id="ana", layers=["fact"], session_id="s1").context
 
 
+def test_a_turn_leads_only_to_the_facts_of_the_sentence_that_matched(memory):
+    memory.add("I live in Porto. The boiler code is 4471.", user_id="ana", wait=True)
+    assert memory.recall("boiler code", user_id="ana", layers=["fact"]).hits == []
+
+
 def test_an_outdated_turn_leads_to_the_fact_that_holds(memory):
     memory.add(said("I live in Lyon.", "2024-01-05T12:00Z"), user_id="ana", wait=True)
     memory.add(said("I moved to Porto.", "2025-03-01T12:00Z"), user_id="ana", session_id="b", wait=True)

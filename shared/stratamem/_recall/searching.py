@@ -97,7 +97,7 @@ class SpaceSearch:
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
             if lenders:
-                found.ranked = self._with_facts_of(space, lenders, found.ranked)[:most]
+                found.ranked = self._with_facts_of(space, lenders, found.ranked, surveyed.reading.terms)[:most]
         if advice:
             found.standing = bearing_on(query.text, found.standing)[:_MOST_FOR_ADVICE]
         if "fact" in self.scope.layers:
@@ -121,10 +121,12 @@ class SpaceSearch:
         kept = (candidate for candidate in best.values() if self._admits(candidate.record, candidate.score))
         return sorted(kept, key=lambda candidate: -candidate.score)
 
-    def _with_facts_of(self, space: SpaceReader, results: Sequence[Ranked], ranked: list[Candidate]) -> list[Candidate]:
+    def _with_facts_of(
+        self, space: SpaceReader, results: Sequence[Ranked], ranked: list[Candidate], words: Collection[str]
+    ) -> list[Candidate]:
         records = memories.by_keys(space, (result.key for result in results))
         turns = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in results if r.key in records]
-        stated = list(facts_stated_by(space, turns))
+        stated = list(facts_stated_by(space, turns, words))
         ended = [fact.id for fact, _ in stated if fact.valid_to is not None]
         chains = memories.with_successors(space, ended) if ended else {}
         best = {candidate.record.key: candidate for candidate in ranked}
