@@ -51,6 +51,18 @@ def test_recall_covers_the_newest_from_sql_and_says_so_until_the_index_has_the_r
     assert find(bench) == ([LINES[4]], [])
 
 
+def test_what_is_indexed_ahead_of_its_marker_is_counted_once(bench, monkeypatch):
+    def scores():
+        return [hit.score for hit in bench.memory.recall("part4 part11 walrus", user_id="ana", layers=["turn"]).hits]
+
+    bench.memory.add(LINES, user_id="ana")
+    bench.drain()
+    settled = scores()
+    monkeypatch.setattr(view.ClusterSpace, "_summarised", lambda *_: None)
+    assert len(settled) > 1
+    assert scores() == pytest.approx(settled, abs=1e-5)
+
+
 def test_the_index_is_sent_no_readable_word(bench, between):
     bench.memory.add("My locker code word is quillfern", user_id="ana", session_id="hidden", tags=["private"])
     bench.drain()

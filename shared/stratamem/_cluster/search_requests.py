@@ -1,7 +1,7 @@
 """The bodies of all requests to the search server. They use only what Elasticsearch and OpenSearch share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ _MOST_SPEAKERS = 1000
 # count, and this script applies the space's own weight and mean length, as `bm25.saturation` does.
 _BM25 = "params.weight * _score / (_score + params.base + params.slope * doc['length'].value)"
 _CHECKPOINT = {name: {"max": {"field": name}} for name in ("done_revision", "done_key")}
+_BY_LAYER = {"terms": {"field": "layer"}, "aggs": {"length": {"sum": {"field": "length"}}}}
 _TURNS = {"term": {"layer": str(LAYERS["turn"])}}
 
 
@@ -97,15 +98,22 @@ class Search:
     scorers: Sequence[Json] = ()
     rest: Json = field(default_factory=dict)
 
+    def without(self, keys: Collection[int]) -> "Search":
+        others = {"bool": {"must_not": [{"terms": {"key": sorted(keys)}}]}}
+        return replace(self, filters=[*self.filters, others])
+
     def inside(self, space_id: int) -> Json:
         clauses = {"filter": [{"term": {"space": str(space_id)}}, *self.filters], "should": list(self.scorers)}
         return {"size": 0, "track_total_hits": False, "query": {"bool": clauses}, **self.rest}
 
 
+def sizes() -> Search:
+    return Search(rest={"aggs": {"layers": _BY_LAYER}})
+
+
 def summary() -> Search:
-    by_layer = {"terms": {"field": "layer"}, "aggs": {"length": {"sum": {"field": "length"}}}}
     aggregations = {
-        "layers": by_layer,
+        "layers": _BY_LAYER,
         "speakers": {"terms": {"field": "speaker", "size": _MOST_SPEAKERS, "execution_hint": "map"}},
         "first_day": {"min": {"field": "day"}},
         "last_day": {"max": {"field": "day"}},

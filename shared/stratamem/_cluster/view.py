@@ -126,6 +126,9 @@ class ClusterSpace:
         tokens, names = self._tokens.terms(terms), self._names(entities)
         starts = range(0, len(tokens), _TERMS_A_REQUEST)
         counting = [search_requests.frequencies(tokens[i : i + _TERMS_A_REQUEST]) for i in starts]
+        if tail := self._tail.keys:
+            # The index may have older versions of the tail, or the same ones while their marker is on its way.
+            counting = [search.without(tail) for search in (*counting, search_requests.sizes())]
         naming = [search_requests.mentions(list(names), scope, self._tokens, most)] if names else []
         checking = [search_requests.marker()] if self._settled else []
         answers = self._search("lexical", [*counting, *naming, *checking])() or []
@@ -136,15 +139,16 @@ class ClusterSpace:
             self._load_summary()
             return self.survey(terms, entities, scope, most)
         counted, named = answers[: len(counting)], answers[len(counting) :]
-        return self._statistics(terms, counted), self._mentions(names, named, scope, most)
+        sizes = counted.pop()["aggregations"]["layers"]["buckets"] if tail and counted else self._buckets("layers")
+        return self._statistics(terms, counted, sizes), self._mentions(names, named, scope, most)
 
-    def _statistics(self, terms: Sequence[str], answers: Sequence[Json]) -> Statistics:
+    def _statistics(self, terms: Sequence[str], answers: Sequence[Json], sizes: Sequence[Json]) -> Statistics:
         buckets = [bucket for answer in answers for bucket in answer["aggregations"]["counts"]["buckets"]]
         rows, has = self._tail.rows, self._tail.counts(terms) > 0
 
         def corpus(turns_only: bool) -> Corpus:
             own = rows["layer"] == _TURN if turns_only else np.ones(len(rows), np.bool_)
-            layers = [b for b in self._buckets("layers") if not turns_only or b["key"] == str(_TURN)]
+            layers = [b for b in sizes if not turns_only or b["key"] == str(_TURN)]
             count = int(own.sum()) + sum(layer["doc_count"] for layer in layers)
             length = int(rows["length"][own].sum()) + sum(layer["length"]["value"] for layer in layers)
             indexed = [(bucket["turns"] if turns_only else bucket)["doc_count"] for bucket in buckets]
