@@ -1,5 +1,7 @@
 """The list of commands, and how a failure of any of them ends."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -26,6 +28,8 @@ from stratamem_services.cli import (
     tenants,
     users,
 )
+
+_OBJECTS_A_COLLECTION = 10_000
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
 app.command("demo")(demo.demo)
@@ -67,6 +71,9 @@ def _root(
 
 
 def main() -> NoReturn:
+    # By default the collector walks the engine's modules over and over while they load, and again at exit.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     output.prepare()
     try:
         status = typer.main.get_command(app).main(sys.argv[1:] or ["--help"], "stratamem", standalone_mode=False)
