@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -31,6 +32,13 @@ def pytest_collection_modifyitems(items):
         named = {*item.fixturenames, item.path.parent.name, *(v for v in given.values() if isinstance(v, str))}
         group = "cluster" if named & {"servers", "cluster"} else given.get("deployment", item.path.stem)
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    """Or each full collection would walk thousands of tests and all that they import, for seconds."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _skipped_without_its_programs(item):

@@ -14,6 +14,8 @@ from stratamem._pipeline import extraction
 from tests.services.conftest import live  # noqa: F401 - a fixture
 from tests.support import answer_sets as sets
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def bench(llm, tmp_path, monkeypatch, capsys):

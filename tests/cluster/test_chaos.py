@@ -28,6 +28,7 @@ def test_nothing_is_lost_duplicated_leaked_or_resurrected_under_every_fault(serv
 
 
 @pytest.mark.timeout(SHORT.limit + 300)
+@pytest.mark.long
 def test_without_the_sweep_the_work_never_ends(servers, tmp_path):
     with Cluster(tmp_path, {"STRATAMEM_CLUSTER__SWEEP_SECONDS": "0"}, search=servers.search) as cluster:
         outcome = run(cluster, replace(SHORT, turns=200, users=4, tenants=1, rounds=0, patience=15), seed=1)

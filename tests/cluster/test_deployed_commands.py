@@ -113,7 +113,7 @@ def test_the_trial_differs_from_the_base_only_in_search_replicas():
 
 @pytest.mark.parametrize(
     ("name", "redis_database", "read"),
-    [("compose", 14, compose), ("kubernetes", 15, lambda: kubernetes("trial"))],
+    [pytest.param("compose", 14, compose, marks=pytest.mark.long), ("kubernetes", 15, lambda: kubernetes("trial"))],
     ids=["compose", "kubernetes"],
 )
 def test_the_deployed_processes_work_together_and_stop_gracefully(name, redis_database, read, servers, tmp_path):

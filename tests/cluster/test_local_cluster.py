@@ -184,6 +184,7 @@ def all_ports_are_free(folder):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.long
 def test_a_cluster_comes_up_heals_and_goes_down_with_its_data_kept(launcher, tmp_path):
     printed = launcher("up", STRATAMEM_RECALL__BUDGET="777").stdout
     variables = dict(line.split("=") for line in printed.splitlines())
@@ -212,6 +213,7 @@ def test_a_cluster_comes_up_heals_and_goes_down_with_its_data_kept(launcher, tmp
     eventually(lambda: all_ports_are_free(tmp_path))
 
 
+@pytest.mark.long
 def test_a_failed_up_names_the_cause_and_leaves_nothing_running(launcher, tmp_path):
     failed = launcher("up", status=1, STRATAMEM_RECALL__BUDGET="plenty")
     assert failed.stdout == ""

@@ -38,6 +38,7 @@ def test_a_newer_schema_that_shuts_this_release_out_is_refused(servers):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.long
 def test_processes_stop_cleanly_and_restart_one_by_one_across_an_additive_migration(cluster):
     stop, receipts = threading.Event(), []
 

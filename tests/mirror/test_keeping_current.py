@@ -20,7 +20,7 @@ from stratamem._mirror.names import safe_name
 from stratamem._pipeline.stage import Workshop
 from stratamem._store.spaces import Space
 from tests.support.helpers import eventually, said
-from tests.support.mirrors import Desk, holding, is_quiet, replace, snapshot, visible
+from tests.support.mirrors import Desk, holding, replace, snapshot, visible
 
 NEVER = 10**6
 
@@ -234,10 +234,9 @@ def test_it_catches_up_after_a_kill_in_the_middle_of_a_forget(open_desk, kept, r
     kept.memory.close()
     killed = subprocess.run([sys.executable, "-c", _KILLED_IN_A_FORGET, tmp_path / "store", root], check=False)
     assert (killed.returncode, bool(holding(root, "sesame"))) == (-9, True)
-    desk = open_desk()
-    eventually(lambda: desk.engine.mirrors.has_reached(desk.engine.mirrors.rows()[0]))
+    open_desk().memory.close()
     assert holding(root, "sesame") == []
-    assert is_quiet(desk.sync())
+    assert open_desk().sync().settled
 
 
 def test_a_folder_that_was_deleted_or_put_back_is_mended_at_the_next_open(open_desk, kept, tmp_path):

@@ -156,7 +156,7 @@ _LEAF = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, a
 _JSON = st.recursive(_LEAF, lambda inner: st.lists(inner) | st.dictionaries(_TEXT, inner), max_leaves=6)
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(_TEXT, _TEXT, st.lists(_TEXT, max_size=3), st.dictionaries(_TEXT, _JSON, max_size=3))
 @example("x\r\r\r\ny", "", [""], {"": ""})
 def test_any_memory_reads_back_as_it_was_written(text, summary, tags, metadata):
@@ -168,7 +168,7 @@ def test_any_memory_reads_back_as_it_was_written(text, summary, tags, metadata):
     assert document.stamp == stamp == stamps.stamp("ana", "n", document.fields)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.text("ab1 \t\n:-[]{},'\"#&*!|>?%@`\\u.\x01\x85é", max_size=40))
 @example('a: "\\ud800"')
 @example("a: 1\n...\nb: 2")

@@ -13,6 +13,7 @@ import pytest
 from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
 from stratamem_services.api.server import Server, listen
+from tests.support import forked_cli
 
 COMMAND = [sys.executable, "-m", "stratamem_services"]
 
@@ -85,10 +86,14 @@ def cli(tmp_path, tmp_path_factory):
         environment = {**base, **(env or {})}
         return subprocess.Popen([*COMMAND, *arguments], env=environment, cwd=tmp_path, encoding="utf-8", **streams)
 
-    def run(*arguments, status=0, **options):
-        with start(*arguments, **options) as process:
-            out, err = process.communicate()
-        assert process.returncode == status, err
+    def run(*arguments, status=0, env=None, **streams):
+        if streams or any(name.startswith("PYTHON") for name in env or ()):
+            with start(*arguments, env=env, **streams) as process:
+                out, err = process.communicate()
+            ended = process.returncode
+        else:
+            ended, out, err = forked_cli.run(arguments, {**base, **(env or {})}, tmp_path)
+        assert ended == status, err
         assert "Traceback" not in err
         return SimpleNamespace(out=out, err=err)
 

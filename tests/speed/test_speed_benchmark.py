@@ -15,6 +15,7 @@ from benchmarks.speed.timing import Queries
 from benchmarks.speed.workload import workload
 
 
+@pytest.mark.long
 def test_the_command_gives_every_figure_at_both_sizes_and_the_plot_finds_its_own(locomo, tmp_path):
     out, kept = tmp_path / "out.json", tmp_path / "kept"
     sizes = ["--turns", "12", "30", "--timed", "12", "--queries", "3"]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from benchmarks.datasets import read_locomo
 from benchmarks.speed.cluster.loading import TENANT, Sizes, load
 from benchmarks.speed.cluster.parts import Run
@@ -10,6 +12,7 @@ from scripts.local_cluster.cluster import Cluster
 from stratamem import Memory
 
 
+@pytest.mark.long
 def test_every_space_is_loaded_and_the_embedded_copy_gives_the_same_hits(servers, locomo, tmp_path):
     conversations, out = read_locomo(locomo), tmp_path / "out.json"
     questions = workload(conversations, 0).queries
