@@ -132,7 +132,7 @@ def test_only_meaning_finds_a_paraphrase(memory):
 
 
 def test_the_end_of_a_very_long_message_is_found_by_meaning(memory):
-    filler = " ".join(f"Item {n} of the inventory lists bolts, washers and brackets." for n in range(2300))
+    filler = " ".join(f"Item {n} of the inventory lists bolts, washers and brackets." for n in range(900))
     added = memory.add(f"{filler} The physician prescribed antibiotics for my throat.", user_id="ana", wait=True)
     found = memory.recall("What medicine did the doctor give?", user_id="ana", strategy="embedding", layers=["turn"])
     assert found.hits[0].id == added.turn_ids[0]

@@ -113,9 +113,10 @@ def test_the_trial_differs_from_the_base_only_in_search_replicas():
 
 @pytest.mark.parametrize(
     ("name", "redis_database", "read"),
-    [pytest.param("compose", 14, compose, marks=pytest.mark.long), ("kubernetes", 15, lambda: kubernetes("trial"))],
+    [("compose", 14, compose), ("kubernetes", 15, lambda: kubernetes("trial"))],
     ids=["compose", "kubernetes"],
 )
+@pytest.mark.long
 def test_the_deployed_processes_work_together_and_stop_gracefully(name, redis_database, read, servers, tmp_path):
     deployed = read()
     rehearsal = Rehearsal(f"deployed_{name}", redis_database, deployed, servers, tmp_path)

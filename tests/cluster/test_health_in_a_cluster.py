@@ -104,6 +104,7 @@ def meanwhile(*tasks):
             one.result()
 
 
+@pytest.mark.long
 def test_each_fault_in_sql_is_found_mended_and_then_absent(bench):
     before = everything(bench.memory)
     entries = {

@@ -56,6 +56,7 @@ def test_a_real_server_finds_by_meaning_and_nothing_for_an_unrelated_query(open_
     assert set(first_hits(memory, ENGLISH_UNRELATED)) == {None}
 
 
+@pytest.mark.long
 def test_a_real_server_embeds_texts_that_are_past_its_window(open_memory, llama):
     memory = open_memory({**llama.settings, "max_tokens": 4000}, recall=PATIENT)
     added = memory.add(["蜜蜂采花" * 200, "I keep bees.", "\0 \ud800 🐝", TYRES], user_id="ana", wait=True)
@@ -148,6 +149,7 @@ def test_after_a_change_of_model_recall_goes_on_and_says_so_until_all_is_embedde
     assert {layer: texts(memory, layer) for layer in old_store} == old_store
 
 
+@pytest.mark.long
 def test_a_store_moves_to_a_real_server_and_back(open_memory, old_store, llama):
     for settings in (llama.settings, DEFAULT):
         with open_memory(settings, recall=PATIENT) as idle:

@@ -10,12 +10,12 @@ from stratamem import Memory
 from tests.support.helpers import ended, eventually, listed
 from tests.support.servers import ServerProcess
 
-KILLS = 20
 USERS = ["ana", "rui", "mei"]
 
 
 @pytest.mark.timeout(600)
-def test_twenty_kills_during_ingest_lose_and_duplicate_nothing(open_memory, tmp_path):
+@pytest.mark.parametrize("kills", [6, pytest.param(20, marks=pytest.mark.long)])
+def test_kills_during_ingest_lose_and_duplicate_nothing(open_memory, tmp_path, kills):
     key = open_memory().engine.create_key("default")
     environment = {"STRATAMEM_PIPELINE__LEASE_SECONDS": "1", "STRATAMEM_PIPELINE__IDLE_SECONDS": "0"}
     server = ServerProcess(tmp_path, **environment)
@@ -52,7 +52,7 @@ def test_twenty_kills_during_ingest_lose_and_duplicate_nothing(open_memory, tmp_
     with server, ThreadPoolExecutor(len(USERS)) as pool:
         senders = [pool.submit(send, user) for user in USERS]
         try:
-            for _ in range(KILLS):
+            for _ in range(kills):
                 target = acknowledged() + rng.randrange(3, 30)
                 eventually(lambda target=target: acknowledged() >= target)
                 server.kill()
@@ -64,7 +64,7 @@ def test_twenty_kills_during_ingest_lose_and_duplicate_nothing(open_memory, tmp_
             stop.set()
             abandoned.set()
 
-        assert cut_off.total() - cut_off[httpx2.ConnectError] >= KILLS // 2, "the kills must land on live requests"
+        assert cut_off.total() - cut_off[httpx2.ConnectError] >= kills // 2, "the kills must land on live requests"
         with Memory.connect(server.url, key) as memory:
             for user, own in receipts.items():
                 assert {ended(memory, receipt["job_id"], user).status for receipt in own} == {"done"}

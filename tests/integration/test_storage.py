@@ -102,7 +102,8 @@ def test_no_byte_of_a_forgotten_user_stays_in_a_small_store(open_memory, tmp_pat
         assert files_holding(tmp_path, name) == []
 
 
-@pytest.mark.parametrize("then", ["purge", pytest.param("close", marks=pytest.mark.long)])
+@pytest.mark.parametrize("then", ["purge", "close"])
+@pytest.mark.long
 def test_a_large_store_loses_the_last_bytes_in_the_purge_or_on_closing(open_memory, tmp_path, monkeypatch, then):
     monkeypatch.setattr(sqlite, "QUICK_REWRITE_BYTES", 0)
     memory = open_memory()

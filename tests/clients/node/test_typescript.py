@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 ROOT = node_tools.INTEGRATIONS.parent
 
 
-@pytest.mark.parametrize("part", ["client", "turns", "memory", "plugin"])
+@pytest.mark.parametrize("part", ["client", "turns", pytest.param("memory", marks=pytest.mark.long), "plugin"])
 def test_under_node(part, server, key, tmp_path):
     run_node_tests(HERE / f"{part}.test.ts", tmp_path, SERVER_URL=server.url, SERVER_KEY=key)
 
