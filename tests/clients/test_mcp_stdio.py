@@ -81,6 +81,17 @@ def test_a_server_is_reached_by_url_and_its_read_only_key_hides_the_writing_tool
             assert "User keeps bees." in host.call("memory_search", query="bees")
 
 
+def test_a_keys_teams_are_searched_unless_others_are_named(log):
+    with serving(embedding={"enabled": False}) as served:
+        request = CreateKeyRequest(tenant="red", user_id="ana", teams=["sales", "support"])
+        key = served.engine.admin().create_key(request).secret
+        with Memory.connect(served.url, key) as memory:
+            memory.write("Refunds take five days.", user_id="support")
+        for named, found in (((), True), (("--also", "sales"), False)):
+            with over_stdio(log, "--user", "ana", "--url", served.url, "--api-key", key, *named) as host:
+                assert ("five days" in host.call("memory_search", query="refunds")) is found
+
+
 def test_with_the_server_down_the_host_goes_on_and_the_log_says_why(log):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -27,6 +27,7 @@ def test_sync_files_shows_takes_and_settles_edits(cli, desk):
 
     shown = cli(*SYNC, "--dir", "mirror", "--dry-run", status=1).out
     assert f"would update {fact} (text)" in shown
+    assert "1 to be updated" in shown
     assert "conflict: notes/gate.md: changed here and in the store (text)" in shown
     assert f"problem: {desk.name(broken)}, line " in shown
     assert snapshot(desk.folder) == files

@@ -154,10 +154,11 @@ def _describe(report: "Report", folder: Path, dry_run: bool) -> None:
         _say_some([f"would remove {path}" for path in report.removed])
     for label, remarks in (("note", report.notices), ("conflict", report.conflicts), ("problem", report.problems)):
         _say_some([f"{label}: {_where(remark, folder)}: {remark.message}" for remark in remarks])
+    will = "to be " if dry_run else ""
     counts = {"added": report.added, "updated": report.updated, "forgotten": report.forgotten}
-    parts = [f"{len(each):,} {name}" for name, each in counts.items() if each]
+    parts = [f"{len(each):,} {will}{name}" for name, each in counts.items() if each]
     changed = {"written": report.written, "removed": report.removed}
-    parts += [f"{counted(len(each), 'file')} {name}" for name, each in changed.items() if each]
+    parts += [f"{counted(len(each), 'file')} {will}{name}" for name, each in changed.items() if each]
     left = {"conflict": report.conflicts, "problem": report.problems}
     parts += [counted(len(each), name) for name, each in left.items() if each]
     say(one_line(f"{'Dry run of' if dry_run else 'Synced'} {folder}: {', '.join(parts) or 'nothing to do'}."))

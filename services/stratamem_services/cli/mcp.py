@@ -18,9 +18,7 @@ from stratamem_services.cli.options import as_typed, data_folder, existing_folde
 
 def mcp(
     user: opt.User,
-    also: Annotated[
-        list[str] | None, typer.Option("--also", metavar="ID", help="A team's space to search too. May be repeated.")
-    ] = None,
+    also: opt.Also = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes.")] = False,
     data: opt.Data = None,
     url: opt.Url = None,

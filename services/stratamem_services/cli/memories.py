@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from stratamem import InvalidInputError, MemoryItem, Persona
+from stratamem import InvalidInputError, MemoryItem, NotFoundError, Persona
 from stratamem._contract.fields import Layer, parse
 from stratamem._contract.requests import DEFAULT_SESSION, CommitRequest, WriteRequest
 from stratamem_services.cli import options as opt
@@ -107,7 +107,10 @@ def commit(
     # Checked first, so that a mistake is reported before a model is loaded.
     request = parse(CommitRequest, {"user_id": user, "session_id": DEFAULT_SESSION if session is None else session})
     with open_memory(data, url, api_key, tenant, config) as memory:
-        done = memory.commit(user_id=user, session_id=request.session_id)
+        try:
+            done = memory.commit(user_id=user, session_id=request.session_id)
+        except NotFoundError as error:
+            raise NotFoundError(f"{error}; give --session one that `stratamem users sessions` lists") from None
     say(as_json(done) if json else done.summary or "")
 
 

@@ -41,6 +41,9 @@ Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to liste
 Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
 TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this certificate chain.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key, if that is a file of its own.")]
+Also = Annotated[
+    list[str] | None, typer.Option("--also", metavar="ID", help="A team's space to search too. May be repeated.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Expires = Annotated[str | None, typer.Option("--expires", metavar="WHEN", help="An ISO 8601 date or time.")]
 Session = Annotated[str | None, typer.Option("--session", metavar="ID", help="A session id.", callback=as_typed)]

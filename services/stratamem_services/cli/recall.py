@@ -30,6 +30,7 @@ def recall(
     since: Annotated[str | None, typer.Option(metavar="TIME", help="Only what was said from then on.")] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Only what was said up to then.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="What held at that moment.")] = None,
+    also: opt.Also = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each hit's score in parts.")] = False,
     json: opt.Json = False,
     data: opt.Data = None,
@@ -42,7 +43,7 @@ def recall(
     given = {"query": query, "user_id": user, "budget": budget, "limit": limit, "layers": layers, "tags": tags}
     given |= {"strategy": strategy, "session_id": session, "since": since, "until": until, "as_of": as_of}
     # Checked first, so that a mistake is reported before a model is loaded.
-    request = parse(RecallRequest, {**given, "explain": explain})
+    request = parse(RecallRequest, {**given, "also": [as_typed(team) for team in also or ()], "explain": explain})
     with open_memory(data, url, api_key, tenant, config) as memory:
         found = memory.recall(**request.model_dump(exclude_unset=True))
     warn_if_degraded(found)

@@ -6,7 +6,9 @@ from stratamem_services.importing.entries import Choices
 
 _WORDS = {
     "user": "user human you me customer client 用户 我 客户",
-    "assistant": "assistant ai bot chatbot model agent gpt chatgpt claude gemini copilot 助手 助理 机器人 客服",
+    "assistant": (
+        "assistant ai bot chatbot model agent support helpdesk gpt chatgpt claude gemini copilot 助手 助理 机器人 客服"
+    ),
     "system": "system 系统",
     "developer": "developer",
     "tool": "tool function 工具",

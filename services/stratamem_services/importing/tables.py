@@ -17,7 +17,7 @@ _COLUMNS = {
     "memory": "memory",
     "role": "role senderrole authorrole 角色",
     "name": "name speaker speakername sender sendername author from who 说话人 发送者 发言人 姓名",
-    "session": "sessionid session conversationid conversation chatid threadid thread runid 会话id 会话",
+    "session": "sessionid session conversationid conversation chatid threadid thread ticketid runid 会话id 会话",
     "id": "messageid id 消息id",
     "at": "at timestamp createdat createtime created sentat datetime timestamputc 时间戳",
     "date": "date day 日期",

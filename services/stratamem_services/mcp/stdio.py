@@ -11,7 +11,7 @@ from anyio import to_thread
 from mcp.server.stdio import stdio_server
 
 from stratamem import StratamemError, UnavailableError
-from stratamem_services.mcp.connection import Connection
+from stratamem_services.mcp.connection import MOST_TEAMS, Connection
 from stratamem_services.mcp.protocol import server_for
 
 _log = logging.getLogger("stratamem.mcp")
@@ -25,17 +25,26 @@ _SCOPE_SECONDS = 3.0
 
 class _Stdio:
     def __init__(self, connection: Connection, *, read_only: bool, keyed: bool) -> None:
-        self._memory = connection.memory
-        self._may_write = False if read_only else None if keyed else True
+        self._connection = connection
+        self._read_only = read_only
+        self._key_unknown = keyed
+
+    async def _learn_of_the_key(self) -> None:
+        """While the server cannot say what the key may do, every tool is offered: it checks each call anyway."""
+        if self._key_unknown:
+            with suppress(StratamemError):
+                scope = await _within(_SCOPE_SECONDS, self._connection.memory.scope, "")
+                self._key_unknown = False
+                self._read_only |= scope.access == "read"
+                if not (also := self._connection.spaces.also):
+                    also.extend(scope.teams[:MOST_TEAMS])
 
     async def may_write(self) -> bool:
-        """While the server cannot say what the key may do, every tool is offered: it checks each call anyway."""
-        if self._may_write is None:
-            with suppress(StratamemError):
-                self._may_write = (await _within(_SCOPE_SECONDS, self._memory.scope, "")).access != "read"
-        return self._may_write is not False
+        await self._learn_of_the_key()
+        return not self._read_only
 
     async def run(self, call: Callable[[], str], *, writes: bool) -> str:
+        await self._learn_of_the_key()
         return await _within(CALL_SECONDS, call, "; the change may still take effect" if writes else "")
 
 
