@@ -16,6 +16,7 @@ from stratamem._language.extract import extract, restate
 from stratamem._language.graph import chinese, english
 from stratamem._language.graph.kinds import of_noun
 from stratamem._language.outline import amount_kinds, is_plain
+from stratamem._mirror import documents
 from stratamem._text.terms import fold, terms
 
 AT = datetime(2025, 3, 12, tzinfo=UTC)
@@ -115,3 +116,9 @@ def test_a_long_note_in_traditional_characters_is_read_once_for_all_its_names(mo
     monkeypatch.setattr(script, "simplified", lambda source: read.append(source) or simplified(source))
     assert "豆豆" in [entity.name for entity in chinese.find(text, "用户", having=True).entities]
     assert read.count(text) == 1
+
+
+@pytest.mark.parametrize("lead", ["\n" * MILLION, "id" + "." * MILLION + " x\n"], ids=["blank lines", "stops"])
+def test_a_mirrored_files_id_is_found_after_a_million_characters_that_are_not_it(lead):
+    text = f"{lead}id: gate\n"
+    assert (documents._ID_LINE.search(text)[1], documents._STAMP_LINE.search(text)) == ("gate", None)

@@ -29,7 +29,7 @@ _REWRITES = [
         (r"(?:下午|晚上) ?([\d:]+)", r"\1 PM"),
         (r"\b([ap])\. ?m\.", r"\1m"),
         # JavaScript adds the zone's long name. dateutil reads GMT+8 the POSIX way, as eight hours behind.
-        (r"(?<=\d) \([^)]*\)$", ""),
+        (r"(?<=\d) \([^()]*\)$", ""),
         (r"(?:GMT|UTC) ?(?=[-+]\d)", ""),
     )
 ]

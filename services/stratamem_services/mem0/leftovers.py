@@ -14,7 +14,7 @@ from stratamem._text.sentences import sentence_spans
 from stratamem._text.terms import content_terms
 
 _LEAST_TERMS = 2
-_ENDS = re.compile(r"[.!。！\n][\s\"'”’)]*\Z")
+_ENDS = re.compile(r"[.!。！\n][\s\"'”’)]{0,7}\Z")
 _ASKS = re.compile(r"[?？][!！\"'”’)]{0,4}\Z")
 _GOES_ON = ",;:，；：、"
 
