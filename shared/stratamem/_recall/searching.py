@@ -88,16 +88,17 @@ class SpaceSearch:
             ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
         wanted = [result for result in wanted if result.key not in in_persona][:places]
         with self.store.glance(self.space_id) as space:
-            records = memories.by_keys(space, (result.key for result in (*ranked, *wanted)))
-            turns = [key for key, record in records.items() if record.role == "user" and record.layer == "turn"]
-            outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
+            records = memories.by_keys(space, (result.key for result in (*ranked, *wanted, *lenders)))
             found = Found(self._candidates(ranked, records), self._candidates(wanted, records))
+            turns = [c.record.key for c in found.ranked if c.record.role == "user" and c.record.layer == "turn"]
+            outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
             for candidate in found.ranked:
                 candidate.outdated = candidate.record.key in outdated
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
-            if lenders:
-                found.ranked = self._with_facts_of(space, lenders, found.ranked, surveyed.reading.terms)[:most]
+            if lenders := [result for result in lenders if result.key in records]:
+                lending = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in lenders]
+                found.ranked = self._with_facts_of(space, lending, found.ranked, surveyed.reading.terms)[:most]
         if advice:
             found.standing = bearing_on(query.text, found.standing)[:_MOST_FOR_ADVICE]
         if "fact" in self.scope.layers:
@@ -122,10 +123,8 @@ class SpaceSearch:
         return sorted(kept, key=lambda candidate: -candidate.score)
 
     def _with_facts_of(
-        self, space: SpaceReader, results: Sequence[Ranked], ranked: list[Candidate], words: Collection[str]
+        self, space: SpaceReader, turns: Sequence[Candidate], ranked: list[Candidate], words: Collection[str]
     ) -> list[Candidate]:
-        records = memories.by_keys(space, (result.key for result in results))
-        turns = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in results if r.key in records]
         stated = list(facts_stated_by(space, turns, words))
         ended = [fact.id for fact, _ in stated if fact.valid_to is not None]
         chains = memories.with_successors(space, ended) if ended else {}
