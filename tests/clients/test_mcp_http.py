@@ -1,7 +1,5 @@
 """Who reaches which memory at `/mcp`."""
 
-import uuid
-
 import httpx2
 import pytest
 from mcp import MCPError
@@ -24,16 +22,6 @@ def served():
 @pytest.fixture
 def admin(served):
     return Admin._over(Link(lambda: (served.engine.admin(), lambda: None)))
-
-
-@pytest.fixture
-def tenant():
-    return uuid.uuid4().hex
-
-
-@pytest.fixture
-def key(admin, tenant):
-    return admin.create_key(tenant).secret
 
 
 def post(url, key, query="?user_id=ana", **body):

@@ -1,5 +1,3 @@
-import uuid
-
 import pytest
 
 from stratamem import Admin, Memory
@@ -27,16 +25,6 @@ def server(tmp_path_factory):
 def admin(server):
     with Admin(server.folder) as opened:
         yield opened
-
-
-@pytest.fixture
-def tenant():
-    return uuid.uuid4().hex
-
-
-@pytest.fixture
-def key(admin, tenant):
-    return admin.create_key(tenant).secret
 
 
 @pytest.fixture
