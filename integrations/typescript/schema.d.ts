@@ -1117,6 +1117,11 @@ export interface components {
              */
             teams?: string[];
             /**
+             * Read Teams
+             * @default []
+             */
+            read_teams?: string[];
+            /**
              * Status
              * @enum {string}
              */
@@ -1403,6 +1408,12 @@ export interface components {
              * @default []
              */
             teams?: string[];
+            /**
+             * Read Teams
+             * @description More spaces that it may read, and not change.
+             * @default []
+             */
+            read_teams?: string[];
         };
         /**
          * Session
@@ -1680,7 +1691,7 @@ export interface components {
             name?: string | null;
             /**
              * User Id
-             * @description The only user whose space it opens, beside `teams`.
+             * @description The only user whose space it opens, beside its teams'.
              * @default null
              */
             user_id?: string | null;
@@ -1690,6 +1701,12 @@ export interface components {
              * @default []
              */
             teams?: string[];
+            /**
+             * Read Teams
+             * @description More spaces that it may read, and not change.
+             * @default []
+             */
+            read_teams?: string[];
             /**
              * Expires At
              * @default null

@@ -121,7 +121,8 @@ def _administer(url: str, run: Callable[..., str], north: Memory, expected: Json
     with stratamem.Admin.connect(url, keys["operator"]) as admin:
         admin.set_tenant("south", limits={"space_memories": 5000}, retention={"keep_facts": False})
         keys["reader"] = admin.create_key("north", access="read", name="dashboard").secret
-        keys["ana"] = admin.create_key("north", user_id="ana", teams=["garden"], expires_at=_FAR_OFF).secret
+        member = admin.create_key("north", user_id="ana", teams=["garden"], read_teams=["rules"], expires_at=_FAR_OFF)
+        keys["ana"] = member.secret
         keys["revoked"] = (revoked := admin.create_key("north")).secret
         admin.revoke_key(revoked.id)
     north.write("The greenhouse permit is in the desk.", user_id="ana", expires_at=_FAR_OFF)
@@ -134,6 +135,7 @@ def _administer(url: str, run: Callable[..., str], north: Memory, expected: Json
     refusals = [
         ("reader", "write", {"text": "A note.", "user_id": "ana"}, "ForbiddenError"),
         ("ana", "persona", {"user_id": "rui"}, "ForbiddenError"),
+        ("ana", "write", {"text": "A note.", "user_id": "rules"}, "ForbiddenError"),
         ("revoked", "persona", {"user_id": "ana"}, "AuthenticationError"),
     ]
     expected["refusals"] += [dict(zip(("key", "method", "arguments", "raises"), one, strict=True)) for one in refusals]

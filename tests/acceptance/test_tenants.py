@@ -23,13 +23,14 @@ def test_a_key_is_shown_once_and_listed_without_its_secret(admin, memory, deploy
 
 def test_rotating_keeps_the_scope_and_ends_the_old_key(admin, memory):
     tenant = memory.tenant().name
-    first = admin.create_key(tenant, user_id="ana", teams=["sales"], name="phone")
+    first = admin.create_key(tenant, user_id="ana", teams=["sales"], read_teams=["rules"], name="phone")
     second = admin.rotate_key(first.id)
     third = admin.rotate_key(second.id, grace_seconds=3600)
     keys = {key.id: key for key in admin.keys(tenant)}
     assert [keys[key.id].status for key in (first, second, third)] == ["revoked", "active", "active"]
     assert timedelta(minutes=55) < keys[second.id].expires_at - datetime.now(UTC) <= timedelta(hours=1)
     assert (third.user_id, third.teams, third.name, third.expires_at) == ("ana", ["sales"], "phone", None)
+    assert third.read_teams == ["rules"]
     with pytest.raises(ConflictError, match="revoked"):
         admin.rotate_key(first.id)
     with pytest.raises(ConflictError, match="rotated already"):
@@ -45,6 +46,9 @@ def test_rotating_keeps_the_scope_and_ends_the_old_key(admin, memory):
         ({"access": "admin"}, "tenant: is needed"),
         ({"tenant": "t", "access": "operator"}, "belongs to no tenant"),
         ({"tenant": "t", "teams": ["sales"]}, "teams: need a user_id"),
+        ({"tenant": "t", "read_teams": ["sales"]}, "read_teams: need a user_id"),
+        ({"tenant": "t", "user_id": "ana", "read_teams": ["ana"]}, "read_teams: must name neither"),
+        ({"tenant": "t", "user_id": "ana", "teams": ["hr"], "read_teams": ["hr"]}, "read_teams: must name neither"),
         ({"tenant": "t", "access": "admin", "user_id": "ana"}, "cannot be bound"),
         ({"tenant": "t", "expires_at": "2001-01-01"}, "must be in the future"),
     ],

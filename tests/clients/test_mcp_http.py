@@ -75,7 +75,7 @@ def test_a_bound_key_searches_its_teams_unless_the_url_names_some(served, admin,
     with Memory.connect(served.url, key) as memory:
         for team in ("support", "sales", "legal"):
             memory.write(f"Refunds are a matter for {team}.", user_id=team)
-    bound = admin.create_key(tenant, user_id="ana", teams=["support", "sales"]).secret
+    bound = admin.create_key(tenant, user_id="ana", teams=["support"], read_teams=["sales"]).secret
     for secret, query, teams in (
         (bound, {}, {"support", "sales"}),
         (bound, {"also": "sales"}, {"sales"}),

@@ -83,9 +83,9 @@ def test_a_server_is_reached_by_url_and_its_read_only_key_hides_the_writing_tool
 
 def test_a_keys_teams_are_searched_unless_others_are_named(log):
     with serving(embedding={"enabled": False}) as served:
-        request = CreateKeyRequest(tenant="red", user_id="ana", teams=["sales", "support"])
+        request = CreateKeyRequest(tenant="red", user_id="ana", teams=["sales"], read_teams=["support"])
         key = served.engine.admin().create_key(request).secret
-        with Memory.connect(served.url, key) as memory:
+        with Memory.connect(served.url, served.engine.create_key("red")) as memory:
             memory.write("Refunds take five days.", user_id="support")
         for named, found in (((), True), (("--also", "sales"), False)):
             with over_stdio(log, "--user", "ana", "--url", served.url, "--api-key", key, *named) as host:

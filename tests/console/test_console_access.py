@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from stratamem._contract.admin import KeyRequest
@@ -40,10 +41,12 @@ def test_a_revoked_key_leads_back_to_signing_in_and_then_to_the_same_place(visit
     expect(visitor.panel).to_contain_text("User is allergic to sesame.")
 
 
-def test_a_read_only_key_is_offered_no_change(visitor, server, memory, ana):
+@pytest.mark.parametrize("kind", ["read-only", "team reader"])
+def test_a_key_that_may_only_read_a_space_is_offered_no_change(visitor, server, memory, ana, kind):
     memory.add(ATTEMPT, user_id=ana, wait=True)
     changes = visitor.page.get_by_role("button", name=re.compile("Forget|Correct|Edit|Release"))
-    visitor.open("persona", server.new_key(access="read").secret, user=ana)
+    scope = {"access": "read"} if kind == "read-only" else {"user_id": "member", "read_teams": [ana]}
+    visitor.open("persona", server.new_key(**scope).secret, user=ana)
     for section, link, shown in (
         ("Scenes", "sesame", "All scenes"),
         ("Facts", "sesame", "Show in the conversation"),

@@ -18,10 +18,13 @@ def test_keys_are_managed_over_http_with_an_admin_key(cli, live):
     operator = live.engine.admin().create_key(CreateKeyRequest(access="operator")).secret
     env = {"STRATAMEM_URL": live.url, "STRATAMEM_API_KEY": operator}
     scope = ("--tenant", "acme", "--read-only", "--user", "ana", "--team", "sales", "--expires", "2999-01-01")
-    old = cli("keys", "create", *scope, env=env).out.strip()
+    old = cli("keys", "create", *scope, "--read-team", "hr", env=env).out.strip()
     new = cli("keys", "rotate", old[:12], env=env).out.strip()
     lines = cli("keys", "list", "--tenant", "acme", env=env).out
-    assert f"{new[:12]}  active   read   acme  user: ana  teams: sales  until: 2999-01-01T23:59:59+00:00" in lines
+    assert (
+        f"{new[:12]}  active   read   acme  user: ana  teams: sales  reads: hr  until: 2999-01-01T23:59:59+00:00"
+        in lines
+    )
     assert f"{old[:12]}  revoked" in lines
     with Memory.connect(live.url, new) as memory:
         assert memory.persona(user_id="sales").text == ""

@@ -25,8 +25,8 @@ class Route(NamedTuple):
 
 
 NEEDS = {
-    "any of the tenant": {"another user", "read-only", "own user", "team member", "write", "admin"},
-    "read": {"read-only", "own user", "team member", "write", "admin"},
+    "any of the tenant": {"another user", "read-only", "own user", "team reader", "team member", "write", "admin"},
+    "read": {"read-only", "own user", "team reader", "team member", "write", "admin"},
     "write": {"own user", "team member", "write", "admin"},
     "own space": {"own user", "write", "admin"},
     "read the tenant": {"read-only", "write", "admin"},
@@ -38,6 +38,7 @@ SCOPES = {
     "read-only": lambda space: {"access": "read"},
     "own user": lambda space: {"user_id": space},
     "team member": lambda space: {"user_id": "member", "teams": [space]},
+    "team reader": lambda space: {"user_id": "member", "teams": ["another-team"], "read_teams": [space]},
     "another user": lambda space: {"user_id": "stranger", "teams": ["another-team"]},
     "write": lambda space: {},
     "admin": lambda space: {"access": "admin"},
@@ -186,7 +187,9 @@ def test_a_key_is_let_in_within_its_scope(victim, someone, kind):
 @pytest.mark.parametrize("path", ["/v1/recall", "/v1/recall/stream"])
 def test_also_reaches_only_the_spaces_that_the_key_was_granted(victim, someone, path):
     recall = {"user_id": "member", "query": "bees", "also": [someone]}
-    assert "quillfern" in victim.send(victim.key(user_id="member", teams=[someone]).secret, "POST", path, recall).text
+    for granted in ("teams", "read_teams"):
+        secret = victim.key(user_id="member", **{granted: [someone]}).secret
+        assert "quillfern" in victim.send(secret, "POST", path, recall).text
     refused = victim.send(victim.key(user_id="member").secret, "POST", path, recall)
     assert (refused.status_code, refused.json()["error"]["message"][:5]) == (403, "also:")
 

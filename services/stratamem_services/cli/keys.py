@@ -30,6 +30,9 @@ def create(
     teams: Annotated[
         list[str] | None, typer.Option("--team", metavar="ID", help="A space beside the user's. May be repeated.")
     ] = None,
+    read_teams: Annotated[
+        list[str] | None, typer.Option("--read-team", metavar="ID", help="One that it may only read. May be repeated.")
+    ] = None,
     expires: opt.Expires = None,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="A label.", callback=as_typed)] = None,
     json: opt.Json = False,
@@ -52,6 +55,7 @@ def create(
             "name": name,
             "user_id": user,
             "teams": [as_typed(team) for team in teams or ()],
+            "read_teams": [as_typed(team) for team in read_teams or ()],
             "expires_at": expires,
         },
     )
@@ -107,6 +111,7 @@ def revoke(
 
 def _line(key: Key) -> str:
     expiry = key.expires_at and key.expires_at.isoformat(timespec="seconds")
-    scope = {"user": key.user_id, "teams": ", ".join(key.teams), "until": expiry, "name": key.name}
+    teams, reads = ", ".join(key.teams), ", ".join(key.read_teams)
+    scope = {"user": key.user_id, "teams": teams, "reads": reads, "until": expiry, "name": key.name}
     told = "".join(f"  {label}: {value}" for label, value in scope.items() if value)
     return f"{key.id}  {key.status:<7}  {key.access:<5}  {key.tenant or '-'}{told}"

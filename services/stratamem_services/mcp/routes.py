@@ -48,19 +48,20 @@ async def _asked(request: Request, grant: Caller) -> tuple[Spaces, bool]:
     given = request.scope["query_string"].split(b"&")
     also = [read_query(part([one]), _Team).also for one in given if one.startswith(b"also=")]
     options = read_query(part([one for one in given if not one.startswith(b"also=")]), _Options)
-    return _spaces(grant, options.user_id, also), options.read_only or grant.access == "read"
+    spaces = _spaces(grant, options.user_id, also)
+    return spaces, options.read_only or grant.access == "read" or spaces.user_id in grant.read_teams
 
 
 def _spaces(grant: Grant, user_id: str | None, also: list[str]) -> Spaces:
     grant.need_tenant()
     if (user_id := user_id or grant.user_id) is None:
         raise InvalidInputError("user_id: this key is not bound to a user, so name one in the URL: /mcp?user_id=ID")
-    if not also and len(grant.teams) > MOST_TEAMS:
+    if not also and len(grant.all_teams) > MOST_TEAMS:
         raise InvalidInputError(f"also: this key has more than {MOST_TEAMS} teams, so name those to search in the URL")
     grant.need_space(user_id)
     for team in also:
         grant.need_space(team, "also")
-    return parse(Spaces, {"user_id": user_id, "also": also or sorted(grant.teams)})
+    return parse(Spaces, {"user_id": user_id, "also": also or sorted(grant.all_teams)})
 
 
 async def _body(request: Request, runtime: AppRuntime) -> bytes:

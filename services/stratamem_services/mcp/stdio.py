@@ -35,9 +35,9 @@ class _Stdio:
             with suppress(StratamemError):
                 scope = await _within(_SCOPE_SECONDS, self._connection.memory.scope, "")
                 self._key_unknown = False
-                self._read_only |= scope.access == "read"
+                self._read_only |= scope.access == "read" or self._connection.user_id in scope.read_teams
                 if not (also := self._connection.spaces.also):
-                    also.extend(scope.teams[:MOST_TEAMS])
+                    also.extend(sorted([*scope.teams, *scope.read_teams])[:MOST_TEAMS])
 
     async def may_write(self) -> bool:
         await self._learn_of_the_key()

@@ -45,11 +45,12 @@ class Admin(Client[AdminBackend]):
         name: str | None = None,
         user_id: str | None = None,
         teams: Sequence[str] | None = None,
+        read_teams: Sequence[str] | None = None,
         expires_at: date | str | None = None,
     ) -> Key:
         """A new key, whose `secret` is never shown again. An operator's key has no tenant.
 
-        With `user_id` it opens only that user's space, and the spaces named in `teams`.
+        With `user_id` it opens only that user's space and those of `teams`, and reads those of `read_teams`.
         """
         request = request_of(CreateKeyRequest, locals())
         return self._link.backend().create_key(request)

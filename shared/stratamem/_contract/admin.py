@@ -60,8 +60,9 @@ class CreateKeyRequest(Request):
     tenant: Name | None = Field(None, description="A tenant's admin may leave it out. An operator's key has none.")
     access: KeyAccess = "write"
     name: Name | None = Field(None, description="A label for people.")
-    user_id: Name | None = Field(None, description="The only user whose space it opens, beside `teams`.")
+    user_id: Name | None = Field(None, description="The only user whose space it opens, beside its teams'.")
     teams: list[Name] = Field([], max_length=256, description="More spaces that a key with a `user_id` opens.")
+    read_teams: list[Name] = Field([], max_length=256, description="More spaces that it may read, and not change.")
     expires_at: LastMoment | None = None
 
     @model_validator(mode="after")
@@ -70,8 +71,11 @@ class CreateKeyRequest(Request):
             raise ValueError("tenant: an operator's key belongs to no tenant; the access admin makes a tenant's")
         if self.user_id is not None and self.access in ("admin", "operator"):
             raise ValueError("user_id: an admin's or an operator's key cannot be bound to a user")
-        if self.teams and self.user_id is None:
-            raise ValueError("teams: need a user_id; a key without one opens every space of its tenant")
+        if self.user_id is None and (self.teams or self.read_teams):
+            field = "teams" if self.teams else "read_teams"
+            raise ValueError(f"{field}: need a user_id; a key without one opens every space of its tenant")
+        if {self.user_id, *self.teams}.intersection(self.read_teams):
+            raise ValueError("read_teams: must name neither the key's user nor one of its teams")
         return self
 
 
@@ -114,6 +118,7 @@ class Key(BaseModel, frozen=True):
     name: str | None = None
     user_id: str | None = None
     teams: list[str] = []
+    read_teams: list[str] = []
     status: Literal["active", "expired", "revoked"]
     created_at: datetime
     expires_at: datetime | None = None

@@ -19,7 +19,12 @@ class Grant:
     """What the audit log calls it: a key's id."""
     user_id: str | None = None
     teams: frozenset[str] = frozenset()
+    read_teams: frozenset[str] = frozenset()
     key_digest: str | None = None
+
+    @property
+    def all_teams(self) -> frozenset[str]:
+        return self.teams | self.read_teams
 
     @property
     def is_operator(self) -> bool:
@@ -30,7 +35,7 @@ class Grant:
             raise ForbiddenError("an operator's key manages tenants and opens no memory; use a key of the tenant")
 
     def need_space(self, user_id: str, field: str = "user_id") -> None:
-        if self.user_id not in (None, user_id) and user_id not in self.teams:
+        if self.user_id not in (None, user_id) and user_id not in self.all_teams:
             raise ForbiddenError(f"{field}: this key does not open that user's memory")
 
     def need_own_space(self, user_id: str) -> None:
@@ -40,6 +45,11 @@ class Grant:
     def need_write(self) -> None:
         if self.access == "read":
             raise ForbiddenError("this key is read-only")
+
+    def need_write_in(self, user_id: str) -> None:
+        self.need_write()
+        if user_id in self.read_teams:
+            raise ForbiddenError("user_id: this key may only read that team's memory")
 
     def need_whole_tenant(self) -> None:
         if self.user_id is not None:

@@ -276,6 +276,7 @@ class Scope(_Result):
     access: Access
     user_id: str | None = Field(None, description="The user that its key is bound to, if any.")
     teams: list[str] = []
+    read_teams: list[str] = Field([], description="More spaces that it may read, and not change.")
 
 
 class Forgotten(_Result):

@@ -89,7 +89,7 @@ class EngineBackend:
         return Space(self._tenant, request.user_id)
 
     def _to_change(self, request: SpaceRequest) -> Space:
-        self._grant.need_write()
+        self._grant.need_write_in(request.user_id)
         return self._space(request)
 
     def _to_search(self, request: RecallRequest) -> str:
@@ -142,7 +142,7 @@ class EngineBackend:
         return JobPage(items=shown, next_cursor=cursor)
 
     def retry(self, request: ItemRequest) -> Job:
-        self._grant.need_write()
+        self._to_change(request)
         with self._write(self._job(request)[1]) as space:
             job = _find_job(space, request.id)
             if job.error and job.ended_at:
@@ -216,7 +216,8 @@ class EngineBackend:
 
     def scope(self) -> Scope:
         grant = self._grant
-        return Scope(tenant=grant.tenant, access=grant.access, user_id=grant.user_id, teams=sorted(grant.teams))
+        teams, read = sorted(grant.teams), sorted(grant.read_teams)
+        return Scope(tenant=grant.tenant, access=grant.access, user_id=grant.user_id, teams=teams, read_teams=read)
 
     def tenant(self) -> Tenant:
         self._grant.need_whole_tenant()

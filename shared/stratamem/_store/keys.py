@@ -42,7 +42,8 @@ def grant_of(database: Database, secret: str) -> Grant:
     digest = _digest(secret)
     with database.glance() as connection:
         row = _usable(connection, digest)
-    return Grant(row.tenant, row.access, row.prefix, row.user_id, frozenset(row.teams or ()), digest)
+    teams, read_teams = frozenset(row.teams or ()), frozenset(row.read_teams or ())
+    return Grant(row.tenant, row.access, row.prefix, row.user_id, teams, read_teams, digest)
 
 
 def confirm(connection: Connection, grant: Grant) -> None:
@@ -73,8 +74,8 @@ def end_by(connection: Connection, key_id: str, moment: int) -> None:
 def revoke_all(connection: Connection, tenant: str) -> None:
     """The rows stay, without a name in them, so that a restore knows that these keys were revoked."""
     _revoke(connection, _of(tenant))
-    nameless: dict[str, object] = {"tenant": NO_TENANT, "access": "read", "name": None, "user_id": None, "teams": []}
-    connection.execute(update(api_keys).where(_of(tenant)).values(nameless))
+    own = update(api_keys).where(_of(tenant))
+    connection.execute(own.values(tenant=NO_TENANT, access="read", name=None, user_id=None, teams=[], read_teams=[]))
 
 
 def unname_ended(connection: Connection, tenant: str, user_id: str) -> None:
@@ -121,6 +122,7 @@ def _key(row: Row[*tuple[Any, ...]], secret: str | None = None) -> Key:
             "tenant": row.tenant or None,
             "access": row.access if row.tenant else "operator",
             "teams": row.teams or [],
+            "read_teams": row.read_teams or [],
             "status": _status(row),
             "created_at": created_at,
             "expires_at": expires_at,

@@ -56,6 +56,7 @@ class ApiKeyRow(_Table, table=True):
     access: str = Field(sa_type=Text, sa_column_kwargs={"server_default": "write"})
     user_id: str | None = _text()
     teams: list[str] | None = Field(sa_type=JSON)
+    read_teams: list[str] | None = Field(sa_type=JSON)
     expires_at: int | None = _big()
     revoked_at: int | None = _big()
 

@@ -78,8 +78,8 @@ def test_only_a_key_of_the_space_reads_or_changes_it(send, admin, tenant, key, m
         assert answer.status_code == status, answer.text
         assert "bees" not in answer.text
         assert status == 200 or answer.json()["detail"]
-    read_only = admin.create_key(tenant, access="read").secret
-    assert send(read_only, method, path, **route.sends).status_code == route.read_only
+    for reader in (admin.create_key(tenant, access="read"), admin.create_key(tenant, user_id="bo", read_teams=["ana"])):
+        assert send(reader.secret, method, path, **route.sends).status_code == route.read_only
     assert texts(memory) == ["Keeps bees"]
     assert send(admin.create_key(tenant, user_id="ana").secret, method, path, **route.sends).status_code == route.own
 

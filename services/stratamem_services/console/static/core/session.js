@@ -13,10 +13,10 @@ export const announceChange = () => events.dispatchEvent(new Event("changed"));
 
 /** Decides only what is shown. The server checks every request. */
 export const may = {
-  write: () => session.scope.access !== "read",
+  write: (user) => session.scope.access !== "read" && !session.scope.read_teams.includes(user),
   seeTenant: () => session.scope.user_id === null,
   release: () => may.write() && may.seeTenant(),
-  erase: (user) => may.write() && (may.seeTenant() || session.scope.user_id === user),
+  erase: (user) => may.write(user) && (may.seeTenant() || session.scope.user_id === user),
 };
 
 function become(key, scope, reason) {

@@ -24,7 +24,7 @@ function retryButton(job) {
     toast("The job is queued again.");
   }
   const attributes = { class: "button", "data-key": job.id, "aria-label": `Retry ${job.id}`, onclick: action(retry) };
-  return job.status === "failed" && may.write() && h("button", attributes, "Retry");
+  return job.status === "failed" && may.write(job.user_id) && h("button", attributes, "Retry");
 }
 
 function jobTable(jobs, withUsers) {

@@ -17,7 +17,7 @@ function entry(user, memory) {
     { class: "actions" },
     memoryLink(memory.id, { class: "button" }, "Open"),
     releaseButton(user, memory),
-    may.write() && forgetMemory(user, memory),
+    may.write(user) && forgetMemory(user, memory),
   );
   // All of it is shown, since the attempt may be anywhere in the text.
   const speaker = memory.layer === "turn" ? memory.speaker : "Note";

@@ -61,7 +61,7 @@ function scenePage({ user, params, signal }) {
         "div",
         { class: "subject" },
         h("div", {}, h("h2", { dir: "auto" }, scene.summary), h("p", { class: "quiet", dir: "auto" }, about)),
-        may.write() && forgetMemory(user, scene, "Forget scene"),
+        may.write(user) && forgetMemory(user, scene, "Forget scene"),
       ),
       h("ul", { class: "card rows dated", "aria-label": "Facts" }, lines.map(row)),
       h("p", { class: "quiet" }, "A scene lists its latest facts. Search finds the older ones."),

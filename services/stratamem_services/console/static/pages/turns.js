@@ -46,7 +46,7 @@ function sessionPage({ user, params: { session, turn, after }, signal }) {
         "div",
         { class: "subject" },
         h("div", {}, h("h2", { dir: "auto" }, session), summary),
-        may.write() && forgetSession(user, session),
+        may.write(user) && forgetSession(user, session),
       ),
       page.missed && notice("That turn is further on in this session. ", memoryLink(turn, {}, "Open it alone")),
       page.items.length ? conversation(page.items, turn) : noTurns(),

@@ -16,8 +16,9 @@ const opener = (user) => h("a", { class: "who", href: link("persona", { user }) 
 
 export function usersPage({ params: { prefix, after }, signal }) {
   if (!may.seeTenant()) {
-    const { user_id: own, teams } = session.scope;
-    const rows = [[opener(own), "The key's own user"], ...teams.map((team) => [opener(team), "Team"])];
+    const { user_id: own, teams, read_teams: read } = session.scope;
+    const each = (users, what) => users.map((user) => [opener(user), what]);
+    const rows = [...each([own], "The key's own user"), ...each(teams, "Team"), ...each(read, "Team, read-only")];
     return [heading("Users", "The memories that this key opens."), table("Users", ["User", "Space"], rows)];
   }
   async function list() {

@@ -99,7 +99,7 @@ function statement(user, memory) {
     layer === "turn" && inConversation(user, memory),
     layer === "scene" && h("a", { class: "onward", href: scene }, "Read the scene", icon("next")),
     memory.held && notice(`The guard holds this back from recall. ${whyHeld(memory)}`),
-    may.write() &&
+    may.write(user) &&
       h("div", { class: "actions" }, memory.held && releaseButton(user, memory), edit, forgetMemory(user, memory)),
   ];
   function cancel() {

@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("access", sa.Text(), nullable=False, server_default="write"),
         sa.Column("user_id", sa.Text()),
         sa.Column("teams", sa.JSON()),
+        sa.Column("read_teams", sa.JSON()),
         sa.Column("expires_at", sa.BigInteger()),
         sa.Column("revoked_at", sa.BigInteger()),
     ):
