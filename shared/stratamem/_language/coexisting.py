@@ -11,8 +11,20 @@ def coexist(later: Claim, earlier: Claim) -> bool:
         return False
     if _is_a_district(a, b) or _differ_in_respect(a, b) or _befell_some(later.text, a, b) or _stays_put(a, b):
         return True
+    if _names_only_some(a, b):
+        return True
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
     return not new.ended and not new.is_denial and _share_only_a_class(new, old)
+
+
+def _names_only_some(new: Frame, old: Frame) -> bool:
+    """News of the dog must not take the cat out of "has a dog and a cat". A whole new list may."""
+    if len(old.values) < 2 or not (old.gist and old.gist.listed and new.gist) or old.negated:
+        return False
+    if new.slot == old.slot and (len(new.values) > 1 or new.exclusive == "always" or new.slot.startswith("my:")):
+        return False
+    said = {*new.gist.words, *" ".join(new.gist.ended).split(), *new.subject.partition("/")[2].split()}
+    return len({said.isdisjoint(value.split()) for value in old.values}) == 2
 
 
 def _is_a_district(new: Frame, old: Frame) -> bool:

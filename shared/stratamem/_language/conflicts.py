@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from stratamem._language.claims import Frame
 from stratamem._language.cues import JOB
 from stratamem._language.lexicon import (
+    BEINGS,
     CHANGE_WORDS,
     FOOD_GROUP,
     GROUPS,
@@ -27,7 +28,7 @@ _OUTLASTS_DROPPING = ("allergy", "avoids", "condition", "origin", "instruction",
 
 
 def conflict(a: Frame, b: Frame) -> str | None:
-    if a.subject != b.subject or not holds(a) or not holds(b) or a.qualified:
+    if not _is_about(a, b.subject) or not holds(a) or not holds(b) or a.qualified:
         return None
     if a.negated and a.gist and (not a.gist.words or (b.gist and b.gist.ended and b.slot == "decision")):
         return None  # "used to, as a child", or the carrying out of a decision to stop
@@ -40,6 +41,19 @@ def conflict(a: Frame, b: Frame) -> str | None:
     if _replaces(a, b) or _recounts(a, b) or _reverses(a, b):
         return "replaced by a newer value"
     return "contradicted" if _rules_out(a, b) or _breaks_diet(a, b) else None
+
+
+def _is_about(new: Frame, subject: str) -> bool:
+    """News of "Kate" is of "my sister Kate", and news of "my wife" of "my wife Ana". One may have two sisters."""
+    if new.subject == subject or new.mode != "change":
+        return new.subject == subject
+    short, full = sorted((new.subject, subject), key=lambda each: len(each.partition("/")[2]))
+    owner, _, owned = full.partition("/")
+    role, _, name = owned.rpartition(" ")
+    being = role.rpartition(" ")[2]
+    if being not in BEINGS or short == owner:
+        return False
+    return key(short) == name or (short == f"{owner}/{role}" and being in GROUPS["only_one"])
 
 
 def holds(frame: Frame) -> bool:

@@ -14,7 +14,7 @@ _UNENDING = ("origin", "language", "age", "home", "dropped", "avoids")
 def same_subject(a: Outline, b: Outline) -> bool:
     """ "My sister" may be "my sister Ana" or "Ana", but not "my sister Bea"."""
     if a.owner != b.owner:
-        return any(one.owner in other.person[1:] for one, other in ((a, b), (b, a)))
+        return any(key(one.owner) in other.person[1:] for one, other in ((a, b), (b, a)))
     if not a.person or not b.person:
         return a.person == b.person
     if a.person[0] != b.person[0] or (a.person[1:] and b.person[1:]):

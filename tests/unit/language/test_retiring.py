@@ -122,3 +122,23 @@ def test_a_part_a_wider_name_or_another_respect_retires_nothing(ledger, old, new
 @pytest.mark.parametrize(("old", "new"), pairs(ONE_GIVES_WAY))
 def test_a_rival_in_the_same_respect_still_retires(ledger, old, new):
     assert ledger.say(old, "2024-06-01").say(new).facts[0].valid_to is not None
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I have a parrot and a cat", "My parrot died"),
+        ("We use Django 4 and Kafka", "We upgraded to Django 5"),
+        ("我们项目用的是MySQL和React", "数据库从MySQL换成PostgreSQL了"),
+        ("I live in Boston", "We moved to Quillbase for invoicing"),
+        ("I live in Boston", "We moved to Cloudflare"),
+        ("I live in Boston", "I moved to Enterprise"),
+    ],
+)
+def test_a_change_of_one_thing_leaves_the_others(ledger, old, new):
+    assert [fact.valid_to for fact in ledger.say(old, "2025-01-05").say(new).facts] == [None, None]
+
+
+@pytest.mark.parametrize("reason", ["work", "my wife's job", "a year"])
+def test_a_move_for_a_reason_of_life_is_to_a_place(ledger, reason):
+    assert ledger.say(f"I moved to Ghent for {reason}").facts[0].claim.frame.slot == "home"

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from stratamem._language.chinese.changes import ending_in, gist, gist_of_matter, switch_in
 from stratamem._language.chinese.clauses import PLAN, Clause, parse
-from stratamem._language.chinese.matters import MENTIONS, is_beside_the_point
+from stratamem._language.chinese.matters import MENTIONS, is_anothers_allergy, is_beside_the_point
 from stratamem._language.chinese.predicates import Predicate, is_district, read_predicate
 from stratamem._language.chinese.references import dangles
 from stratamem._language.chinese.script import as_written, simplified
@@ -96,7 +96,7 @@ def _matter(text: str, name: str, period: Period | None, at: datetime) -> Readin
         gist=told,
         qualified=is_beside_the_point(text),
     )
-    return Reading(frame, name, period=period)
+    return Reading(frame, name, period=period, kind="constraint" if is_anothers_allergy(text) else None)
 
 
 def _ties(frame: Frame, clause: Clause, predicate: Predicate, items: list[str]) -> list[tuple[str, str]]:

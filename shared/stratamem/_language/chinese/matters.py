@@ -27,6 +27,11 @@ _NOT_THE_SPEAKERS = re.compile(
     f"(?!已经|上个|于).{{2,3}}[从在跟和把].{{1,10}}(?:{any_of(WORDS['life_events'])})"
 )
 _A_PART = re.compile(f"了(?:一[批些半]|几|部分)|第{NUMBER}[章节部期]|一部分")
+_ALLERGY = re.compile("(?P<who>[^我对吃喝有]{2,4}?)(?:也|还|现在|已经)?对[^不没]{1,10}(?:过敏|不耐受)")
+_STILL_THE_SPEAKER = re.compile(
+    f"本人|自己|皮肤|身体|体质|鼻子|眼睛|肠胃|天生|从小|自幼|查出|发现|{DATE}|[0-9]|"
+    + any_of(word for group in ("adverbs", "openers", "discourse") for word in WORDS[group] if len(word) > 1)
+)
 _MAX_CHARS = 36
 
 
@@ -34,6 +39,8 @@ def is_own_matter(text: str) -> bool:
     """Whether it tells of a change, a deadline, or how something of the speaker's is arranged."""
     if not 3 <= len(text) <= _MAX_CHARS or _TASK.search(text) or _OPINION.search(text):
         return False
+    if is_anothers_allergy(text):
+        return True
     affair = _AFFAIR.search(text, 0, 12)
     if text[0] == "把" and "了" not in text:
         return False  # an order
@@ -54,6 +61,12 @@ def is_own_matter(text: str) -> bool:
     return bool(_ARRANGED.search(said) and (names_in(said) or "我" in said)) or bool(
         _NOW.search(text) and has_substance(said)
     )
+
+
+def is_anothers_allergy(text: str) -> bool:
+    """朵朵对芒果过敏 names someone else. In 皮肤对酒精过敏 and 天生对花粉过敏 it is still the speaker."""
+    match = _ALLERGY.fullmatch(text)
+    return match is not None and not _STILL_THE_SPEAKER.search(match["who"])
 
 
 def is_beside_the_point(text: str) -> bool:

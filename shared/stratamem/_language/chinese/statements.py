@@ -7,7 +7,7 @@ from datetime import datetime
 from stratamem._language.chinese.answers import completed
 from stratamem._language.chinese.clauses import Clause, parse
 from stratamem._language.chinese.instructions import decision, instruction
-from stratamem._language.chinese.matters import MENTIONS, is_own_matter
+from stratamem._language.chinese.matters import MENTIONS, is_anothers_allergy, is_own_matter
 from stratamem._language.chinese.predicates import Predicate, read_predicate
 from stratamem._language.chinese.references import as_heard, dangles, is_about_another, last_sentence, resolved
 from stratamem._language.chinese.script import as_written, simplified
@@ -153,7 +153,7 @@ def _with_subject(thread: _Thread, text: str, clause: Clause) -> str | None:
             return whole
     if clause.has_subject:
         return text
-    if thread.subject is None:
+    if thread.subject is None or (not _BEING.search(text.partition("对")[0]) and is_anothers_allergy(text)):
         return None
     if owned := with_owner(text):
         return owned.replace("我的", f"{thread.subject}的", 1) if thread.subject else owned

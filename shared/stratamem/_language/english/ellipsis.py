@@ -7,12 +7,14 @@ from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.predicates import SLOT_VERBS, find_predicate
 from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows, supplied
-from stratamem._language.lexicon import BEINGS, GROUPS, KNOWN_PLACES, SLOTS, key
+from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACES, SLOTS, key
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
 _RECORDS = ("record", "pb", "pr", "best")
+_GREETINGS = frozenset(("hi", "hey", "hello", "morning", "afternoon", "evening"))
+_AFTER_A_NAME = ([], ["here"], ["again"], ["speaking"])
 _AS_ONE = (["as", "a"], ["as", "an"], ["being", "a"], ["being", "an"])
 
 
@@ -90,6 +92,28 @@ def with_move_told(tokens: list[Token]) -> list[Token]:
     return [*supplied("I moved to", tokens[0]), *place, stop, *rest]
 
 
+def with_aside_told(tokens: list[Token]) -> list[Token]:
+    """ "Vegan btw" as "I am vegan btw"."""
+    said = [token for token in tokens[:7] if token.is_word]
+    if 1 < len(said) < 6 and said[-1].low in ("btw", "fyi") and describes(_lowered(said[:-1])):
+        return [*supplied("I am", tokens[0]), *_lowered(tokens)]
+    return tokens
+
+
+def introduced(tokens: list[Token], joint: list[str]) -> list[Token]:
+    """ "Hi, this is Ana" as "I am Ana". With no greeting, she may be in a photo."""
+    if lows(tokens[:2]) != ["this", "is"] or _GREETINGS.isdisjoint(joint):
+        return []
+    name = [*takewhile(lambda token: token.is_capitalised and not token.text.isupper(), tokens[2:5])]
+    after = lows(tokens[2 + len(name) :])
+    if not name or name[0].low in w.VAGUE | w.JUDGING or key(name[0].low) in GROUPS["tools"] | GROUPS["languages"]:
+        return []
+    if after[:1] == ["from"]:
+        return [*supplied("I am", tokens[0]), *tokens[2:]]
+    is_a_person = name[0].low in GIVEN_NAMES or len(name) == 2 or after
+    return [*supplied("my name is", tokens[0]), *name] if is_a_person and after in _AFTER_A_NAME else []
+
+
 def with_own_job(tokens: list[Token]) -> list[Token]:
     """A job that one has "come to hate" is one's own, and not one in an advertisement."""
     words = lows(tokens)
@@ -155,7 +179,9 @@ def describes(tokens: list[Token]) -> bool:
     clause = parse([*supplied("I am", tokens[0]), *tokens])
     if not clause or clause.verb.low != "am":
         return False
-    slot = SLOTS.get(fill(find_predicate(clause), clause).slot)
+    slot = SLOTS.get(filled := fill(find_predicate(clause), clause).slot)
+    if filled == "name" and clause.helpers:
+        return False  # "a developer, mostly Java"
     return bool(slot and slot.section in ("identity", "constraints"))
 
 

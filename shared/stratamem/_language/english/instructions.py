@@ -27,13 +27,19 @@ _AT_HAND = frozenset(("this", "these", "that", "it", "following", "above", "belo
 _REPLYING = frozenset(("answer", "reply", "respond", "speak", "talk"))
 _ADVICE_ON = frozenset(("how", "ways", "way", "tips", "strategies"))
 _ANEW = frozenset(("again", "instead", "now"))
-_MAY_ORDER = w.CONDUCT | w.STANDING.openings | {opening[0] for opening in _ASKING}
+_ONLY_A_FORM = w.NOTATIONS | {",", "and", "not", "instead", "of", "rather", "than", "units", "only", "everywhere"}
+_MANNERS = frozenset(("use", "avoid", "keep", "skip", "stick", "speak", "be"))
+_UNTIL_ALLOWED = (("unless", "i"), ("unless", "asked"), ("unless", "told"), ("without", "asking"), ("without", "my"))
+_MAY_ORDER = w.CONDUCT | w.ACTS | w.STANDING.openings | {opening[0] for opening in _ASKING}
 _MAY_ORDER |= {"when", "if", "do", "no", "stop", "always", "never", "ever", "only", "just"}
 
 
-def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
-    """ "Always answer in French" as "I want you to always answer in French". Nothing for a one-off request."""
-    if not among_people and (wish := _standing_wish(tokens)):
+def instruction(tokens: list[Token], *, among_people: bool, needed: bool = False) -> list[Token]:
+    """ "Always answer in French" as "I want you to always answer in French". Nothing for a one-off request.
+
+    `needed` says that it follows from a lasting condition, as in "I'm dyslexic, so keep it short".
+    """
+    if not among_people and (wish := _standing_wish(tokens) or _contact_wish(tokens)):
         return wish
     if tokens[0].low not in _MAY_ORDER:
         return []
@@ -70,13 +76,19 @@ def instruction(tokens: list[Token], *, among_people: bool) -> list[Token]:
     if not among_people:
         standing |= order[-3:-1] == ["in", "your"] and order[-1] in w.REPLY_NOUNS
         standing |= (stopping and words[verb + 1] not in ("being", "going", "doing")) or _is_general(words[verb:])
+        needed &= order[:2] == ["keep", "it"] or w.POINTERS.isdisjoint(order)
+        standing |= needed and (negative or words[verb] in _MANNERS)
+        standing |= negative and any(pair in _UNTIL_ALLOWED for pair in pairwise(order)) and _AT_HAND.isdisjoint(order)
     orders = words[verb] in w.CONDUCT or (negative and "anymore" in order and words[verb + 1] == "me")
-    if not standing or not (stopping or orders) or words[verb + 1] in ("up", "it", "going"):
+    orders |= words[verb] in w.ACTS and not among_people and words[verb + 1] not in w.AUXILIARIES
+    orders &= "myself" not in order
+    if not standing or not (stopping or orders) or (words[verb + 1] in ("up", "it", "going") and not needed):
         return []
     if among_people and words[verb] in w.ADVICE and w.REPLY_NOUNS.isdisjoint(order):
         return []  # advice to a friend
-    body = tokens[start + 2 * negative :]
-    body[0] = body[0]._replace(text=body[0].low, gap=True)
+    body = _unopened(tokens[start + 2 * negative :])
+    if lows(body[:2]) == ["keep", "it"]:
+        body[1] = body[1]._replace(text="replies", low="replies")
     return [*supplied("I want you not to" if negative else "I want you to", tokens[0]), *body, *condition]
 
 
@@ -97,6 +109,32 @@ def _standing_wish(tokens: list[Token]) -> list[Token]:
     return []
 
 
+def _contact_wish(tokens: list[Token]) -> list[Token]:
+    """How the speaker is to be reached: "don't phone me", "contact me by email", "email only"."""
+    words = lows(tokens)
+    if len(words) == 2 and words[0] in w.CHANNELS - {"text"} and words[1] == "only":
+        return [*supplied("I want you to contact me by", tokens[0]), *_unopened(tokens)]
+    negative = words[:2] == ["do", "not"]
+    body = tokens[2 * negative :]
+    order = words[2 * negative + (words[0] == "only") :]
+    if len(order) < 2:
+        return []
+    verb, whom, *rest = order
+    if verb not in w.CONTACTING or whom not in ("me", "us") or not _AT_HAND.isdisjoint(rest):
+        return []
+    if any(token.period or (token.is_capitalised and token.low not in w.CHANNELS) for token in body[1:]):
+        return []
+    by_a_channel = verb in ("contact", "reach") and not w.CHANNELS.isdisjoint(rest[:4])
+    instead = not {"instead", "rather", "only"}.isdisjoint(rest[:1])
+    refused = negative and (not rest or rest[0] in (",", "at", "before", "after", "during", "on", "by", "unless"))
+    opening = "I want you not to" if negative else "I want you to"
+    return [*supplied(opening, tokens[0]), *_unopened(body)] if by_a_channel or instead or refused else []
+
+
+def _unopened(tokens: list[Token]) -> list[Token]:
+    return [tokens[0]._replace(text=tokens[0].low, gap=True), *tokens[1:]]
+
+
 def asks_how(words: list[str]) -> bool:
     """After "tips on how to sleep well and", the next verb is the speaker's to do."""
     clause = words[len(words) - words[::-1].index(",") :] if "," in words[:-2] else words
@@ -109,6 +147,12 @@ def _is_general(order: list[str]) -> bool:
         return False
     pairs = set(pairwise(order))
     if order[:2] == ["remind", "me"] and any(word == "every" or word.endswith(("days", "nights")) for word in order):
+        return True
+    if any(a in ("before", "after") and b in ("every", "each") for a, b in pairs) and order[-1] in w.OCCASIONS:
+        return True
+    if order[0] in ("cc", "bcc") and not {"all", "every", "everything"}.isdisjoint(order[2:]):
+        return True
+    if order[0] == "use" and order[1] in w.NOTATIONS and all(word in _ONLY_A_FORM for word in order[2:]):
         return True
     occasion = any(
         a == "when" and b in ("you", "i") and c in w.ASSISTING
@@ -161,6 +205,8 @@ def _revision(tokens: list[Token], *, among_people: bool) -> list[Token]:
     if words[:4] == ["do", "not", "call", "me"] or words[:3] == ["stop", "calling", "me"]:
         named = tokens[words.index("me") + 1 :][:1]
         return [*supplied("I do not want to be called", tokens[0]), *named] if named and named[0].is_capitalised else []
+    if not among_people and words[:1] == ["no"] and len(words) > 1 and set(words[1:]) <= {*w.REPLY_NOUNS, "or", ","}:
+        return [*supplied("I want you not to use", tokens[0]), *tokens[1:]]
     if among_people or len(words) < 3:
         return []
     if words[:2] == ["no", "more"] and not w.REPLY_NOUNS.isdisjoint(words[2:4]):

@@ -147,6 +147,8 @@ def _is_boundary(tokens: list[Token], words: list[str], index: int) -> bool:
         and words[max(0, index - 3) : index - 1] == ["i", "am"]
     ):
         return True  # "I'm pregnant is sushi ok?"
+    if word == "so" and _opens_an_order(words[index + 1 : index + 4]):
+        return True
     if word in _LINKS:
         return following in _OPENS_A_CLAUSE
     if word in w.CONDITIONALS or word == "which":
@@ -160,6 +162,11 @@ def _is_boundary(tokens: list[Token], words: list[str], index: int) -> bool:
         relative = "the" in words[max(0, index - 3) : index]
         return tokens[index - 1].is_content and key(before) not in _TAKES_A_CLAUSE and not relative
     return False
+
+
+def _opens_an_order(words: list[str]) -> bool:
+    verb = words[2:] if words[:2] == ["do", "not"] else words[words[:1] in (["just"], ["always"], ["never"]) :]
+    return words[:1] in (["please"], ["pls"], ["no"]) or not w.CONDUCT.isdisjoint(verb[:1])
 
 
 def _is_a_plural_subject(words: list[str], verb: int) -> bool:
@@ -184,6 +191,8 @@ def _is_a_remark(body: list[Token]) -> bool:
 def _stands_alone(body: list[Token], joint: list[str], before: list[str]) -> bool:
     words = lows(body)
     if not {".", "!", "?", "please"}.isdisjoint(joint) or words[:2] == ["let", "us"]:
+        return True
+    if "so" in joint and _opens_an_order(words) and words[0] not in w.ALSO_NOUNS:
         return True
     refers_back = not _BACK_REFERENCES.isdisjoint(words)
     if words[0] in SUBJECTS or (opens_with_adverbial(body[0]) and words[0] not in w.SUBORDINATORS and has_lead(body)):

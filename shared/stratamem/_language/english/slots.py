@@ -15,8 +15,10 @@ from stratamem._language.lexicon import (
     FOOD_GROUP,
     GIVEN_NAMES,
     GROUPS,
+    KNOWN_PLACES,
     RULES_OUT,
     SLOTS,
+    TOOLS,
     key,
     slot_phrases,
 )
@@ -259,11 +261,11 @@ def _named(slot: str, predicate: Predicate, values: list[list[Token]], after: li
         return None
     value, opening = values[0], predicate.rest[0].low
     found = keys(value)
-    if slot == "home" and not GROUPS["tools"].isdisjoint(found):
+    if slot == "home" and (not TOOLS.isdisjoint(found) or _serves_a_purpose(predicate, found, after)):
         return _filling("uses", values, after)
     if slot == "home" and predicate.sense == "begins" and len(found) == 1 and found[0] in GROUPS["employers"]:
         return _filling("employer", [value], after)
-    if slot == "home" and found[-1] in GROUPS["departments"]:
+    if slot == "home" and found[-1] in GROUPS["departments"] | GROUPS["tiers"]:
         return None
     numbered = len(value) == 2 and value[-1].is_word and found[-1].isdigit() and found[0] in GROUPS["not_names"]
     if numbered or lows(value[-2:]) == ["'s", "place"]:
@@ -286,6 +288,15 @@ def _named(slot: str, predicate: Predicate, values: list[list[Token]], after: li
             else None
         )
     return _filling("dwelling", values, after) if found[-1] in GROUPS["not_names"] else None
+
+
+def _serves_a_purpose(predicate: Predicate, name: tuple[str, ...], after: list[Token]) -> bool:
+    """ "Moved to Quillbase for invoicing", but not "moved to Ghent for work"."""
+    is_a_place = " ".join(name) in KNOWN_PLACES or not GROUPS["regions"].isdisjoint(name)
+    if is_a_place or predicate.verb != "move" or lows(after[:1]) != ["for"]:
+        return False
+    purpose = keys(after[1:5])
+    return bool(purpose) and (w.REASONS_TO_MOVE | BEINGS).isdisjoint(purpose)
 
 
 def _instruction(predicate: Predicate) -> Filling:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from math import inf
 
 from stratamem._language.english import words as w
@@ -9,8 +10,10 @@ from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.ellipsis import (
     has_lead,
+    introduced,
     presupposed,
     unembedded,
+    with_aside_told,
     with_move_told,
     with_own_job,
     with_subject,
@@ -21,16 +24,18 @@ from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
+from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
 from stratamem._language.english.showing import as_done, as_recommended, as_shown, unpointed
+from stratamem._language.english.slots import fill
 from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.topics import Topic, among, noun_phrases
 from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import is_worth_keeping, substance
-from stratamem._language.lexicon import key
+from stratamem._language.lexicon import VITAL_SLOTS, key
 from stratamem._language.reading import Draft
 
 _REASONS = frozenset(("because", "since", "as", "cause", "cuz"))
@@ -48,7 +53,7 @@ def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> 
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
-    tokens = with_listener(speaker_first(with_move_told(unembedded(tokens))), talk.listener)
+    tokens = with_listener(speaker_first(with_move_told(unembedded(with_aside_told(tokens)))), talk.listener)
     words = lows(tokens)
     if w.JESTS.occurs(words) or _is_an_interjection(tokens):
         return []
@@ -59,16 +64,24 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
     while index < len(parts):
         part = parts[index]
         # An instruction runs on to the end of its sentence: "When I ask for code, always add tests."
-        refuses = part.joint[-1:] == ["no"] and words[part.start] == "more"
-        said = _trimmed(tokens[part.start - refuses : part.start + MAX_WORDS])
+        refuses = part.joint[-1:] == ["no"] and words[part.start] in {"more", *w.REPLY_NOUNS}
+        start = part.start - refuses
+        said = _trimmed(tokens[start : part.start + MAX_WORDS])
         # "They were a gift and always remind me of home" gives no order.
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
         ordered = ordered and not (part.joint[-1:] in (["and"], ["or"]) and asks_how(words[: part.start]))
-        kept = instruction(said, among_people=speaker is not None) if ordered else []
+        needed = "so" in part.joint and before is not None and _is_a_limit(before)
+        read = partial(instruction, among_people=speaker is not None, needed=needed)
+        last = _before_own_news(words, parts, index)
+        order = _trimmed(tokens[start : parts[last].end]) if ordered and last < len(parts) else []
+        if order and (kept := read(order)):
+            said = order
+        else:
+            kept, last = read(said) if ordered else [], len(parts)
         score = inf
         if kept:
-            last = len(parts)
+            before = None
         elif words[part.start] in w.CONDITIONALS or _opens_a_fiction(words[part.start : part.end + 1]):
             break
         elif is_no_statement(tokens, words, parts, index):
@@ -102,8 +115,12 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     """The tokens of the statement, with its subject if that was left out, or nothing."""
     if len(said) > 1 and said[0].low in _REASONS and said[1].low in SUBJECTS and not has_lead(said):
         said = said[1:]
+    if not talk.among_people and not talk.heard and (named := introduced(said, part.joint)):
+        return named
     if decided := decision(said):
         return decided
+    if before and _is_an_order(said, part.joint) and not talk.among_people:
+        return []
     if said[0].low == "like" and not {"and", "but"} & set(part.joint):
         return []  # "..., like my old one"
     if said[0].low == "love" and len(said) < 3 and part.joint == ["and"] and _lists_nouns(before):
@@ -138,6 +155,26 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     ):
         return []
     return said if part.remember or _makes_sense(said, clause) else []
+
+
+def _before_own_news(words: list[str], parts: list[Part], first: int) -> int:
+    """The last part of the order in "don't call me, I work nights", or past all parts if no statement follows."""
+    for index, part in enumerate(parts[first + 1 : first + 6], first + 1):
+        said = words[part.start : part.end]
+        if said[0] in SUBJECTS and not {",", ";", "-", "—"}.isdisjoint(part.joint) and w.SECOND_PERSON.isdisjoint(said):
+            return index - 1
+    return len(parts)
+
+
+def _is_a_limit(clause: Clause) -> bool:
+    return clause.by_speaker and not clause.past and fill(find_predicate(clause), clause).slot in VITAL_SLOTS
+
+
+def _is_an_order(said: list[Token], joint: list[str]) -> bool:
+    """In "I hate forms, just send a link", it is not the speaker who sends."""
+    words = lows(said[:4])
+    verb = words[2:] if words[:2] == ["do", "not"] and "so" in joint else words[1:] if words[0] == "just" else []
+    return not {"please", "pls"}.isdisjoint(joint) or ("and" not in joint and not w.CONDUCT.isdisjoint(verb[:1]))
 
 
 def _is_an_interjection(tokens: list[Token]) -> bool:

@@ -3,13 +3,16 @@
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import is_history
 from stratamem._language.english.clauses import Clause
+from stratamem._language.english.predicates import find_predicate
+from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows
-from stratamem._language.lexicon import key
+from stratamem._language.lexicon import GIVEN_NAMES, VITAL_SLOTS, key
 from stratamem._text.dates_en import WEEKDAYS
 
 _MAX_SUBJECT = 6
 _GUESSING = (w.MODALS - {"will"}) | w.DOUBT
 _NOUNS_IN_ING = ("meeting", "wedding", "building", "pricing", "booking", "closing")
+_ANYONE = frozenset(("nobody", "everybody", "everyone", "somebody", "someone", "anybody", "anyone"))
 _SEEMING = frozenset(map(key, ("look", "seem", "sound", "feel", "mean", "matter", "make", "bring", "deserve")))
 _NOT_ONES_OWN = (w.POINTERS | w.PREPOSITIONS | w.SUBORDINATORS | w.QUESTION_WORDS) | {
     "a",
@@ -48,12 +51,27 @@ def is_about_own_world(clause: Clause, *, asking: bool) -> bool:
     if exact and not asking and (_is_scheduled(rest) or any(word[0] in "$€£" for word in rest)):
         return True
     named = len(subject) < 3 and all(token.is_capitalised for token in clause.subject)
+    if named and _is_personal(clause, asking=asking):
+        return True
+    if verb == "be" and "now" in (*clause.helpers, *rest) and any(word[-1].isdigit() for word in rest):
+        return not asking and len(told) > 1
     homely = not w.OWN_WORLD.isdisjoint(map(key, rest[:7])) or verb in w.DAILY_DOINGS
     return (
         named
         and not is_history(clause)
         and (turned or ((homely or (exact and rest[0] in ("in", "at"))) and not asking))
     )
+
+
+def _is_personal(clause: Clause, *, asking: bool) -> bool:
+    """ "Mia is allergic to eggs". Any first word has a capital, and "Hummus is vegan" is about nobody."""
+    name, slot = clause.subject[0].low, fill(find_predicate(clause), clause).slot
+    if clause.past or name in _ANYONE or not {"are", "have", "do"}.isdisjoint((*clause.helpers, clause.verb.low)):
+        return False
+    has_changed = not w.CHANGE.isdisjoint((*clause.helpers, *lows(clause.rest)))
+    if slot in VITAL_SLOTS:
+        return slot == "allergy" or name in GIVEN_NAMES or has_changed
+    return slot in ("likes", "eats", "avoids") and name in GIVEN_NAMES and not asking
 
 
 def _is_exact(token: Token) -> bool:

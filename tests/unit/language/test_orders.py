@@ -1,0 +1,67 @@
+"""What an agent is told to do from now on, and the orders that end with the next reply."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        ("Never push to main", "to never push to main"),
+        ("always squash before merging", "to always squash before merging"),
+        ("Don't delete files without asking", "not to delete files without asking"),
+        ("Don't refactor anything unless I say so", "not to refactor anything unless they say so"),
+        ("Run the linter after each change", "to run the linter after each change"),
+        ("No markdown, please.", "not to use markdown"),
+        ("Use kilometres, not miles", "to use kilometres, not miles"),
+        ("Please contact me by email only.", "to contact them by email only"),
+        ("SMS only", "to contact them by sms only"),
+        ("Don't phone me during office hours", "not to phone them during office hours"),
+        ("Text me instead of calling", "to text them instead of calling"),
+    ],
+)
+def test_a_rule_for_the_agent_is_a_constraint(ledger, text, wish):
+    (fact,) = ledger.say(text).facts
+    assert (fact.claim.text, fact.claim.section) == (f"User wants the assistant {wish}.", "constraints")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never mind",
+        "Delete the old branch",
+        "Don't delete this unless I say so",
+        "Add a comma after each word",
+        "Use a list, not a dict",
+        "Email me the report",
+        "Call me tomorrow",
+        "Don't call me tomorrow",
+        "Always change my tyres myself",
+    ],
+)
+def test_an_order_for_now_is_no_fact(ledger, text):
+    assert ledger.say(text).active == []
+
+
+def test_advice_to_a_friend_is_no_rule(ledger):
+    assert ledger.say("Never touch a hot pan", speaker="Bo").active == []
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("I'm dyslexic so pls keep it brief", ["User is dyslexic.", "User wants the assistant to keep replies brief."]),
+        ("I'm vegan so don't suggest cheese", ["User is vegan.", "User wants the assistant not to suggest cheese."]),
+        ("I'm diabetic so please suggest a dessert", ["User is diabetic."]),
+        ("I'm allergic to figs so please avoid them", ["User is allergic to figs."]),
+        ("I hate forms, just send a link", ["User hates forms."]),
+        ("Don't ring me, I work nights", ["User wants the assistant not to ring them.", "User works nights."]),
+    ],
+)
+def test_an_order_and_its_reason_are_kept_apart(ledger, text, facts):
+    assert ledger.say(text).active == facts
+
+
+@pytest.mark.parametrize("text", ["不要给我发短信", "代码注释统一用中文"])
+def test_a_chinese_rule_is_a_constraint(ledger, text):
+    (fact,) = ledger.say(text).facts
+    assert (fact.claim.text[:6], fact.claim.section) == ("用户希望助手", "constraints")
