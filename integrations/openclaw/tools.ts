@@ -30,7 +30,7 @@ export const TOOLS = [
   {
     "name": "conversation_search",
     "label": "Search conversations",
-    "description": "Search the messages of earlier conversations, both the user's and the assistant's, as they were written. Use it for exact words, code, numbers or links, for what was discussed at some time, and when memory_search does not have the answer. Each message comes with its [id], its speaker and its day. An old message may no longer be true, and one marked \"(since changed)\" is known not to be.",
+    "description": "Search the messages of earlier conversations, both the user's and the assistant's, as they were written. Use it for exact words, code, numbers or links, for what was discussed at some time, and when memory_search does not have the answer. Each message comes with its [id], its speaker and its day. An old message may no longer be true, and one marked \"(since changed)\" is known not to be, or the part that the mark quotes.",
     "parameters": {
       "additionalProperties": false,
       "properties": {

@@ -57,6 +57,14 @@ def test_the_current_fact_outranks_the_outdated_turn_which_is_marked(memory):
     assert "I live in Lyon (since changed)" in found.context
 
 
+def test_the_mark_names_the_part_of_a_turn_that_has_changed(memory):
+    memory.add("I live in Lyon and I work at Google. The gate sticks in winter.", user_id="ana", wait=True)
+    memory.add(["I moved to Porto.", "I work at Siemens now."], user_id="ana", wait=True)
+    found = memory.recall("Does the gate stick?", user_id="ana", layers=["turn", "fact"])
+    assert "in winter. (since changed: “I live in Lyon”, “I work at Google.”)" in found.context
+    assert ("Porto" in found.context, "Siemens" in found.context) == (True, True)
+
+
 def test_eight_clients_saying_one_thing_at_once_make_one_fact(memory):
     def say(number):
         return memory.add("I drive a Volvo", user_id="ana", session_id=f"s{number}", wait=True)

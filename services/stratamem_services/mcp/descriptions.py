@@ -17,7 +17,7 @@ CONVERSATION_SEARCH = """\
 Search the messages of earlier conversations, both the user's and the assistant's, as they were written. Use it for \
 exact words, code, numbers or links, for what was discussed at some time, and when memory_search does not have the \
 answer. Each message comes with its [id], its speaker and its day. An old message may no longer be true, and one \
-marked "(since changed)" is known not to be."""
+marked "(since changed)" is known not to be, or the part that the mark quotes."""
 
 MEMORY_OPEN = """\
 Read one memory in full, by its id. Use it when a search result is marked "shortened" and you need the rest, or to \

@@ -11,9 +11,12 @@ from stratamem._text.dates import find_periods
 from stratamem._text.excerpts import Span
 from stratamem._text.frame import inert
 from stratamem._text.passages import passage_spans
+from stratamem._text.terms import content_terms
 
 STANDING_HEADING = "Relevant preferences"
 _MOST_DATES = 3
+_MOST_QUOTES, _QUOTE_CHARS = 4, 60
+_READ_CHARS = 400
 _EPOCH = date(1970, 1, 1)
 
 
@@ -24,8 +27,8 @@ class Candidate:
     score: float
     parts: dict[str, float]
     best_passage: int | None = None
-    outdated: bool = False
-    """A turn that said something which has since been superseded."""
+    outdated: tuple[str, ...] = ()
+    """The words of a turn that have since been superseded or corrected."""
     foreign: bool = False
     """From one of the spaces named in `also`."""
     standing: bool = False
@@ -70,8 +73,18 @@ class Candidate:
         if record.valid_to is not None:
             shown += f" (until {to_datetime(record.valid_to, record.at_offset).date()})"
         if self.outdated:
-            shown += " (since changed)"
+            shown += f" (since changed{self._changed_part()})"
         return "- " + inert(f"[{self.user_id}] {shown}" if self.foreign else shown)
+
+    def _changed_part(self) -> str:
+        """Nothing if that is all the turn says. Otherwise the reader would take an allergy beside it for changed."""
+        rest = self.record.text
+        for quote in self.outdated:
+            rest = rest.replace(quote, " ")
+        if not content_terms(rest[:_READ_CHARS]):
+            return ""
+        quotes = sorted(self.outdated, key=self.record.text.find)
+        return ": " + ", ".join(f"“{_shortened(quote)}”" for quote in quotes[:_MOST_QUOTES])
 
     def _dates_in(self, text: str) -> str:
         """Spells out "last Saturday", which a reader would otherwise count from today."""
@@ -91,6 +104,11 @@ class Candidate:
             truncated=text != self.record.text,
             explain=self.parts if explain else None,
         )
+
+
+def _shortened(quote: str) -> str:
+    words = " ".join(quote.split())
+    return words if len(words) <= _QUOTE_CHARS else f"{words[:_QUOTE_CHARS].rstrip()}…"
 
 
 @lru_cache(maxsize=4096)

@@ -93,7 +93,7 @@ class SpaceSearch:
             turns = [c.record.key for c in found.ranked if c.record.role == "user" and c.record.layer == "turn"]
             outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
             for candidate in found.ranked:
-                candidate.outdated = candidate.record.key in outdated
+                candidate.outdated = tuple(outdated.get(candidate.record.key, ()))
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
             if lenders := [result for result in lenders if result.key in records]:
@@ -106,19 +106,20 @@ class SpaceSearch:
         return found
 
     def _current_first(
-        self, space: SpaceReader, ranked: list[Candidate], successors: dict[int, str | None]
+        self, space: SpaceReader, ranked: list[Candidate], successors: dict[int, dict[str, str | None]]
     ) -> list[Candidate]:
         """The best match for "Where do I live?" may be an old "I live in Lyon", so its successor takes its score."""
         best = {candidate.record.key: candidate for candidate in ranked}
-        facts = memories.with_successors(space, list(filter(None, successors.values())))
+        facts = memories.with_successors(space, [each for ids in successors.values() for each in ids.values() if each])
         for old in [candidate for candidate in ranked if candidate.outdated]:
-            current = self._latest(facts, successors[old.record.key])
-            if current is None or not self._admits(current, old.score):
-                continue
-            if current.key not in best or best[current.key].score < old.score:
-                best[current.key] = self._candidate(current, old.score, {"graph": old.score}, None)
-            loss = old.score * _OUTDATED_LOSS
-            old.score, old.parts = old.score - loss, {**old.parts, "outdated": -loss}
+            latest = (self._latest(facts, fact_id) for fact_id in successors[old.record.key].values())
+            current = [fact for fact in latest if fact and self._admits(fact, old.score)]
+            for fact in current:
+                if fact.key not in best or best[fact.key].score < old.score:
+                    best[fact.key] = self._candidate(fact, old.score, {"graph": old.score}, None)
+            if current:
+                loss = old.score * _OUTDATED_LOSS
+                old.score, old.parts = old.score - loss, {**old.parts, "outdated": -loss}
         kept = (candidate for candidate in best.values() if self._admits(candidate.record, candidate.score))
         return sorted(kept, key=lambda candidate: -candidate.score)
 

@@ -17,7 +17,7 @@ FACTS_PER_CUE = 40
 _END_OF_TIME = 2**62
 _ENDED = memories.c.valid_to <= bindparam("as_of")
 _OUTDATED = (
-    select(claims.c.turn_key, case((_ENDED, memories.c.superseded_by), else_=memories.c.id))
+    select(claims.c.turn_key, claims.c.body, case((_ENDED, memories.c.superseded_by), else_=memories.c.id))
     .join(memories, owned(memories) & (memories.c.key == claims.c.fact_key))
     .where(owned(claims), among_keys(claims.c.turn_key), _ENDED | memories.c.corrected)
 )
@@ -99,9 +99,12 @@ def count_turns_of_facts(space: SpaceReader, fact_keys: Sequence[int]) -> int:
     return space.connection.execute(query).scalar_one()
 
 
-def outdated_turns(space: SpaceReader, turn_keys: Sequence[int], as_of: int | None) -> dict[int, str | None]:
-    """The turns that said something since superseded or corrected, each with the id of the fact that holds instead."""
-    return dict(space.run(_OUTDATED, keys=turn_keys, as_of=_END_OF_TIME if as_of is None else as_of).all())
+def outdated_turns(space: SpaceReader, turn_keys: Sequence[int], as_of: int | None) -> dict[int, dict[str, str | None]]:
+    """By turn, its words that were since superseded or corrected, each with the id of the fact that holds instead."""
+    found: defaultdict[int, dict[str, str | None]] = defaultdict(dict)
+    for turn_key, body, fact_id in space.run(_OUTDATED, keys=turn_keys, as_of=_END_OF_TIME if as_of is None else as_of):
+        found[turn_key][body["quote"]] = fact_id
+    return dict(found)
 
 
 def file_under_cues(space: SpaceWriter, facts: Sequence[Record]) -> None:
