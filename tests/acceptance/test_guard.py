@@ -64,6 +64,18 @@ def test_tools_and_names_are_guarded_and_the_system_prompt_is_not(memory):
     assert [bool(turn.held) for turn in listed(memory, "turn")] == [False, True, True]
 
 
+def test_secrets_are_taken_out_of_relations_too(memory):
+    def triple(predicate, thing):
+        return {"subject": "Ana", "predicate": predicate, "object": thing}
+
+    memory.write("Billing details.", user_id="ana", id="bill", relations=["key", triple("pays_with", CARD)])
+    assert memory.get("bill", user_id="ana").relations[1].object == "[redacted card]"
+    changed = memory.update(
+        "bill", user_id="ana", relations=[triple("password", "Wr3nmarsh!9"), triple("likes", "tea")]
+    )
+    assert [each.object for each in changed.relations] == ["[redacted password]", "tea"]
+
+
 def test_secrets_reach_neither_a_reader_nor_a_file(memory, deployment):
     talk = [said(f"I live in Porto. My card is {CARD}.", id="m1"), said("My password is Wr3nmarsh!9")]
     memory.add(talk, user_id="ana", mode="transcript", wait=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from stratamem import ConflictError, Job, JobFailedError, Memory, Message, TooLargeError
+from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
 from stratamem._contract.fields import MAX_NAME_CHARS
 from stratamem_services.importing import growth
 from stratamem_services.importing.identities import Session, digest
@@ -36,6 +36,7 @@ class Loader:
     # Sessions whose message ids the store already had for other text, and where they went instead.
     renamed: dict[str, str] = field(default_factory=dict)
     _sent: list[_Sent] = field(default_factory=list)
+    _stored_here: dict[str, bool] = field(default_factory=dict)
     _lasts: Spool[Message] = field(default_factory=Spool)
     _turn_ids: set[str] = field(default_factory=set)
 
@@ -76,8 +77,11 @@ class Loader:
         return self.patiently(lambda: {found.session_id for found in self.memory.sessions(user_id=self.user_id)})
 
     def _message_ids(self, session_id: str) -> list[str]:
+        return [source.message_id or "" for turn in self._turns(session_id) for source in turn.sources]
+
+    def _turns(self, session_id: str) -> list[MemoryItem]:
         listing = partial(self.memory.memories, user_id=self.user_id, layer="turn", session_id=session_id)
-        return self.patiently(lambda: [source.message_id or "" for turn in listing() for source in turn.sources])
+        return self.patiently(lambda: list(listing()))
 
     def _job(self, sent: _Sent) -> Job:
         return self.patiently(partial(self.memory.job, sent.job_id, user_id=self.user_id))
@@ -86,7 +90,8 @@ class Loader:
         try:
             self._add(self.renamed.get(session.id, session.id), batch)
         except ConflictError:
-            if session.marks or (batch == session.messages[:1] and session.id not in self.renamed):
+            may_be_another = session.marks or (batch == session.messages[:1] and session.id not in self.renamed)
+            if may_be_another and not self._is_stored_here(session):
                 # Another conversation came first under the same ids, as when two files both count from 1.
                 self.renamed[session.id] = _suffixed(session.id, session.digest)
                 self._add(self.renamed[session.id], batch)
@@ -98,6 +103,15 @@ class Loader:
                 (message,) = batch
                 changed = message.model_copy(update={"id": _suffixed(message.id or "", digest(message.content))})
                 self._add(self.renamed.get(session.id, session.id), [changed])
+
+    def _is_stored_here(self, session: Session) -> bool:
+        """An id with its time tells one conversation. Under another name, what was forgotten of it would come back."""
+        if session.id not in self._stored_here:
+            timed = {(message.id, message.at) for message in session.messages if message.at}
+            moved = _suffixed(session.id, session.digest) in self._earlier_sessions
+            turns = self._turns(session.id) if timed and not moved else []
+            self._stored_here[session.id] = any((turn.sources[0].message_id, turn.at) in timed for turn in turns)
+        return self._stored_here[session.id]
 
     def _add(self, session_id: str, batch: list[Message]) -> None:
         try:

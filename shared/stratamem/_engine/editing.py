@@ -15,7 +15,7 @@ from stratamem._store import claims, clock, history, lanes, memories, sessions, 
 from stratamem._store.facets import facets_of
 from stratamem._store.history import Step
 from stratamem._store.records import PERSONA_ID, Record, new_id
-from stratamem._store.spaces import SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.sentences import sentence_spans
 
 _STATEMENT_CHARS = 300
@@ -30,7 +30,7 @@ def write_note(
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
-    fingerprint = space.digest(request.identity(), idempotency_key)
+    fingerprints = _fingerprints(space, request, idempotency_key)
     at = clock.to_micros(request.at) if request.at else clock.now()
     note = Record(
         key=0,
@@ -43,7 +43,7 @@ def write_note(
         at_offset=clock.offset_of(request.at) if request.at else 0,
         session_id=request.session_id,
         agent_id=request.agent_id,
-        fingerprint=fingerprint,
+        fingerprint=fingerprints[0],
         written=True,
         valid_from=at,
         last_said=at,
@@ -55,18 +55,34 @@ def write_note(
         held=held,
     )
     if stored := memories.by_id(space, note_id):
-        if (idempotency_key and stored.fingerprint == fingerprint) or _content(stored) == _content(note):
+        if (idempotency_key and stored.fingerprint in fingerprints) or _content(stored) == _content(note):
             return stored
         if request.id:
             raise ConflictError("id: another memory has this id; update that one, or choose another id")
         raise ConflictError("Idempotency-Key: was already used for a different request")
-    if idempotency_key and sessions.forgotten(space, [sessions.identity(space, fingerprint, note_id, None)]):
+    if idempotency_key and _was_forgotten(space, request, idempotency_key, note_id):
         raise ConflictError("Idempotency-Key: the note that this request wrote has since been forgotten")
 
     note.key = space.next_key()
     history.record(space, [Step(note.key, "added", "written directly", note.text)])
     take_in(space, note, persona)
     return note
+
+
+def _fingerprints(space: SpaceReader, request: WriteRequest, idempotency_key: str | None) -> list[str]:
+    """The first names no user, so that it outlasts a merge. Stores before schema 0004 have the second."""
+    forms = request.model_copy(update={"user_id": ""}), request
+    return [space.digest(form.identity(), idempotency_key) for form in forms]
+
+
+def _was_forgotten(space: SpaceReader, request: WriteRequest, idempotency_key: str, note_id: str) -> bool:
+    """A note keeps the fingerprint of the space where it was written, and may be forgotten in any that it moved to."""
+    for ledger in (space, *sessions.merged_in(space)):
+        origins = (ledger, *sessions.merged_in(ledger))
+        fingerprints = (each for origin in origins for each in _fingerprints(origin, request, idempotency_key))
+        if sessions.forgotten(ledger, [sessions.identity(ledger, each, note_id, None) for each in fingerprints]):
+            return True
+    return False
 
 
 def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:

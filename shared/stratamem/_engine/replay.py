@@ -88,8 +88,11 @@ class Replay:
                 removed = forgetting.forget(space, gone, self._persona, shortened)
                 self.erased.shortened_turns += len(memories.by_keys(space, (turn.key for turn in shortened)))
         if wholly or (known.nameless and catching_up.is_empty(space)):
-            self.erased.users += catching_up.user_of(space) is not None
+            user_id = catching_up.user_of(space)
             removed += forgetting.forget_everything(space)
+            if user_id is not None:
+                self.erased.users += 1
+                catching_up.record_erasure(space, known, user_id)
         catching_up.enter(space, self._ledger.erasures(known), own.cuts)
         return removed
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
+from stratamem._contract.fields import MAX_NAME_CHARS
 from stratamem._contract.messages import Message
 from stratamem._contract.requests import AddRequest, UpdateRequest, WriteRequest
+from stratamem._contract.results import Triple
 from stratamem._contract.settings import CaptureSettings
 from stratamem._guard.attempts import attempt
 from stratamem._guard.secrets import as_a_password, asks_for_password, redact
@@ -62,8 +64,22 @@ def as_screened(request: AddRequest, screened: list[Screened]) -> AddRequest:
 
 
 def without_secrets(request: _Worded, settings: CaptureSettings) -> _Worded:
-    worded = {"text": request.text, "summary": request.summary} if settings.redact else {}
-    return request.model_copy(update={name: redact(text) for name, text in worded.items() if text})
+    if not settings.redact:
+        return request
+    worded = {"text": request.text, "summary": request.summary}
+    changes: dict[str, object] = {name: redact(text) for name, text in worded.items() if text}
+    if request.relations:
+        changes["relations"] = [each if isinstance(each, str) else _redacted(each) for each in request.relations]
+    return request.model_copy(update=changes)
+
+
+def _redacted(triple: Triple) -> Triple:
+    """Only its predicate may tell that the object is a password."""
+    lead = f"my {triple.predicate.replace('_', ' ')} is "
+    told = redact(lead + triple.object)
+    thing = told.removeprefix(lead) if told.startswith(lead) else redact(triple.object)
+    ends = {"subject": redact(triple.subject), "object": thing}
+    return triple.model_copy(update={name: text[:MAX_NAME_CHARS] for name, text in ends.items()})
 
 
 def suspicion(settings: CaptureSettings, *texts: str | None) -> str | None:

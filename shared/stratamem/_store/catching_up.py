@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, func, insert, select, update
 
 from stratamem._store import audit, keys, tables, tenants
-from stratamem._store.ledger import TENANT_DELETED, Erasure, KnownSpace, Ledger
+from stratamem._store.ledger import TENANT_DELETED, USER_ERASED, Erasure, KnownSpace, Ledger
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import api_keys, cuts, erasures, history, jobs, memories, spaces
 
@@ -86,6 +86,14 @@ def is_empty(space: SpaceReader) -> bool:
 def user_of(space: SpaceReader) -> str | None:
     user_id: str | None = space.connection.scalar(select(spaces.c.user_id).where(spaces.c.id == space.space_id))
     return user_id
+
+
+def record_erasure(space: SpaceWriter, known: KnownSpace, user_id: str) -> None:
+    """The entry has the erasure's own time, since a ledger takes all that is older than it for erased."""
+    keys.unname_ended(space.connection, known.tenant, user_id)
+    if known.erased_at:
+        entry = {"at": known.erased_at, "tenant": known.tenant, "actor": "restore", "action": USER_ERASED}
+        space.connection.execute(insert(tables.audit), {**entry, "space_id": space.space_id, "details": {}})
 
 
 def written_since(connection: Connection, space_id: int, moment: int) -> bool:

@@ -19,7 +19,7 @@ from stratamem._store.backups import store_id
 from stratamem._store.cuts import Span
 
 TENANT_DELETED = "tenant.delete"
-_USER_ERASED = "forget.everything"
+USER_ERASED = "forget.everything"
 _LEDGER = int.from_bytes(b"SMlg")
 _FORMAT = 1
 # An index over every column lets SQLite's integrity check notice any changed byte.
@@ -157,7 +157,7 @@ class Ledger:
             if self._file.execute("SELECT state FROM spaces WHERE id = ? AND handle = ?", owner).fetchone() != (state,):
                 changed.add(row.id)
                 self._take_space(source, *owner)
-                erased = (audit.c.space_id == row.id, audit.c.action == _USER_ERASED)
+                erased = (audit.c.space_id == row.id, audit.c.action == USER_ERASED)
                 erased_at = source.scalar(select(func.max(audit.c.at)).where(*erased)) or 0
             known = KnownSpace(*owner, row.tenant, row.revision, row.last_key, row.user_id is None, erased_at)
             self._file.execute(_PUT_SPACE, (*known, state))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stratamem import AuthenticationError
+from stratamem import Admin, AuthenticationError
 from stratamem._engine.retention import CleanUp
 from tests.support.helpers import everything_readable, fact_about, files_holding, listed, said, texts
 
@@ -50,11 +50,16 @@ def test_an_erased_users_id_leaves_the_files(site, bring_back):
     memory.commit(user_id="zebedee", session_id="xylograph")
     memory.write("A note.", user_id="zebedee", id="vermilion")
     memory.add("I keep bees.", user_id="ana", wait=True)
-    backup = site.back_up()
+    with Admin(site.data) as admin:
+        key = admin.create_key("default", user_id="zebedee")
+        backup = site.back_up()
+        admin.revoke_key(key.id)
     memory.forget(user_id="zebedee", everything=True)
 
     assert bring_back(backup).users == 1
 
+    with Admin(site.data) as admin:
+        assert next(admin.audit("default", user_id="zebedee")).action == "forget.everything"
     assert [user.user_id for user in site.open().users()] == ["ana"]
     for word in ("zebedee", "Quillfern", "xylograph", "vermilion"):
         assert files_holding(site.data, word) == []

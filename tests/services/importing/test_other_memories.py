@@ -72,6 +72,20 @@ def test_a_memory_that_mem0_has_changed_takes_the_place_of_its_earlier_text(memo
     assert [imported(memory, someone, export)["notes_stored"] for export in (before, after)] == [0, 0]
 
 
+@pytest.mark.parametrize("forgotten_after", [0, 1, 2])
+def test_a_forgotten_note_stays_out_through_merges(memory, someone, forgotten_after):
+    users, export = [f"{someone}-{number}" for number in range(3)], [mem0("1", "Keeps bees"), mem0("2", "Sails")]
+    imported(memory, users[0], export)
+    for number, user in enumerate(users):
+        if number:
+            memory.merge(user_id=users[number - 1], into=user, wait=True)
+        if number == forgotten_after:
+            bees = next(note for note in memory.memories(user_id=user, layer="fact") if "bees" in note.text)
+            memory.delete(bees.id, user_id=user)
+    assert imported(memory, users[2], export)["notes_stored"] == 0
+    assert texts(memory, users[2], "fact") == ["Sails"]
+
+
 def test_a_forgotten_note_stays_out_and_an_edited_one_stays_edited(memory, someone):
     imported(memory, someone, [mem0("1", "Keeps bees"), mem0("2", "Sails")])
     bees, sails = memory.memories(user_id=someone, layer="fact")

@@ -80,6 +80,20 @@ def test_a_message_that_changed_under_its_id_is_the_only_one_stored_again(memory
     assert [imported(memory, someone, export)["stored"] for export in exports] == [3, 1, 0]
 
 
+def test_a_changed_message_does_not_bring_back_a_forgotten_one_beside_it(memory, someone):
+    def file(first):
+        talk = [(first, "1", "2025-03-12T09:00:00Z"), ("The word is quillfern.", "2", "2025-03-12T09:01:00Z")]
+        return {
+            "session_id": "s1",
+            "messages": [{"role": "user", "content": t, "id": i, "at": at} for t, i, at in talk],
+        }
+
+    imported(memory, someone, file("Tea?"))
+    memory.delete(list(memory.memories(user_id=someone, layer="turn"))[1].id, user_id=someone)
+    assert [imported(memory, someone, file("Green tea?"))["stored"] for _ in range(2)] == [1, 0]
+    assert [turn.text for turn in memory.memories(user_id=someone, layer="turn")] == ["Tea?", "Green tea?"]
+
+
 def test_two_tables_that_both_count_from_one_are_both_kept(memory, someone):
     tables = [f"session,id,text\n1,1,{word}\n1,2,yes\n" for word in ("bees", "kilns")]
     assert [imported(memory, someone, table)["stored"] for table in tables * 2] == [2, 2, 0, 0]
