@@ -8,6 +8,7 @@ from stratamem._language.lexicon import (
     BEINGS,
     CHANGE_WORDS,
     FOOD_GROUP,
+    FOODS_IN,
     GROUPS,
     JOB_SLOTS,
     RULES_OUT,
@@ -72,6 +73,8 @@ def is_within(short: Sequence[str], long: Sequence[str]) -> bool:
 def _covers(general: str, particular: str) -> bool:
     """Whether "tea" takes in "green tea", or "meat" takes in "steak"."""
     wide, narrow = general.split(), particular.split()
+    if len(narrow) == 1 and particular in FOODS_IN.get(general, ()):
+        return True
     if FOOD_GROUP.get(narrow[-1]) == general or wide[-1] in FOOD_GROUP:
         fits = FOOD_GROUP.get(narrow[-1]) == general or (wide[-1] == narrow[-1] and is_within(wide, narrow))
         return fits and GROUPS["plant_words"].isdisjoint(set(narrow[:-1]) - set(wide))

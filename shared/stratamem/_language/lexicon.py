@@ -63,6 +63,7 @@ KNOWN_PLACES = frozenset(" ".join(map(key, name.split("_"))) for name in _NAMES[
 TOOLS = GROUPS["tools"] | frozenset(map(key, _NAMES["technology"].split()))
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}
+FOODS_IN = {" ".join(map(key, name.split())): _keys(foods) for name, foods in _THINGS["narrower_foods"].items()}
 CHANGES = load("changes")
 CHANGE_WORDS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in CHANGES["both"].items()} | {
     "switching": _keys(CHANGES["english"]["switching"])

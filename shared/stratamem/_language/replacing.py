@@ -74,7 +74,14 @@ def _in_class(each: Alternatives, new: Outline, old: Outline) -> bool:
         one.modifiers - explained - set(other.words) - one.names for one, other in ((new, old), (old, new))
     ):
         return False  # van insurance, and travel insurance
-    return not _stand_apart(new, old, explained)
+    return not _stand_apart(new, old, explained) and not _moves_a_part(new, old, mine, ours)
+
+
+def _moves_a_part(new: Outline, old: Outline, members: set[str], mention: Mention) -> bool:
+    """ "Moved the docs to Netlify" leaves the rest on AWS. "Moved the servers" would not."""
+    moved = set(" ".join(new.frame.values).split())
+    is_whole = not moved.isdisjoint({*members, *mention.words, *old.words, *WORDS["light"], *WORDS["wholes"]})
+    return new.frame.slot in ("do:move", "do:migrat") and bool(moved) and not is_whole and not mention.about
 
 
 def _names(one: Outline, mention: Mention) -> set[str]:

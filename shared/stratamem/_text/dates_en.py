@@ -69,6 +69,7 @@ _COUNTED_NOUN = re.compile(r" (?:[a-z]{2,}[^\Wsuia]s|ms|px|mb|kb|gb|people|usd|e
 _THROUGH = r"(?: (?:to|through|thru|till|until) | ?[-–] ?)"
 _OPENS_DAYS = re.compile(rf"{_THROUGH}(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)})\b", re.I)
 _CLOSES_DAYS = re.compile(rf"\b(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)}){_THROUGH}$", re.I)
+_OF_ANY_MONTH = re.compile(r" (?:of|in) (?:the|each|every|a) (?:month|quarter)\b", re.I)
 _RESCHEDULING = re.compile(r"\b(?:mov|chang|switch|push|shift|reschedul|postpon|bump|brought)", re.I)
 _HABIT = re.compile(r"\b(?:every|each|per|any)(?: other)? $", re.I)
 
@@ -203,6 +204,8 @@ def _is_in_a_run_of_days(match: re.Match[str]) -> bool:
 def _weekday(match: re.Match[str], today: date) -> Days | None:
     name, step = _word(match, "name"), _word(match, "step")
     if _HABIT.search(_before(match)) or (name not in WEEKDAYS and not (step and match["name"].istitle())):
+        return None
+    if _OF_ANY_MONTH.match(match.string, match.end()):
         return None
     if not step and not match["week_step"] and _is_in_a_run_of_days(match):
         return None

@@ -14,6 +14,10 @@ import pytest
         ("No markdown, please.", "not to use markdown"),
         ("Use kilometres, not miles", "to use kilometres, not miles"),
         ("Please contact me by email only.", "to contact them by email only"),
+        ("dont share my number with couriers", "not to share their number with couriers"),
+        ("don't ever swap brands in my basket", "not to ever swap brands in their basket"),
+        ("ask before you overwrite anything", "to ask before it overwrites anything"),
+        ("keep my reports under a page", "to keep their reports under a page"),
         ("SMS only", "to contact them by sms only"),
         ("Don't phone me during office hours", "not to phone them during office hours"),
         ("Text me instead of calling", "to text them instead of calling"),
@@ -30,6 +34,10 @@ def test_a_rule_for_the_agent_is_a_constraint(ledger, text, wish):
         "Never mind",
         "Delete the old branch",
         "Don't delete this unless I say so",
+        "Don't mention the price",
+        "Write a tagline. Don't mention rivals.",
+        "no rush please",
+        "No problem",
         "Add a comma after each word",
         "Use a list, not a dict",
         "Email me the report",
@@ -65,3 +73,16 @@ def test_an_order_and_its_reason_are_kept_apart(ledger, text, facts):
 def test_a_chinese_rule_is_a_constraint(ledger, text):
     (fact,) = ledger.say(text).facts
     assert (fact.claim.text[:6], fact.claim.section) == ("用户希望助手", "constraints")
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("no sales calls please", "User does not want sales calls."),
+        ("call me bea, nobody says beatriz", "User wants to be called bea."),
+        ("my gp told me to avoid grapefruit", "User's gp told them to avoid grapefruit."),
+    ],
+)
+def test_a_refusal_a_name_and_a_doctors_order_are_in_the_persona(ledger, text, fact):
+    (known,) = ledger.say(text).facts
+    assert (known.claim.text, bool(known.claim.section)) == (fact, True)

@@ -101,3 +101,21 @@ def test_a_stay_or_the_news_of_another_retires_nothing(ledger, old, new):
 def test_what_began_with_a_move_outlasts_the_next_one(ledger):
     ledger.say("Since moving to Oslo, I have a dog", "2024-06-01").say("I moved to Lyon")
     assert ledger.active == ["User has a dog.", "User moved to Lyon."]
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("im diabetic, is honey ok", ["User is diabetic."]),
+        ("im allergic to latex are these gloves safe", ["User is allergic to latex."]),
+        ("i drive a leaf, which cable fits", ["User drives a leaf."]),
+        ("i have a kiln, which is in the shed", ["User has a kiln, which is in the shed."]),
+        ("i work night shifts, when should i sleep", ["User works night shifts."]),
+        ("im asthmatic and take warfarin", ["User is asthmatic.", "User takes warfarin."]),
+        ("were using postgres for billing", ["User is using postgres for billing."]),
+        ("we use mocha for unit tests", ["User uses mocha for unit tests."]),
+        ("i bill on the first monday of each month", ["User bills on the first monday of each month."]),
+    ],
+)
+def test_quick_typing_reads_like_careful_typing(ledger, text, facts):
+    assert ledger.say(text).active == facts

@@ -133,6 +133,10 @@ def test_a_rival_in_the_same_respect_still_retires(ledger, old, new):
         ("I live in Boston", "We moved to Quillbase for invoicing"),
         ("I live in Boston", "We moved to Cloudflare"),
         ("I live in Boston", "I moved to Enterprise"),
+        ("i live in austin", "we moved to monthly billing"),
+        ("We use Ruby for the backend", "We moved the frontend to TypeScript"),
+        ("I'm on a meal plan", "We upgraded to the Pro plan"),
+        ("I love prawns", "I no longer eat fish"),
     ],
 )
 def test_a_change_of_one_thing_leaves_the_others(ledger, old, new):
@@ -142,3 +146,17 @@ def test_a_change_of_one_thing_leaves_the_others(ledger, old, new):
 @pytest.mark.parametrize("reason", ["work", "my wife's job", "a year"])
 def test_a_move_for_a_reason_of_life_is_to_a_place(ledger, reason):
     assert ledger.say(f"I moved to Ghent for {reason}").facts[0].claim.frame.slot == "home"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("we're on the starter plan", "We upgraded to Business"),
+        ("Our warehouse is in Lyon", "Our warehouse moved to Porto"),
+        ("I pay by cheque", "I pay by direct debit now"),
+        ("I love trout", "I no longer eat fish"),
+        ("I love brisket", "I don't eat red meat anymore"),
+    ],
+)
+def test_a_plan_a_place_a_way_to_pay_and_a_food_give_way(ledger, old, new):
+    assert [fact.valid_to is None for fact in ledger.say(old, "2025-01-05").say(new).facts] == [False, True]

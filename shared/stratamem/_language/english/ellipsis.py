@@ -6,7 +6,7 @@ from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.predicates import SLOT_VERBS, find_predicate
 from stratamem._language.english.slots import fill
-from stratamem._language.english.tokens import Token, lows, supplied
+from stratamem._language.english.tokens import Token, lows, supplied, unopened
 from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACES, SLOTS, key
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
@@ -14,7 +14,7 @@ _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
 _RECORDS = ("record", "pb", "pr", "best")
 _GREETINGS = frozenset(("hi", "hey", "hello", "morning", "afternoon", "evening"))
-_AFTER_A_NAME = ([], ["here"], ["again"], ["speaking"])
+_AFTER_A_NAME: tuple[list[str], ...] = ([], ["here"], ["again"], ["speaking"])
 _AS_ONE = (["as", "a"], ["as", "an"], ["being", "a"], ["being", "an"])
 
 
@@ -24,21 +24,21 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
         return [*supplied("I am", tokens[0]), *tokens[1:]]
     words = lows(tokens)
     if words[0] in w.CALLED_BY_ROLE and (clause := parse(tokens)) and clause.verb is not tokens[0]:
-        return [*supplied("my", tokens[0]), *_lowered(tokens)]
+        return [*supplied("my", tokens[0]), *unopened(tokens)]
     if key(words[0]) == key("favorite") and "is" in words[2:6] and words[-1] != "is" and before is None:
-        return [*supplied("my", tokens[0]), *_lowered(tokens)]
+        return [*supplied("my", tokens[0]), *unopened(tokens)]
     if words[0] == "new" and "is" in words[2:4] and key(words[words.index("is") - 1]) in GROUPS["attributes"]:
         is_exact = any(token.period or token.low[0].isdigit() for token in tokens) and w.TASK.isdisjoint(words)
         if is_exact and before is None and words[1] not in ("version", "score", "limit"):
-            return [*supplied("my", tokens[0]), *_lowered(tokens)]
+            return [*supplied("my", tokens[0]), *unopened(tokens)]
     if words[0] == "new" and ":" in words[2:5] and key(words[words.index(":") - 1]) in GROUPS["attributes"]:
         colon = words.index(":")
-        return [*supplied("my", tokens[0]), *_lowered(tokens[:colon]), *supplied("is", tokens[0]), *tokens[colon + 1 :]]
+        return [*supplied("my", tokens[0]), *unopened(tokens[:colon]), *supplied("is", tokens[0]), *tokens[colon + 1 :]]
     if words[0] == "new" and 2 < len(words) < 7 and words[-2] in _RECORDS and words[-1][0].isdigit():
-        return [*supplied("my", tokens[0]), *_lowered(tokens[:-1]), *supplied("is", tokens[0]), tokens[-1]]
+        return [*supplied("my", tokens[0]), *unopened(tokens[:-1]), *supplied("is", tokens[0]), tokens[-1]]
     if words[0] == "being" and len(tokens) > 1 and describes(tokens[1:]) and not has_lead(tokens) and len(words) < 4:
         return [*supplied("I am", tokens[0]), *tokens[1:]]
-    if words[-1] == "here" and 1 < len(words) < 5 and describes(said := _lowered(tokens[:-1])):
+    if words[-1] == "here" and 1 < len(words) < 5 and describes(said := unopened(tokens[:-1])):
         return [*supplied("I am", tokens[0]), *said]  # "vegan here"
     if words[:3] == ["as", "someone", "with"] and len(words) > 3 and not has_lead(tokens):
         return [*supplied("I have", tokens[0]), *tokens[3:]]
@@ -50,7 +50,7 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
         and words[1] in ("days", "weeks", "months", "years")
         and words[2] in ("sober", "clean", "pregnant", "married")
     ):
-        return [*supplied("I am", tokens[0]), *_lowered(tokens)]
+        return [*supplied("I am", tokens[0]), *unopened(tokens)]
     if shown := _shown(tokens):
         return shown
     missing: list[Token] = []
@@ -60,7 +60,7 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
         missing = [*before.subject, before.verb]
     elif opens_with_verb(tokens) and (before.negated or w.MODALS.isdisjoint(before.helpers)):
         missing = before.subject
-    return [*missing, *_lowered(tokens)] if missing else tokens
+    return [*missing, *unopened(tokens)] if missing else tokens
 
 
 def unembedded(tokens: list[Token]) -> list[Token]:
@@ -92,19 +92,12 @@ def with_move_told(tokens: list[Token]) -> list[Token]:
     return [*supplied("I moved to", tokens[0]), *place, stop, *rest]
 
 
-def with_aside_told(tokens: list[Token]) -> list[Token]:
-    """ "Vegan btw" as "I am vegan btw"."""
-    said = [token for token in tokens[:7] if token.is_word]
-    if 1 < len(said) < 6 and said[-1].low in ("btw", "fyi") and describes(_lowered(said[:-1])):
-        return [*supplied("I am", tokens[0]), *_lowered(tokens)]
-    return tokens
-
-
 def introduced(tokens: list[Token], joint: list[str]) -> list[Token]:
     """ "Hi, this is Ana" as "I am Ana". With no greeting, she may be in a photo."""
     if lows(tokens[:2]) != ["this", "is"] or _GREETINGS.isdisjoint(joint):
         return []
     name = [*takewhile(lambda token: token.is_capitalised and not token.text.isupper(), tokens[2:5])]
+    name = name or [token for token in tokens[2:3] if token.low in GIVEN_NAMES]
     after = lows(tokens[2 + len(name) :])
     if not name or name[0].low in w.VAGUE | w.JUDGING or key(name[0].low) in GROUPS["tools"] | GROUPS["languages"]:
         return []
@@ -135,10 +128,6 @@ def _shown(tokens: list[Token]) -> list[Token]:
         return []
     shown = tokens[3 + (words[3] in ("a", "an")) :]
     return [*supplied("I shared an" if shown[0].low[0] in "aeiou" else "I shared a", tokens[0]), *shown]
-
-
-def _lowered(tokens: list[Token]) -> list[Token]:
-    return [tokens[0]._replace(text=tokens[0].low, gap=True), *tokens[1:]]
 
 
 def presupposed(tokens: list[Token], joint: list[str]) -> list[Token]:
@@ -174,7 +163,7 @@ def goes_on_describing(before: Clause, tokens: list[Token]) -> bool:
 
 def describes(tokens: list[Token]) -> bool:
     """Whether "I am" before these words would name a diet, an allergy, a job or the like."""
-    if tokens[0].is_capitalised or tokens[0].low in w.FIRST_PERSON:
+    if tokens[0].is_capitalised or tokens[0].low in w.FIRST_PERSON or tokens[0].low in w.VERBS - w.ALSO_NOUNS:
         return False
     clause = parse([*supplied("I am", tokens[0]), *tokens])
     if not clause or clause.verb.low != "am":
@@ -222,7 +211,7 @@ def _subject_of_news(tokens: list[Token]) -> str:
         return "I" if start and (words[0] == "no" or head not in w.CONDUCT - {"use", "run"}) else ""
     doing = w.is_gerund(head) and key(head) in w.VERB_KEYS and parse(tokens) is None
     placed = w.STATE_OPENERS.match(words) or head in ("at", "on", "off")
-    return "I am" if doing or placed or describes(_lowered(tokens[start:])) else ""
+    return "I am" if doing or placed or describes(unopened(tokens[start:])) else ""
 
 
 def _intends(words: list[str]) -> bool:
@@ -251,6 +240,8 @@ def _dropped_subject(tokens: list[Token]) -> str:
     first, second = words[:2]
     if first == "been":
         return "" if second in ("a", "an", "ages", "too") else "I have"  # "been a long week"
+    if first == "never" and w.is_past(second) and second in ("took", "learned", "learnt", "studied", "tried", "owned"):
+        return "I" if len(words) > 2 and w.POINTERS.isdisjoint(words) else ""
     if words[:2] == ["have", "not"] or words[:2] == ["never", "been"]:
         return "I" if first == "have" else "I have"
     if w.AFTER_I_AM.match(words) or _intends(words) or _is_under_way(tokens, words):

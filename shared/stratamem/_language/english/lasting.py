@@ -32,7 +32,8 @@ def is_passing(clause: Clause, predicate: Predicate, filling: Filling) -> bool:
         return True  # a guest's diet is no standing limit of the speaker's
     if filling.slot.startswith("do:"):
         bare = all(not token.is_content or token.low in _BARE for token in clause.rest)
-        return (bare and key(clause.verb.low) == "be") or (clause.negated and key(clause.verb.low) in w.SNAGS)
+        snag = key(clause.verb.low) in w.SNAGS or not {"this", "these"}.isdisjoint(lows(clause.rest[:2]))
+        return (bare and key(clause.verb.low) == "be") or (clause.negated and snag)
     return False
 
 

@@ -8,11 +8,12 @@ from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.interest import definite_words, interest
 from stratamem._language.english.leaning import leans
 from stratamem._language.english.modality import kind_of
+from stratamem._language.english.phrases import keys
 from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.english.worth import frames_a_request, is_hypothetical
-from stratamem._language.lexicon import SLOTS, key
+from stratamem._language.lexicon import SLOTS, TOOLS, key
 
 FIRM = 0.0
 """A statement of less interest gives a fact only if its turn gives no other."""
@@ -53,6 +54,9 @@ def _is_vital(clause: Clause) -> bool:
     if tells_of_change(clause, in_chat=True) or not (w.LIMIT | w.SYMPTOMS).isdisjoint(lows(clause.rest)):
         return True
     if key(clause.verb.low) in ("have", "get") and "new" in lows(clause.rest[:3]) and definite_words(clause.rest):
+        return True
+    runs_on = lows(clause.rest[:1]) == ["on"] and not TOOLS.isdisjoint(keys(clause.rest[1:2]))
+    if clause.by_speaker and (runs_on or clause.helpers == ["can", "only"]):
         return True
     name = fill(find_predicate(clause), clause).slot if clause.by_speaker else ""
     slot = SLOTS.get(name)

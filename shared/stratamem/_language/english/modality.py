@@ -13,6 +13,7 @@ from stratamem._language.lexicon import GROUPS, SLOTS, key
 from stratamem._text.dates import Period
 
 _NOT_A_CHOICE = w.DISCOURSE | w.HEDGES | set(map(key, ("live", "work", "own", "speak", "get", "feel", "drive")))
+_TELLING = frozenset(map(key, ("tell", "say", "advise", "ask", "want")))
 _WEIGHING = frozenset(map(key, ("think", "consider", "decide")))
 # These hold in a past tense too: "was born in", "decided to", "was diagnosed with".
 _TIMELESS = ("origin", "decision", "condition")
@@ -31,7 +32,7 @@ def mode_of(
     if (doubted and not ("could" in clause.helpers and clause.negated)) or (clause.progressive and verb in _WEIGHING):
         return "unsure"
     if family in _STANDING and not (family == "my" and clause.past and verb == "be"):
-        return "state" if w.CHANGE.isdisjoint(words) else "change"
+        return "state" if w.CHANGE.isdisjoint(words) and not (family == "my" and verb == "move") else "change"
     if _lies_ahead(clause, predicate, period, at):
         return "plan"
     if predicate.lasting or filling.changed or (predicate.sense in ("begins", "ends") and filling.slot in SLOTS):
@@ -70,15 +71,26 @@ def is_reaction(clause: Clause) -> bool:
     return not w.FIRST_PERSON.isdisjoint(rest[:2]) and clause.subject[0].low not in w.POINTERS
 
 
+def is_prescribed(clause: Clause) -> bool:
+    """ "My doctor told me to avoid salt", but not "to come back on Monday"."""
+    rest = [word for word in lows(clause.rest[:6]) if word not in ("me", "them", "i", "to")]
+    limits = bool(rest) and rest[0] in ("not", "never", "avoid", "keep", "limit", "cut", "stop", "stay", "reduce")
+    is_told = key(clause.verb.low) in _TELLING and "to" in lows(clause.rest[:3]) and not clause.negated
+    return is_told and limits and not w.CARERS.isdisjoint(lows(clause.subject))
+
+
 def kind_of(clause: Clause, mode: Mode) -> FactKind | None:
     """The kind that a sentence's modality or its words of taste give it."""
     helpers, verb, rest = set(clause.helpers), key(clause.verb.low), lows(clause.rest)
     core = {*lows(clause.subject), *helpers, clause.verb.low, *rest[:8]}
-    by_a_doctor = not {"doctor", "dr.", "dr"}.isdisjoint(core)
+    by_a_doctor = not w.CARERS.isdisjoint(core)
+    if is_prescribed(clause):
+        return "constraint"
     diagnosed = by_a_doctor and not GROUPS["conditions"].isdisjoint(map(key, rest))
     if mode == "event":
         return "constraint" if diagnosed or (by_a_doctor and "allergic" in rest) else None
-    barred = clause.negated and not helpers.isdisjoint(("can", "will", "would"))
+    barred = (clause.negated and not helpers.isdisjoint(("can", "will", "would"))) or clause.helpers == ["can", "only"]
+    barred |= clause.negated and rest[:1] == ["allowed"]
     if clause.by_speaker and ("must" in helpers or barred) and verb not in w.DISCOURSE | w.HEDGES | {"wait", "stand"}:
         return "constraint"
     if diagnosed or "allergic" in rest or not w.LIMIT.isdisjoint(core) or is_reaction(clause):

@@ -35,6 +35,7 @@ def opening_talk(text: str, previous: str | None, speaker: str | None, at: datet
         terse=len(text) <= _MAX_TERSE_CHARS,
         asking="?" in text,
         among_people=speaker is not None,
+        answering=bool(asked),
         pictured="[image" in text,
         topic=topic,
     )

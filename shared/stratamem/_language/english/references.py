@@ -24,6 +24,9 @@ class Talk:
     among_people: bool = False
     """The speaker has a name, so the listener is taken to be a person too."""
     pictured: bool = False
+    answering: bool = False
+    """The turn before it asked something."""
+    begun: bool = False
     heard: bool = False
     topic: Topic = field(default_factory=Topic)
     named: dict[str, list[Token]] = field(default_factory=dict)

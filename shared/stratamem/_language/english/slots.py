@@ -27,6 +27,7 @@ _NOUNS = {" ".join(map(key, noun.split())): slot for noun, slot in slot_phrases(
 _BECOMING = frozenset(map(key, ("become", "go", "turn", "get")))
 _ALLERGY = frozenset(map(key, ("allergy", "intolerance", "intolerant")))
 _MOBILE = frozenset(map(key, ("mobile", "cell", "cellphone", "phone")))
+_REPLANNING = frozenset(map(key, ("move", "switch", "change", "upgrade", "downgrade")))
 _FRESH = ("new", "current", "latest")
 
 
@@ -91,6 +92,8 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
     values, after = split_values(predicate.rest)
     slot, verb = predicate.slot, predicate.verb
     generic = _filling(f"do:{verb}", values, after)
+    if plan := _plan(clause):
+        return plan
     if slot in (None, "has", "eats", "uses", "condition") and (
         described := _described(predicate, clause, values, after)
     ):
@@ -154,6 +157,22 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
     if slot == "dropped" and not values and verb == "quit":
         return replace(_filling(slot, values, after), values=("job",))
     return replace(_filling(slot, values, after), negated=lows(predicate.rest[:1]) == ["no"])
+
+
+def _plan(clause: Clause) -> Filling | None:
+    """ "Is on the Pro plan", "upgraded to Enterprise". "On the team" and "switched to business" name none."""
+    verb, words = key(clause.verb.low), lows(clause.rest)
+    changed = verb in _REPLANNING and clause.past
+    opening = "to" if changed else "on" if verb == "be" else ""
+    if opening not in words[: 6 if words[:1] == ["from"] else 1] or not clause.by_speaker:
+        return None
+    values, after = split_values(clause.rest[words.index(opening) + 1 :])
+    named = values[0] if len(values) == 1 else []
+    is_said = bool(named) and named[-1].low in ("plan", "tier", "subscription")
+    tier = named[:-1] if is_said else named
+    if not tier or not GROUPS["tiers"].issuperset(keys(tier)) or not (is_said or tier[0].is_capitalised):
+        return None
+    return replace(_filling("plan", [tier], after), changed=changed)
 
 
 def _is_a_person(value: list[Token]) -> bool:
@@ -265,7 +284,7 @@ def _named(slot: str, predicate: Predicate, values: list[list[Token]], after: li
         return _filling("uses", values, after)
     if slot == "home" and predicate.sense == "begins" and len(found) == 1 and found[0] in GROUPS["employers"]:
         return _filling("employer", [value], after)
-    if slot == "home" and found[-1] in GROUPS["departments"] | GROUPS["tiers"]:
+    if slot == "home" and found[-1] in GROUPS["departments"] | GROUPS["terms"]:
         return None
     numbered = len(value) == 2 and value[-1].is_word and found[-1].isdigit() and found[0] in GROUPS["not_names"]
     if numbered or lows(value[-2:]) == ["'s", "place"]:
@@ -334,7 +353,10 @@ def fill_attribute(attribute: list[Token], clause: Clause) -> Filling:
     filling = _filling(f"my:{' '.join(noun)}", values, after)
     if dates and not values:
         filling = replace(filling, values=dates[:1])
-    exclusive: Exclusive | None = None if opinion else "always" if single else "on_change" if measured else None
+    placed = lows(clause.rest[:1]) == ["in"] or key(clause.verb.low) == "move"
+    placed &= bool(values) and (values[0][0].is_capitalised or filling.values[0] in KNOWN_PLACES)
+    changing = measured or placed
+    exclusive: Exclusive | None = None if opinion else "always" if single else "on_change" if changing else None
     return replace(filling, exclusive=exclusive, changed=changed)
 
 

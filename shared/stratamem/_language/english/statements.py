@@ -13,13 +13,14 @@ from stratamem._language.english.ellipsis import (
     introduced,
     presupposed,
     unembedded,
-    with_aside_told,
     with_move_told,
     with_own_job,
     with_subject,
 )
+from stratamem._language.english.generality import asks_how
+from stratamem._language.english.haste import mended
 from stratamem._language.english.impressions import as_own
-from stratamem._language.english.instructions import asks_how, decision, instruction
+from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
@@ -33,6 +34,7 @@ from stratamem._language.english.surroundings import is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.topics import Topic, among, noun_phrases
+from stratamem._language.english.wishes import refusal
 from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import is_worth_keeping, substance
 from stratamem._language.lexicon import VITAL_SLOTS, key
@@ -53,12 +55,16 @@ def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> 
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
-    tokens = with_listener(speaker_first(with_move_told(unembedded(with_aside_told(tokens)))), talk.listener)
+    tokens = with_listener(speaker_first(with_move_told(unembedded(mended(tokens)))), talk.listener)
     words = lows(tokens)
     if w.JESTS.occurs(words) or _is_an_interjection(tokens):
         return []
     parts = cut(tokens, words)
     found: list[Draft] = []
+    alone, talk.begun = talk.terse and not talk.begun, True
+    if alone and not talk.among_people and not talk.answering and (refused := refusal(tokens)):
+        found.append(Draft(third_person(refused, "User"), tokens[0].start, refused[-1].end))
+        parts = parts[1:]
     before: Clause | None = None
     index = 0
     while index < len(parts):
@@ -72,7 +78,7 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
         ordered = ordered and not (part.joint[-1:] in (["and"], ["or"]) and asks_how(words[: part.start]))
         needed = "so" in part.joint and before is not None and _is_a_limit(before)
-        read = partial(instruction, among_people=speaker is not None, needed=needed)
+        read = partial(instruction, among_people=speaker is not None, needed=needed, alone=alone and not index)
         last = _before_own_news(words, parts, index)
         order = _trimmed(tokens[start : parts[last].end]) if ordered and last < len(parts) else []
         if order and (kept := read(order)):

@@ -15,7 +15,9 @@ _TOKEN = re.compile(
     r'"[^"]{1,80}"|“[^“”]{1,80}”|`[^`]{1,80}`|[$€£#@+]?\w+(?:(?:[-./@_\'’&+]|://|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|\S'
 )
 _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )")
-_UNHYPHENATED = re.compile(r"(?:(?<=gluten)|(?<=dairy)|(?<=sugar)) (?=free\b)|(?<=plant) (?=based\b)", re.I)
+_UNHYPHENATED = re.compile(
+    r"(?:(?<=gluten)|(?<=dairy)|(?<=sugar)) (?=free\b)|(?<=plant) (?=based\b)|(?<=\bself) (?=host|employ)", re.I
+)
 _RESCHEDULED = re.compile(
     r"\b(?:moved|pushed|postponed|rescheduled|extended|delayed|changed|bumped|slid|shifted) (?:[\w'’-]{1,20} ){0,4}"
     r"(?:to|until|till) \Z"
@@ -141,3 +143,8 @@ def joined(tokens: Sequence[Token]) -> str:
 def supplied(text: str, beside: Token) -> list[Token]:
     """Words that the speaker left out. They cover no part of the turn."""
     return [Token(word, word.lower(), beside.start, beside.start) for word in text.split()]
+
+
+def unopened(tokens: list[Token]) -> list[Token]:
+    """For when other words are put before them."""
+    return [tokens[0]._replace(text=tokens[0].low, gap=True), *tokens[1:]]

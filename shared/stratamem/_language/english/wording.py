@@ -16,6 +16,7 @@ _LATER_MENTION = {
     "ours": "theirs", "we": "they", "us": "them", "ourselves": "themselves",
 }  # fmt: skip
 _ASSISTANT = {"you": "the assistant", "your": "its", "yourself": "itself"}
+_DONE_BY_THE_ASSISTANT = (w.ASSISTING | w.CONDUCT | w.ACTS | {"are", "do", "have"}) - {"be"}
 _PLURAL = {"am": "are", "was": "were"}
 _UNITS = ("team", "family", "group", "couple")
 _CLOSERS = {"(": ")", "[": "]"}
@@ -43,7 +44,12 @@ def third_person(tokens: list[Token], name: str) -> str:
             mentioned = True
         elif low in _ASSISTANT:
             texts[index] = "it" if low == "you" and "the assistant" in texts else _ASSISTANT[low]
-            if low == "you" and index + 1 < len(tokens) and tokens[index + 1].low in w.ASSISTING | {"are"}:
+            if (
+                low == "you"
+                and before not in w.AUXILIARIES | w.CAUSING
+                and index + 1 < len(tokens)
+                and tokens[index + 1].low in _DONE_BY_THE_ASSISTANT
+            ):
                 texts[index + 1] = w.third_person(tokens[index + 1].low)
         elif token.period and token.period.relative and token.period.year_known and before != "least":
             _resolve(tokens, texts, index, token.period)

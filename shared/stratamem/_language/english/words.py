@@ -74,6 +74,11 @@ NARROWING = _class("narrowing")
 ADVICE = _class("advice")
 IMPERATIVES = _class("imperatives")
 CONDUCT = _class("conduct")
+AT_HAND = _class("at_hand")
+REPLYING = _class("replying")
+DELICATE = _class("delicate")
+WRITINGS = _class("writings")
+CARERS = _class("carers")
 ACTS = _class("acts")
 OCCASIONS = _class("occasions")
 CONTACTING = _class("contacting")
@@ -190,7 +195,7 @@ def third_person(verb: str) -> str:
     """The form that follows a name, for a verb that followed "I"."""
     if verb in _THIRD_PERSON:
         return _THIRD_PERSON[verb]
-    if verb in AUXILIARIES or is_past(verb) or is_gerund(verb) or not verb.isalpha():
+    if verb in AUXILIARIES or is_past(verb) or is_gerund(verb) or not verb.removeprefix("self-").isalpha():
         return verb
     if verb.endswith(("s", "sh", "ch", "x", "z")):
         return f"{verb}es"

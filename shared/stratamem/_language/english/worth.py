@@ -7,11 +7,11 @@ from stratamem._language.english import words as w
 from stratamem._language.english.changes import tells_of_change
 from stratamem._language.english.clauses import Clause, is_a_fragment, parse
 from stratamem._language.english.leaning import is_anticipating
-from stratamem._language.english.modality import is_reaction
+from stratamem._language.english.modality import is_prescribed, is_reaction
 from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.slots import fill
 from stratamem._language.english.tokens import Token, lows
-from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
+from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, TOOLS, key
 
 _IDENTIFIER = re.compile(r"[a-z]_[a-z]|\A[A-Z]{2}[a-z]+[A-Z]")
 _ASKING = frozenset(map(key, ("need", "want", "look", "try", "wonder", "ask")))
@@ -90,6 +90,8 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
     named = any(token.is_capitalised or token.text[0] in '"“' for token in clause.rest)
     habitual = not clause.helpers and not clause.past and verb == "write" and "in" in rest  # "I write my code in Go"
     plain = [token.low for token in clause.rest[:6] if not token.is_capitalised]  # VS Code is no code
+    if not clause.helpers and not clause.past and _ends_in_a_kind(rest):
+        plain = plain[: len(rest) - 1]
     if any(a in ("above", "below") and b in ("a", "an", "my") for a, b in pairwise(rest)):
         plain = [word for word in plain if word not in ("above", "below")]  # a place, not a part of the message
     if verb == "know" and rest[:2] == ["how", "to"] and len(rest) == 3 and rest[2] in w.SKILLS:
@@ -169,13 +171,16 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         return False  # "we can do it" proposes or cheers
     if clause.helpers[:1] == ["can"] and clause.verb.low in w.SKILLS and w.POINTERS.isdisjoint(rest) and opens_chat:
         return True
+    if clause.helpers == ["can", "only"] and weight > 1:
+        return True
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
         return weight + dated + clause.negated > (1 if clause.negated or dated or clause.past else 2)
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or dated) and "all" in clause.helpers:
         return found.slot == "likes"  # "we all have our bad days"
     if clause.subject[0].low == "we" and not (clause.past or clause.progressive or found.slot or dated):
+        is_a_name = named or not TOOLS.isdisjoint(map(key, rest[1:2]))
         # Deep in a talk, "we" often means people in general.
-        general = "other" in rest or "together" in rest or (rest[:1] == ["to"] and verb != "go")
+        general = "other" in rest or "together" in rest or (rest[:1] == ["to"] and verb != "go" and not is_a_name)
         return weight > (0 if opens_chat and not general else 2 - (clause.verb.low == "been"))
     if len(rest) == 1 and rest[0].isdigit() and not dated and verb not in ("be", "turn"):
         return False  # "I got 6"
@@ -189,6 +194,17 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         or not rest
         or all(w.is_adverb(word) or word in w.HABIT | {"day"} for word in rest)
         or found.slot == "dropped"
+    )
+
+
+def _ends_in_a_kind(rest: list[str]) -> bool:
+    """ "Jest for unit tests" is about no tests at hand."""
+    last = rest[-3:]
+    return (
+        len(rest) > 2
+        and rest[-1].endswith("s")
+        and not {"for", "with"}.isdisjoint(last)
+        and w.DETERMINERS.isdisjoint(last)
     )
 
 
@@ -236,7 +252,7 @@ def _about_something_else(clause: Clause, subject: list[str], rest: list[str]) -
     )
     dated = any(token.period for token in clause.rest)
     if key(clause.verb.low) in w.DISCOURSE | w.HEDGES and weight < 5 and rest[-2:] != ["to", "me"]:
-        return not {"doctor", "dr.", "dr"}.isdisjoint(subject) and "i" in rest[:3] and weight > 2
+        return is_prescribed(clause) or (not w.CARERS.isdisjoint(subject) and "i" in rest[:3] and weight > 2)
     if key(clause.verb.low) == "be" and _defines(subject, rest, dated):
         return True
     if subject[0] in ("my", "our") or subject[:3] == ["one", "of", "my"]:
