@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -73,7 +74,8 @@ class Grouping:
         spool: Spool[Session] = Spool()
         starts: dict[int, datetime | None] = {}
         for key, offsets in self._groups.items():
-            messages, marks = self._checked(self._taken(list(map(self._rows.get, offsets))), key.plain)
+            rows = list(map(self._rows.get, offsets))
+            messages, marks = self._checked(self._taken(rows if key.plain else self._oldest_first(rows)), key.plain)
             if messages:
                 self.messages += len(messages)
                 self.undated += sum(message.at is None for message in messages)
@@ -83,6 +85,17 @@ class Grouping:
         # Exports list the newest conversation first, and memory is best built in the order in which things were said.
         dated = {offset: at for offset, at in starts.items() if at}
         return Spooled(spool, sorted(dated, key=dated.__getitem__) if len(dated) == len(starts) else starts)
+
+    def _oldest_first(self, rows: list[_Row]) -> list[_Row]:
+        """A table that lists the newest row first would open with another message each time that it grows."""
+        first, last = self._time(rows[0]), self._time(rows[-1])
+        if not (first and last and last < first):
+            return rows
+        if not all(a and b and b <= a for a, b in pairwise(map(self._time, rows))):
+            return rows
+        # A question and its answer may share a row.
+        lines = [list(own) for _, own in groupby(rows, key=lambda row: row.place)]
+        return [row for line in reversed(lines) for row in line]
 
     def _taken(self, rows: list[_Row]) -> Iterator[_Row]:
         """A message that names no user belongs to the one who spoke last."""

@@ -15,6 +15,7 @@ from stratamem_services.importing.entries import DateOrder, spelled
 _ISO = TypeAdapter(datetime)
 _MOMENT: TypeAdapter[datetime] = TypeAdapter(Moment)
 _NUMBER = re.compile(r"[-+]?[\d.]+(?:e[-+]?\d+)?", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\d{5,},\d+")
 _COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[0-2]\d[0-5]\d(?:[0-5]\d)?)?")
 _SHORT_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _SPELLED_YEAR = re.compile(r"\d{4}|\d-[A-Za-z]{3}-\d")
@@ -66,6 +67,7 @@ class Clock:
     def read(self, value: object, place: str, field: str = "at") -> datetime | None:
         if value is None or not (text := _tidy(str(spelled(value)))):
             return None
+        text = text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
         try:
             moment = _from_number(text) if _NUMBER.fullmatch(text) and text.count(".") < 2 else self._from_words(text)
             if moment.tzinfo is None:

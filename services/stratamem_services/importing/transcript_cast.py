@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from stratamem._contract.errors import InvalidInputError
+from stratamem._language.lexicon import GIVEN_NAMES, alternatives
 from stratamem_services.importing import limits
 from stratamem_services.importing.entries import Choices
 from stratamem_services.importing.speakers import plain, role_of
@@ -19,6 +20,7 @@ _LABEL = re.compile(
     r"|注意|注|备注|例如|提示|标题|主题|日期|时间)\d*"
 )
 _PARTICLES = frozenset(["de", "da", "di", "du", "del", "la", "le", "van", "von", "der", "bin", "al"])
+_REPORTING = frozenset(alternatives("reporting").split("|"))
 # A title may have a few labels of its own above the first message.
 _OPENING = 5
 
@@ -62,7 +64,9 @@ def is_name(start: Start) -> bool:
     if start.at is not None:
         return True
     # "Things to bring:" and "Here is the plan:" are prose.
-    capitals = all(not word[0].islower() or word in _PARTICLES for word in start.name.split()[1:])
+    first, *others = start.name.split()
+    capitals = all(not word[0].islower() or word in _PARTICLES for word in others)
+    capitals |= first in GIVEN_NAMES and len(others) == 1 and others[0] not in _REPORTING
     is_sentence = len(start.name) > 8 and all(unicodedata.east_asian_width(char) == "W" for char in start.name)
     return capitals and not (is_sentence or _LABEL.fullmatch(plain(start.name)))
 

@@ -15,7 +15,10 @@ _CLOCK = (
 )
 _MOMENT = rf"{_DATE}(?:(?:T|,? (?:at )?|){_CLOCK})?"
 _STAMP = rf"{_MOMENT}|{_CLOCK}(?:,? (?:on )?{_DATE})?|\d{{10}}(?:\d{{3}}|\.\d{{1,9}})?"
-_NAME = r"(?:[^\W\d_]|[@~+])[^:：,，。!！?？;；\"`*|=<>{}\[\]/\\]{0,47}?"
+# "Smith, Jo" is a name, and "Thanks, Jo" is not.
+_OPENER = r"(?:thanks|hi|hey|hello|ok|okay|yes|no|well|sure|also|so|sorry|first|next|then|finally|however),"
+_SURNAME = rf"(?!{_OPENER})(?-i:[A-Z][\w'-]{{1,24}}, (?=[A-Z]))"
+_NAME = rf"(?:{_SURNAME})?" + r"(?:[^\W\d_]|[@~+])[^:：,，。!！?？;；\"`*|=<>{}\[\]/\\]{0,47}?"
 _START = re.compile(
     rf"(?:[\[(【]?(?P<before>{_STAMP})[\])】]?(?:[,:]| ?[-–—|])? ?)?"
     rf"(?:\*\*)?(?P<name>{_NAME})(?:\*\*)?"

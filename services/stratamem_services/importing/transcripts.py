@@ -46,7 +46,7 @@ def read(lines: Iterable[str], cast: Cast, place: str, choices: Choices, remarks
             body.append(line)
             if (size := size + len(line) + 1) > MAX_TEXT_CHARS:
                 raise InvalidInputError(f"{opened[0]}: a message may have at most {MAX_TEXT_CHARS:,} characters")
-            if start and start.text and is_name(start) and not cast.timed and not choices.speakers:
+            if start and start.text and _may_be_a_name(start) and not cast.timed and not choices.speakers:
                 doubtful.setdefault(start.name, number)
         elif (title := title + bool(line)) > _TITLE_LINES:
             break
@@ -59,6 +59,10 @@ def read(lines: Iterable[str], cast: Cast, place: str, choices: Choices, remarks
     if doubtful:
         labels = some([f"{name} (line {line})" for name, line in doubtful.items()], 4)
         remarks.append(f"read as part of a message, not as a speaker: {labels}. --speaker NAME lists who speaks")
+
+
+def _may_be_a_name(start: Start) -> bool:
+    return is_name(start) or (start.name.islower() and len(start.name.split()) == 2 and start.spaced)
 
 
 def _marked(lines: Iterable[str]) -> Iterator[tuple[int, str, Start | None]]:

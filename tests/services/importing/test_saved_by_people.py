@@ -251,3 +251,16 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes():
         except InvalidInputError:
             refused += 1
     assert 60 < refused < 540
+
+
+def test_a_spreadsheets_time_may_have_a_decimal_comma():
+    with_comma, with_point = (messages(f"role;content;at\nuser;Hi;45730{mark}396\n") for mark in ",.")
+    assert with_comma == with_point
+
+
+@pytest.mark.parametrize(
+    ("label", "speaks"), [("Smith, Jo", True), ("maria jose", True), ("Thanks, Jo", False), ("maria said", False)]
+)
+def test_a_name_may_have_its_surname_first_or_no_capitals(label, speaks):
+    names = [message.name for message in messages(f"Ana: Hi.\nTom: Hello.\n{label}: I keep bees.\nAna: Good.\n")]
+    assert names == ["Ana", "Tom", *[label] * speaks, "Ana"]

@@ -223,3 +223,10 @@ def test_an_exported_space_is_restored(command, tmp_path, memory, someone):
 def test_json_lines_that_open_with_a_bare_string_are_no_table():
     file = '"Hello."\n{"role":"assistant","content":"Hi, role, content"}\n'
     assert [text for _, text in said(file.encode())] == ["Hello.", "Hi, role, content"]
+
+
+def test_a_table_with_the_newest_row_first_is_read_in_order_and_can_grow(memory, someone):
+    rows = [f"Q{day},A{day},2025-03-1{day} 09:30\n" for day in (3, 2, 1)]
+    tables = ["question,answer,at\n" + "".join(rows[start:]) for start in (1, 0)]
+    assert [imported(memory, someone, table)["stored"] for table in tables] == [4, 2]
+    assert texts(memory, someone, "turn") == ["Q1", "A1", "Q2", "A2", "Q3", "A3"]
