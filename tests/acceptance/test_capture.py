@@ -57,6 +57,15 @@ def test_one_bad_message_refuses_the_whole_request(memory):
     assert listed(memory) == []
 
 
+def test_the_same_answer_to_a_regenerated_question_is_a_new_turn(memory):
+    def send(question):
+        chat = [said("hi"), said(question, role="assistant"), said("Yes.")]
+        return memory.add(chat, user_id="ana", mode="transcript", wait=True).stored
+
+    assert [send("Are you vegan?"), send("Are you allergic to nuts?"), send("Are you allergic to nuts?")] == [3, 2, 0]
+    assert texts(memory, "fact") == ["User is vegan.", "User is allergic to nuts."]
+
+
 def test_a_resent_transcript_is_stored_and_extracted_once(memory):
     chat = [said("I'm vegetarian."), said("Soup?", role="assistant"), said("yes"), said("Bread?", role="assistant")]
     chat += [said("yes"), said("I'm vegetarian, remember.")]

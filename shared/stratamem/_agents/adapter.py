@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from stratamem._agents.lenience import Lenience, logger
-from stratamem._agents.prompts import latest_words, readable, replies_in, with_context
+from stratamem._agents.prompts import latest_words, readable, replies_in, why_unreadable, with_context
 from stratamem._client.memory import Memory
 from stratamem._contract.errors import InvalidInputError, NotFoundError
 from stratamem._contract.fields import MAX_MESSAGES, MAX_QUERY_CHARS, parse
@@ -58,20 +58,28 @@ class Adapter:
 
     def after_llm_call(self, messages: Iterable[Any], reply: Any = None, *, user_id: str, session_id: str) -> None:
         """Store what is new in the conversation so far and the model's reply. System prompts are left out."""
-        parse(SessionRequest, {"user_id": user_id, "session_id": session_id})
-        if not self._captures:
-            return
-        read = [readable(message) for message in (*messages, *replies_in(reply))]
-        if None in read:
-            logger.info("%d items are no chat messages, or are too long, and are not stored", read.count(None))
-        # Without ids: frameworks reuse one when they edit a message, and that conflict would stop all later capture.
-        talk = [m.model_copy(update={"id": None}) for m in read if m and m.role not in ("system", "developer")]
-        if talk:
-            self._add(talk[-MAX_MESSAGES:], user_id, session_id, transcript=True)
+        self._capture([*messages, *replies_in(reply)], user_id, session_id)
 
     def session(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> "Conversation":
         """One conversation, for a loop that calls memory itself. `recall` and `capture` do not apply to it."""
         return Conversation(self, parse(SessionRequest, {"user_id": user_id, "session_id": session_id}))
+
+    def _capture(self, messages: Sequence[Any], user_id: str, session_id: str, opening_id: str | None = None) -> None:
+        """With `opening_id`, a lone exchange is known by that id, since its words may have been said before."""
+        parse(SessionRequest, {"user_id": user_id, "session_id": session_id})
+        if not self._captures:
+            return
+        read = list(map(readable, messages))
+        for raw, message in zip(messages, read, strict=True):
+            if message is None and (cause := why_unreadable(raw)):
+                logger.warning("A message is not stored: %s", cause)
+        talk = [m for m in read if m and m.role not in ("system", "developer")][-MAX_MESSAGES:]
+        lone = opening_id is not None and [place for place, m in enumerate(talk) if m.role == "user"] == [0]
+        # Never the framework's own ids: it reuses one for an edited message, and that conflict would stop all capture.
+        ids = [_id_of(opening_id, place, m.content) if lone else None for place, m in enumerate(talk)]
+        if talk:
+            talk = [message.model_copy(update={"id": own}) for message, own in zip(talk, ids, strict=True)]
+            self._add(talk, user_id, session_id, transcript=not lone)
 
     def _context(self, messages: Sequence[Any], user_id: str, also: Sequence[str] | None) -> tuple[int, str]:
         # Outside the lenient part, since a wrong id is the program's own mistake.
@@ -102,6 +110,11 @@ class Adapter:
             self._timeout,
         )
         return added is not None
+
+
+def _id_of(opening_id: str | None, place: int, text: str) -> str:
+    """The id is stored, so it holds no more of the text than its length."""
+    return f"{str(opening_id)[:64]}-{place}-{len(text)}"
 
 
 class Conversation:

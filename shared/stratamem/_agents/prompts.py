@@ -19,6 +19,16 @@ def readable(raw: object) -> Message | None:
     return None
 
 
+def why_unreadable(raw: object) -> str | None:
+    """None also for an item that has no role, and so was never meant as a message."""
+    has_role = isinstance(raw, str) or (raw.get("role") if isinstance(raw, Mapping) else getattr(raw, "role", None))
+    try:
+        parse(Message, raw)
+    except InvalidInputError as error:
+        return str(error) if has_role else None
+    return None
+
+
 def latest_words(messages: Sequence[Any]) -> tuple[int, str] | None:
     """The place and text of the user's last message. A tool's result is not one, whatever its role."""
     for place in reversed(range(len(messages))):

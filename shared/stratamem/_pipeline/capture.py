@@ -1,8 +1,10 @@
 """L0: stores the new messages of a request as turns, with their job, in one transaction."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from stratamem._contract.errors import ConflictError
 from stratamem._contract.requests import AddRequest
@@ -16,6 +18,9 @@ from stratamem._store.jobs import JobRecord
 from stratamem._store.records import Record, new_id
 from stratamem._store.sessions import Seen
 from stratamem._store.spaces import SpaceReader, SpaceWriter
+
+_ANSWER_CHARS = 80
+_ASKS = re.compile("[?？]")
 
 
 @dataclass(slots=True)
@@ -190,3 +195,12 @@ def _match_transcript(known: list[Seen], incoming: list[_Incoming]) -> None:
     sent = [next((own for own in item.fingerprints if own in had), item.fingerprints[0]) for item in incoming]
     for item, place in zip(incoming, align(stored, sent), strict=True):
         item.seen = None if place is None else known[place]
+    for before, item in pairwise(incoming):
+        if item.seen and item.seen.turn_id and not before.seen and _may_answer(item.screened, before.screened):
+            item.seen = None
+
+
+def _may_answer(reply: Screened, question: Screened) -> bool:
+    """The same "Yes." says something else after a question that is new."""
+    roles = question.message.role, reply.message.role
+    return roles == ("assistant", "user") and len(reply.text) <= _ANSWER_CHARS and bool(_ASKS.search(question.text))

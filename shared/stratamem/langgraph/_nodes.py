@@ -26,7 +26,11 @@ def capture_node(adapter: Adapter) -> Runnable[Any, dict[str, Any]]:
 
     def capture(state: Any, config: RunnableConfig) -> dict[str, Any]:
         session_id = str(_given("thread_id", config) or DEFAULT_SESSION)
-        adapter.after_llm_call(_messages(state), user_id=_user_id(config), session_id=session_id)
+        # With no checkpointer, each run's state holds only its own exchange.
+        ids = (
+            _field(message, "id") for message in _field(state, "messages") or () if _field(message, "type") == "human"
+        )
+        adapter._capture(_messages(state), _user_id(config), session_id, next(ids, None))
         return {}
 
     return RunnableLambda(capture)

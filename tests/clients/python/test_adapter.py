@@ -139,3 +139,11 @@ def test_the_programs_own_mistakes_are_raised(memory):
         Adapter(memory).before_llm_call([user("Hi.")], user_id="")
     with pytest.raises(InvalidInputError, match="user_id"):
         Adapter(memory).after_llm_call([user("Hi.")], user_id=None, session_id="s1")
+
+
+def test_a_message_that_is_too_long_to_store_is_named_in_the_log(memory, caplog):
+    talk = [user("x" * 1_000_001), {"type": "reasoning", "summary": []}, user("I ski.")]
+    Adapter(memory, **PATIENT).after_llm_call(talk, user_id="ana", session_id="s")
+    assert [turn.text for turn in memory.memories(user_id="ana", layer="turn")] == ["I ski."]
+    (warning,) = [record.message for record in caplog.records if record.name == "stratamem.agents"]
+    assert "at most 1000000 characters" in warning

@@ -24,14 +24,15 @@ class Context:
     user_id: str
 
 
-def agent(memory, **switches):
+def agent(memory, checkpoints=True, **switches):
     adapter = Adapter(memory, timeout=90, **switches)
     steps = [
         ("recall", recall_node(adapter)),
         ("model", lambda state: {"messages": [AIMessage("Noted.")]}),
         ("capture", capture_node(adapter)),
     ]
-    return StateGraph(State).add_sequence(steps).add_edge(START, "recall").compile(checkpointer=InMemorySaver())
+    graph = StateGraph(State).add_sequence(steps).add_edge(START, "recall")
+    return graph.compile(checkpointer=InMemorySaver() if checkpoints else None)
 
 
 def thread(name, **more):
@@ -48,6 +49,14 @@ def test_a_fact_from_one_thread_is_recalled_in_the_next(either):
     assert "allergic to sesame" in asyncio.run(graph.ainvoke(ask, thread("t2"), context=Context("ana")))["memory"]
     assert graph.invoke(ask, thread("t3", user_id="ben"))["memory"] == ""
     assert texts(either, "turn", session_id="t1") == ["I am allergic to sesame.", "Noted.", "Thanks.", "Noted."]
+
+
+@pytest.mark.parametrize("checkpoints", [True, False])
+def test_words_that_are_said_again_in_a_thread_are_stored_again(memory, checkpoints):
+    graph, lines = agent(memory, checkpoints), ["I live in Lyon.", "I moved to Porto.", "I live in Lyon."]
+    for line in lines:
+        graph.invoke({"messages": [line]}, thread("t1", user_id="ana"))
+    assert texts(memory, "turn") == [text for line in lines for text in (line, "Noted.")]
 
 
 def test_a_graph_runs_without_memory_but_not_without_a_user(memory, caplog):
