@@ -1,6 +1,7 @@
 """Pairs of statements that look like a change, though both may well hold. No judge retires one of these."""
 
 from stratamem._language.claims import Claim, Frame
+from stratamem._language.distinctions import are_distinct
 from stratamem._language.lexicon import KNOWN_PLACES, key
 from stratamem._language.outline import WORDS, Outline, outline
 
@@ -11,7 +12,7 @@ def coexist(later: Claim, earlier: Claim) -> bool:
         return False
     if _is_a_district(a, b) or _differ_in_respect(a, b) or _befell_some(later.text, a, b) or _stays_put(a, b):
         return True
-    if _names_only_some(a, b):
+    if _names_only_some(a, b) or are_distinct(later, earlier):
         return True
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
     return not new.ended and not new.is_denial and _share_only_a_class(new, old)

@@ -14,7 +14,8 @@ def exchanges(new: Outline, old: Outline) -> bool:
         return True
     if not _comparable(new, old) or new.is_denial or new.ended:
         return False
-    return any(form(new, old) for form in (_another_sort, _same_setting, _new_count, _new_attribute, _new_holder))
+    forms = _another_sort, _same_setting, _new_count, _new_attribute, _new_holder, _new_arrangement
+    return any(form(new, old) for form in forms)
 
 
 def settles(new: Outline, old: Outline) -> bool:
@@ -56,6 +57,20 @@ def _same_setting(new: Outline, old: Outline) -> bool:
     setting = new.scope - WORDS["instead"]
     is_plainly_so = (bool(setting) and new.verb not in WORDS["carrying"]) or not WORDS["instead"].isdisjoint(new.words)
     return is_plainly_so and setting == old.scope and bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def _new_arrangement(new: Outline, old: Outline) -> bool:
+    """ "Reports to Luis now" after "reports to Dana"."""
+    ours, theirs = new.frame, old.frame
+    if (
+        new.news < _NOW
+        or ours.slot != theirs.slot
+        or new.verb not in WORDS["arranged_once"]
+        or ours.values
+        or theirs.values
+    ):
+        return False
+    return all(0 < len(each.detail) < 3 for each in (ours, theirs)) and set(ours.detail).isdisjoint(theirs.detail)
 
 
 def _new_count(new: Outline, old: Outline) -> bool:

@@ -119,7 +119,7 @@ def _recounts(new: Outline, old: Outline) -> bool:
         return False
     counted = set().union(*new.amounts.values(), *old.amounts.values())
     ours, theirs = (set(one.core) - counted - WORDS["switching"] for one in (new, old))
-    shared = (ours & theirs) - WORDS["units"]
+    shared = (ours & theirs) - WORDS["units"] - {"每"}
     ours, theirs = ours - theirs - WORDS["units"], theirs - ours - WORDS["units"]
     units = [WORDS["units"] & set(one.words) for one in (new, old)]
     if new.news >= _NOW and kinds == ["number"] and len(new.words) > 2 and _but(new, counted) == _but(old, counted):

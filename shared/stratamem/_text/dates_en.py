@@ -71,7 +71,7 @@ _OPENS_DAYS = re.compile(rf"{_THROUGH}(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)})\b",
 _CLOSES_DAYS = re.compile(rf"\b(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)}){_THROUGH}$", re.I)
 _OF_ANY_MONTH = re.compile(r" (?:of|in) (?:the|each|every|a) (?:month|quarter)\b", re.I)
 _RESCHEDULING = re.compile(r"\b(?:mov|chang|switch|push|shift|reschedul|postpon|bump|brought)", re.I)
-_HABIT = re.compile(r"\b(?:every|each|per|any)(?: other)? $", re.I)
+_HABIT = re.compile(r"\b(?:(?:every|each|per|any)(?: other)?|(?:weeks|sprints) (?:start|begin|end)(?: on)?) $", re.I)
 
 
 def _before(match: re.Match[str], length: int = 24) -> str:

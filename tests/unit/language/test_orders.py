@@ -36,6 +36,8 @@ def test_a_rule_for_the_agent_is_a_constraint(ledger, text, wish):
         "Don't delete this unless I say so",
         "Don't mention the price",
         "Write a tagline. Don't mention rivals.",
+        "The essay must not be long.",
+        "lets go with the red one",
         "no rush please",
         "No problem",
         "Add a comma after each word",
@@ -69,7 +71,9 @@ def test_an_order_and_its_reason_are_kept_apart(ledger, text, facts):
     assert ledger.say(text).active == facts
 
 
-@pytest.mark.parametrize("text", ["不要给我发短信", "代码注释统一用中文"])
+@pytest.mark.parametrize(
+    "text", ["不要给我发短信", "代码注释统一用中文", "永远不要删生产库", "未经我允许不要发邮件", "合并之前先跟我确认"]
+)
 def test_a_chinese_rule_is_a_constraint(ledger, text):
     (fact,) = ledger.say(text).facts
     assert (fact.claim.text[:6], fact.claim.section) == ("用户希望助手", "constraints")
@@ -80,9 +84,25 @@ def test_a_chinese_rule_is_a_constraint(ledger, text):
     [
         ("no sales calls please", "User does not want sales calls."),
         ("call me bea, nobody says beatriz", "User wants to be called bea."),
+        ("We keep a kosher home.", "User keeps a kosher home."),
+        ("Patient records must never leave Canada.", "Patient records must never leave Canada."),
+        ("All invoices should go to ap@example.com", "All invoices should go to ap@example.com."),
         ("my gp told me to avoid grapefruit", "User's gp told them to avoid grapefruit."),
     ],
 )
-def test_a_refusal_a_name_and_a_doctors_order_are_in_the_persona(ledger, text, fact):
+def test_a_refusal_a_name_a_policy_and_a_doctors_order_are_in_the_persona(ledger, text, fact):
     (known,) = ledger.say(text).facts
     assert (known.claim.text, bool(known.claim.section)) == (fact, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("糖尿病患者要少吃糖", []),
+        ("我真是个人才", []),
+        ("虾我一吃就起疹子", ["用户吃虾会起疹子。"]),
+        ("坐高铁我喜欢靠窗", ["用户坐高铁喜欢靠窗。"]),
+    ],
+)
+def test_chinese_limits_and_tastes_are_told_from_remarks(ledger, text, facts):
+    assert ledger.say(text).active == facts

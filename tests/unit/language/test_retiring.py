@@ -136,6 +136,14 @@ def test_a_rival_in_the_same_respect_still_retires(ledger, old, new):
         ("i live in austin", "we moved to monthly billing"),
         ("We use Ruby for the backend", "We moved the frontend to TypeScript"),
         ("I'm on a meal plan", "We upgraded to the Pro plan"),
+        ("My billing address is 4 Elm Road", "My shipping address changed to 9 Oak Lane"),
+        ("Our production cluster runs Redis 6", "Our staging cluster runs Redis 7 now"),
+        ("My eldest son is learning chess", "My youngest son stopped learning chess"),
+        ("Our budget is $9,000", "Our travel budget is now $800"),
+        ("my desktop runs windows", "our servers run debian now"),
+        ("收货地址是杭州市文三路10号", "发票地址改成杭州市天目山路25号"),
+        ("我在医院上班", "我周末在书店兼职"),
+        ("我装修的预算是十万", "我买车的预算是八万"),
         ("I love prawns", "I no longer eat fish"),
     ],
 )
@@ -154,9 +162,14 @@ def test_a_move_for_a_reason_of_life_is_to_a_place(ledger, reason):
         ("we're on the starter plan", "We upgraded to Business"),
         ("Our warehouse is in Lyon", "Our warehouse moved to Porto"),
         ("I pay by cheque", "I pay by direct debit now"),
+        ("i report to ines", "i report to omar now"),
+        ("My surname is Berg", "I changed my surname to Okafor"),
+        ("call me jo", "call me joanna from now on"),
+        ("我们用的是标准版", "我们升级到企业版了"),
+        ("我怀孕了", "我上周生了个儿子"),
         ("I love trout", "I no longer eat fish"),
         ("I love brisket", "I don't eat red meat anymore"),
     ],
 )
-def test_a_plan_a_place_a_way_to_pay_and_a_food_give_way(ledger, old, new):
+def test_a_plain_change_retires_the_earlier_fact(ledger, old, new):
     assert [fact.valid_to is None for fact in ledger.say(old, "2025-01-05").say(new).facts] == [False, True]

@@ -13,7 +13,7 @@ from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.chinese.temporary import is_temporary, periods_in, undated
 from stratamem._language.chinese.words import DATE, MEASURE, WORDS, any_of, keys, listed
 from stratamem._language.claims import Exclusive, Frame, Mode
-from stratamem._language.lexicon import GROUPS, SLOTS
+from stratamem._language.lexicon import GROUPS, JOB_SLOTS, SLOTS
 from stratamem._language.reading import Reading, unread
 from stratamem._text.dates import Period
 
@@ -23,6 +23,7 @@ _TRAILING_HELPERS = re.compile(f"(?:{any_of(WORDS['adverbs'], WORDS['negations']
 _DATE = re.compile(DATE)
 _DENIAL = re.compile("不(?!耐受)|没")
 _PARTIAL = re.compile(any_of(WORDS["partial"]))
+_TASTE_IN = re.compile(".{2,6}?(?:[更最]?喜欢|习惯|只[穿吃喝住用]).{2}")
 _REACTION = re.compile(f"[吃喝碰].{{1,12}}(?:{any_of(WORDS['symptoms'])})")
 # A date beside one of these says when it was noticed, not how long it holds.
 _NOT_BY_THE_DAY = ("allergy", "name", "age", "origin", "marital", "condition", "language", "decision")
@@ -69,7 +70,7 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     shown = f"{name}的{as_written(clause.being, text)}" if clause.being else name
     bound = not {"不能", "不可以", "从不", "不能再"}.isdisjoint(clause.helpers) or clause.rest.startswith("必须")
     bound |= not frame.negated and bool(_REACTION.search(head))
-    liked = clause.attribute.startswith("最")
+    liked = clause.attribute.startswith("最") or (mode == "state" and bool(_TASTE_IN.match(clause.rest)))
     objects = tuple(as_written(item, text) for item in items)
     return Reading(
         frame,
@@ -174,9 +175,14 @@ def _frame(clause: Clause, predicate: Predicate, items: list[str], tail: str, na
         detail=keys(_DATE.sub("", f"{' '.join(times)} {predicate.after} {'' if is_list else tail}")),
         negated=clause.is_denied != (predicate.sense in ("ends", "against")),
         exclusive=_exclusive(clause, predicate),
-        additive=clause.has("addition", "not_only") and not clause.is_denied,
+        additive=not clause.is_denied and (clause.has("addition", "not_only") or _is_a_part(clause, predicate)),
         limited=bool(times),
     )
+
+
+def _is_a_part(clause: Clause, predicate: Predicate) -> bool:
+    """Of one's work: a job on the side, or what the job mainly is."""
+    return predicate.slot in JOB_SLOTS and ("兼职" in clause.rest or clause.helpers == ("主要",))
 
 
 def _implied(frame: Frame, predicate: Predicate) -> Frame | None:

@@ -12,12 +12,15 @@ _STANDING = re.compile(
 _MANNER = re.compile(
     f"{_POLITE}{{0,3}}(?=(?:给我的|代码)?(?:{any_of(WORDS['replies'])}|跟我说话|和我说话)(?:我|问题)?(?:的时候|时|里|中)?(?:请|都|一律|尽量|要|不要|别|不用|统一)"
     f"|.{{2,10}}(?:的时候|时)(?:请|记得|要|只|都|不要|别)(?!我).{{0,4}}{_CONDUCT}"
-    "|(?:不要|别)再?给我(?:打电话|发短信|发邮件)了?$"
+    "|(?:[^我你]{2,6}[以之][后前])?(?:不要|别)再?给我(?:打电话|发(?:短信|邮件|提醒|通知|广告|推送))了?$"
+    "|(?:未经|没有?经过)我的?(?:同意|允许|确认)(?:不要|不许|不准|不得|不能|别)"
+    "|[^我你这那]{2,8}?之?前(?:一定|都)?要?先(?:[跟和向]我确认|问我|问过我)|(?:缩进|命名|注释)(?:都|一律|统一)?用"
     f"|(?:不要|别)[用加说带].{{0,4}}(?:{any_of(WORDS['styles'])})|(?:不要|别)(?:再|总是|老是|老|每次都?).{{0,4}}{_CONDUCT})"
 )
 _CALL_ME = re.compile(
     f"(?:{_POLITE}|以后|今后|大家|直接|改|也|我觉得|朋友们?){{0,4}}(?:叫|称呼|喊)我为?(?P<name>[^了去来]{{1,12}}?)(?:就好|就行|就可以|好|即可)?了?"
 )
+_NOT_CALLED = re.compile("请?(?:不要|别)再?(?:叫|称呼|喊)我([^去来做干再起等]{1,4}?)了?")
 _ASKS = re.compile("什么|怎么|哪|为啥|是不是|会不会")
 _ADDRESSED = re.compile(f"回|答|你|请|我|别|不要|一律|都用|统一|{any_of(WORDS['replies'])}")
 _CHOICE = re.compile(
@@ -40,6 +43,8 @@ def instruction(text: str) -> str | None:
         return None
     if match := _CALL_ME.fullmatch(text):
         return f"希望被称为{match['name'].strip()}"
+    if match := _NOT_CALLED.fullmatch(text):
+        return f"不希望被称为{match[1]}"
     match = _STANDING.match(text) or _MANNER.match(text)
     if not match:
         return None
@@ -58,5 +63,10 @@ def instruction(text: str) -> str | None:
     order = re.sub("(?<=回答|回复|示例|注释|解释)请|就行$|就好$|即可$", "", order)
     if called := _CALL_ME.fullmatch(order):
         return f"希望被称为{called['name']}"
-    order = re.sub("^别", "不要", order.removeprefix("给我的")).removesuffix("我").replace("我", "自己")
+    order = (
+        re.sub("^别", "不要", order.removeprefix("给我的"))
+        .replace("后别", "后不要")
+        .removesuffix("我")
+        .replace("我", "自己")
+    )
     return f"希望助手{'始终' if order.startswith(('用', '使用', '说', '保持')) else ''}{order}"

@@ -32,6 +32,7 @@ _CONDITIONAL = re.compile(f"我?(?:{any_of(WORDS['conditionals'])})|.*的话$")
 _ELABORATION = re.compile(f"{any_of(WORDS['elaborations'] - {'《'})}|如?《.*》等?$")
 _UNNAMED = re.compile(f"一{MEASURE}")
 _HOW_LONG = re.compile("(?:已经|快|都|有|[住做干学用养]了){0,3}[0-9一二两三四五六七八九十几半]{1,3}个?[年月周]多?了")
+_FOR_A_DAY = re.compile("于[0-9]{4}-[0-9]{2}-[0-9]{2}.{0,3}要")
 _SOMEONE = re.compile(f"[他她它]|{any_of(BEINGS)}")
 _BEING = re.compile(f"(?:{any_of(BEINGS)})$")
 _ROLE_PLAY = re.compile("(?:现在(?:开始|起)?，?你|你现在)(?:就?是|当)(?:我的|一[个名位])|你(?:来|就)?(?:当|演)我的")
@@ -114,6 +115,14 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
         was_unnamed = thread.last.slot.startswith("do:") and "的" in text
         _extend(thread, joint + text, end)
         thread.last = None if was_unnamed else thread.last
+        return
+    if (
+        thread.last
+        and not clause.has_subject
+        and "不能" in clause.helpers
+        and _FOR_A_DAY.search(thread.drafts[-1].text)
+    ):
+        _extend(thread, joint + text, end)
         return
     whole = _with_subject(thread, text, clause)
     if whole is None:

@@ -17,6 +17,13 @@ _TOPIC_FIRST = re.compile(
 _POINTED = re.compile(f"^(?:至于|对于?|像|之前的?|以前的?|原来的?)?(?:那{MEASURE}(?<!种)(?=.))?")
 _AS_ONE = re.compile("(?:作为|身为)(.{1,14})")
 _CAUSES = re.compile(f"吃?([^我这那它]{{1,8}}?)会?(?:让|使|害)我((?:{any_of(WORDS['symptoms'])}).{{0,4}})")
+_REACTS = re.compile(
+    f"(?P<thing>[^我这那它]{{1,6}})我一(?P<verb>[吃喝碰])就会?(?P<symptom>{any_of(WORDS['symptoms'])})"
+)
+_NEW_NUMBER = re.compile("新号码?是(1[0-9]{10})")
+_TOPIC_THEN_HABIT = re.compile(
+    "(?P<topic>[^我你他她它这那]{2,6})(?P<speaker>我们?)(?P<habit>(?:一般|通常|都|比较|更|最)?(?:喜欢|习惯|统一|只[穿吃喝住用]).{2,12})"
+)
 _THEN_A_QUESTION = re.compile(
     "我(?:对[^不是]{1,8}过敏|有.{1,5}[病压]|是.{1,6}者|怀孕了)(?=能|可以|该|应该|有什么|有啥|怎么)"
 )
@@ -68,13 +75,28 @@ def in_plain_order(text: str) -> str:
         return match[0]
     if match := _CAUSES.fullmatch(text):
         return f"我对{match[1]}{match[2]}" if match[2].startswith("过敏") else f"我吃{match[1]}会{match[2]}"
+    if match := _REACTS.fullmatch(text):
+        return f"我{match['verb']}{match['thing']}会{match['symptom']}"
+    if match := _NEW_NUMBER.fullmatch(text):
+        return f"我的新手机号是{match[1]}"
     if (match := _FELT.match(text)) and not parse(match["head"]).rest:
         return f"{match['head']}{text[match.end() :]}"
     if (match := _SUSPECTED.match(text)) and read_predicate(
         parse(own := f"我{text[match.end() :]}")
     ).slot in _SUSPECTABLE:
         return own if parse(own).has("doubt") or own[1] == "的" else f"我好像{own[1:]}"
-    return _topic_last(text) or text
+    return _topic_last(text) or _speaker_first(text) or text
+
+
+def _speaker_first(text: str) -> str | None:
+    """出差我习惯住民宿 and 包管理我们统一用pnpm."""
+    match = _TOPIC_THEN_HABIT.fullmatch(text)
+    if not match or not parse(match["topic"]).rest or not has_substance(match["topic"]) or _KIN.match(text):
+        return None
+    is_a_clause = re.search(
+        f"[让使叫令给把被是和跟对]$|{any_of(WORDS['discourse'], WORDS['conditionals'])}", match["topic"]
+    )
+    return None if is_a_clause else f"{match['speaker']}{match['topic']}{match['habit']}"
 
 
 def with_owner(text: str) -> str | None:

@@ -14,6 +14,7 @@ _NOT_DISCOURSE = re.compile(
 )
 _TASK = re.compile(any_of(WORDS["task"]))
 TROUBLE = re.compile(any_of(WORDS["troubles"]))
+_EXCLAIMS = re.compile("真的?是|是真的|简直")
 _AMOUNT = re.compile("[0-9一二两三四五六七八九十][万千百块元]")
 _SKILL = re.compile("会(?:[弹拉吹打踢跳唱画开骑]|游泳|滑|一点|一些)")
 _ASIDE = re.compile(
@@ -36,6 +37,8 @@ def is_worth_keeping(clause: Clause, predicate: Predicate) -> bool:
         return True
     if predicate.slot in SLOTS:
         return _fills_slot(clause, predicate)
+    if not clause.being and _EXCLAIMS.match("".join(clause.helpers) + rest):
+        return False
     if clause.being:
         return has_substance(rest) and not re.match("说|觉得|认为|问|让|告诉|建议|需要|应该|可以|们", rest)
     if TROUBLE.search(rest) and len(rest) < 14 and (clause.has("lately") or clause.is_habit or rest.endswith("向")):

@@ -12,6 +12,7 @@ from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACE
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
+_SPANS = frozenset(("while", "long", "minute", "day", "week", "month", "year", "few", "mess"))
 _RECORDS = ("record", "pb", "pr", "best")
 _GREETINGS = frozenset(("hi", "hey", "hello", "morning", "afternoon", "evening"))
 _AFTER_A_NAME: tuple[list[str], ...] = ([], ["here"], ["again"], ["speaking"])
@@ -23,6 +24,8 @@ def with_subject(tokens: list[Token], before: Clause | None) -> list[Token]:
     if lows(tokens[:2]) in _AS_ONE and describes(tokens[1:]) and not has_lead(tokens):
         return [*supplied("I am", tokens[0]), *tokens[1:]]
     words = lows(tokens)
+    if words[:3] == ["neither", "of", "us"] and len(words) > 3 and words[3].removesuffix("s") in w.VERBS:
+        return [*supplied(f"we do not {words[3].removesuffix('s')}", tokens[0]), *tokens[4:]]
     if words[0] in w.CALLED_BY_ROLE and (clause := parse(tokens)) and clause.verb is not tokens[0]:
         return [*supplied("my", tokens[0]), *unopened(tokens)]
     if key(words[0]) == key("favorite") and "is" in words[2:6] and words[-1] != "is" and before is None:
@@ -231,6 +234,11 @@ def _is_under_way(tokens: list[Token], words: list[str]) -> bool:
     return dated or key(words[0]) in w.LIFE_IN_PROGRESS or words[:2] in (["making", "my"], ["building", "my"])
 
 
+def _lasts(tokens: list[Token]) -> bool:
+    """ "Been a member since 2009", but not "been a while since May"."""
+    return any(token.period for token in tokens) and "since" in lows(tokens[3:5]) and tokens[2].low not in _SPANS
+
+
 def _dropped_subject(tokens: list[Token]) -> str:
     if subject := _subject_of_news(tokens):
         return subject
@@ -239,7 +247,7 @@ def _dropped_subject(tokens: list[Token]) -> str:
         return ""
     first, second = words[:2]
     if first == "been":
-        return "" if second in ("a", "an", "ages", "too") else "I have"  # "been a long week"
+        return "" if second in ("a", "an", "ages", "too") and not _lasts(tokens) else "I have"  # "been a long week"
     if first == "never" and w.is_past(second) and second in ("took", "learned", "learnt", "studied", "tried", "owned"):
         return "I" if len(words) > 2 and w.POINTERS.isdisjoint(words) else ""
     if words[:2] == ["have", "not"] or words[:2] == ["never", "been"]:

@@ -76,7 +76,7 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
 
 def _having(tokens: list[Token]) -> list[Token]:
     """ "Ana is my sister" as "I have a sister named Ana", and "Porto is my home" as "I live in Porto"."""
-    if turned := _turned_round(tokens) or _taken_off(tokens):
+    if turned := _turned_round(tokens) or _taken_off(tokens) or _changed_own(tokens):
         return turned
     if len(tokens) < 7 and lows(tokens[1:4]) == ["is", "my", "home"] and tokens[0].is_capitalised:
         return [*supplied("I live in", tokens[0]), tokens[0], *tokens[4:]]
@@ -103,6 +103,16 @@ def _turned_round(tokens: list[Token]) -> list[Token]:
     is_news = bool(now) or role[1].low == "new"
     is_single = key(role[-1].low) in GROUPS["attributes"] or _FAVOURITE in keys(role[:3])
     return [*role, tokens[verb], *now, *tokens[:verb]] if is_news and is_single else []
+
+
+def _changed_own(tokens: list[Token]) -> list[Token]:
+    """ "I changed my surname to Reed" as "My surname changed to Reed"."""
+    words = lows(tokens[:7])
+    if words[:2] != ["i", "changed"] or words[2:3] not in (["my"], ["their"]) or "to" not in words[4:]:
+        return []
+    turn = words.index("to")
+    owned = [*supplied("my", tokens[2]), *tokens[3:turn]]
+    return [*owned, tokens[1], *tokens[turn:]] if key(words[turn - 1]) in GROUPS["attributes"] else []
 
 
 def _taken_off(tokens: list[Token]) -> list[Token]:

@@ -6,30 +6,46 @@ from stratamem._language.english import words as w
 from stratamem._language.english.clauses import parse
 from stratamem._language.english.ellipsis import describes
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
-from stratamem._language.lexicon import key
+from stratamem._language.lexicon import GROUPS, key
 
 _ASKED_ABOUT = frozenset(("i", "we", "you", "it", "this", "that", "these", "those", "there"))
 _NOT_AFTER_I = frozenset(("is", "does", "should", "shouldnt", "shouldn't"))
-_UNANNOUNCED = (["are", "these"], ["are", "those"], ["are", "there"], ["is", "there"])
+_UNANNOUNCED = (["are", "these"], ["are", "those"], ["are", "there"], ["is", "there"], ["why", "is"], ["what", "is"])
+_LIMITS = (["allergic"], ["diabetic"], ["coeliac"], ["celiac"], ["pregnant"])
 _MAX_TOKENS = 40
 
 
 def mended(tokens: list[Token]) -> list[Token]:
-    return _with_question_mark(_with_we_are(_with_aside_told(tokens))) if 1 < len(tokens) < _MAX_TOKENS else tokens
+    if not 1 < len(tokens) < _MAX_TOKENS:
+        return tokens
+    return _with_question_mark(_with_we_are(_with_relatives_is(_with_i_am(tokens))))
 
 
-def _with_aside_told(tokens: list[Token]) -> list[Token]:
-    """ "Vegan btw" as "I am vegan btw"."""
-    said = [token for token in tokens[:7] if token.is_word]
-    if 1 < len(said) < 6 and said[-1].low in ("btw", "fyi") and describes(unopened(said[:-1])):
+def _with_i_am(tokens: list[Token]) -> list[Token]:
+    """ "Vegan btw" and "lactose intolerant, need a dessert". In "vegan, please" it is the dish that is."""
+    said = [*takewhile(lambda token: token.is_word and token.low not in ("btw", "fyi", "so"), tokens[:5])]
+    after = [token.low for token in tokens[len(said) : len(said) + 3] if token.is_word]
+    goes_on = after[:1] in (["btw"], ["fyi"]) or (after[:1] == ["so"] and len(after) > 1)
+    goes_on |= lows(tokens[len(said) : len(said) + 1]) == [","] and after[:1] in (["need"], ["looking"], ["i"])
+    if said and goes_on and said[0].is_content and describes(unopened(said)):
         return [*supplied("I am", tokens[0]), *unopened(tokens)]
     return tokens
+
+
+def _with_relatives_is(tokens: list[Token]) -> list[Token]:
+    """ "sons allergic to eggs", "my wifes vegan" """
+    at = int(tokens[0].low == "my")
+    who, rest = tokens[at], tokens[at + 1 :]
+    if not who.low.endswith("s") or key(who.low[:-1]) not in GROUPS["family"] or lows(rest[:1]) not in _LIMITS:
+        return tokens
+    one = who._replace(text=who.low[:-1], low=who.low[:-1], gap=True)
+    return [*supplied("my", tokens[0]), one, *supplied("is", who), *rest]
 
 
 def _with_we_are(tokens: list[Token]) -> list[Token]:
     """ "were a charity" """
     first, second = tokens[:2]
-    states = second.low in ("a", "an", "on", "in", "at", "not", "based", "stuck") or w.is_gerund(second.low)
+    states = second.low in ("a", "an", "on", "in", "at", "not", "both", "based", "stuck") or w.is_gerund(second.low)
     if first.low != "were" or not states or "?" in lows(tokens):
         return tokens
     return [first._replace(text="we", low="we"), first._replace(text="are", low="are", gap=True), *tokens[1:]]
@@ -42,13 +58,19 @@ def _with_question_mark(tokens: list[Token]) -> list[Token]:
         return tokens
     for index in range(3, len(words) - 2):
         announced = words[index - 1] == ","
-        if _asks(words[index:]) if announced else words[index : index + 2] in _UNANNOUNCED:
+        breaks_in = words[index : index + 2] in _UNANNOUNCED and _ends_a_phrase(tokens[index - 1])
+        if _asks(words[index:]) if announced else breaks_in:
             clause = parse([*takewhile(lambda token: token.is_word, _from_subject(tokens[:index]))])
             if clause and clause.by_speaker and key(clause.verb.low) not in w.HEDGES | w.DISCOURSE:
                 comma = [] if announced else supplied(",", tokens[index])
                 mark = Token("?", "?", tokens[-1].end, tokens[-1].end, gap=False)
                 return [*tokens[:index], *comma, *tokens[index:], mark]
     return tokens
+
+
+def _ends_a_phrase(token: Token) -> bool:
+    """Unlike the "do" of "I do what is needed"."""
+    return token.is_content and key(token.low) not in w.VERB_KEYS | w.DISCOURSE
 
 
 def _from_subject(tokens: list[Token]) -> list[Token]:

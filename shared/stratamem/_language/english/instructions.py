@@ -44,6 +44,8 @@ def instruction(tokens: list[Token], *, among_people: bool, needed: bool = False
     if tokens[0].low not in _MAY_ORDER:
         return []
     words = lows(tokens)
+    if words[:6] == ["i", "would", "rather", "you", "did", "not"] and not among_people:
+        return instruction([*supplied("do not ever", tokens[0]), *tokens[6:]], among_people=False)
     start, condition = 0, []
     # In "tell me how to avoid this in future", it is the avoiding that lasts.
     standing = w.STANDING.occurs(words[: words.index("how")] if "how" in words else words)
@@ -60,7 +62,7 @@ def instruction(tokens: list[Token], *, among_people: bool, needed: bool = False
         return revised
     if order[:3] in (["just", "call", "me"], ["address", "me", "as"]):
         start, order = start + 1, ["call", "me", *order[3:]]
-    naming = order[: order.index(",")] if "," in order[3:5] else order
+    naming = order[: next((at for at in (3, 4) if order[at : at + 1] == [","] or w.STANDING.match(order, at)), None)]
     if order[:2] == ["call", "me"] and 2 < len(naming) < 6 and order[2] not in w.FUNCTION_WORDS | w.VAGUE:
         named = [token for token in tokens[start + 2 : start + min(4, len(naming))] if token.is_content]
         return [*supplied("I want to be called", tokens[0]), *named] if named else []
@@ -105,6 +107,8 @@ def _names_a_kind(tokens: list[Token]) -> bool:
 def _revision(tokens: list[Token], *, among_people: bool) -> list[Token]:
     """An instruction that is taken back: "don't call me Bob", "you can use emoji again", "no more tables"."""
     words = lows(tokens)
+    if words[:5] == ["do", "not", "ever", "call", "me"] and len(words) > 5 and words[5][0] in '"“':
+        return [*supplied("I do not want to be called", tokens[0]), tokens[5]]
     if words[:4] == ["do", "not", "call", "me"] or words[:3] == ["stop", "calling", "me"]:
         named = tokens[words.index("me") + 1 :][:1]
         return [*supplied("I do not want to be called", tokens[0]), *named] if named and named[0].is_capitalised else []

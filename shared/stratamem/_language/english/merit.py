@@ -56,7 +56,7 @@ def _is_vital(clause: Clause) -> bool:
     if key(clause.verb.low) in ("have", "get") and "new" in lows(clause.rest[:3]) and definite_words(clause.rest):
         return True
     runs_on = lows(clause.rest[:1]) == ["on"] and not TOOLS.isdisjoint(keys(clause.rest[1:2]))
-    if clause.by_speaker and (runs_on or clause.helpers == ["can", "only"]):
+    if clause.by_speaker and (runs_on or set(clause.helpers) == {"can", "only"}):
         return True
     name = fill(find_predicate(clause), clause).slot if clause.by_speaker else ""
     slot = SLOTS.get(name)

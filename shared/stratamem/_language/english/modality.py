@@ -79,19 +79,29 @@ def is_prescribed(clause: Clause) -> bool:
     return is_told and limits and not w.CARERS.isdisjoint(lows(clause.subject))
 
 
+def _can_bind(clause: Clause) -> bool:
+    """ "My keys must be in the car" only guesses."""
+    return clause.by_speaker or clause.verb.low not in ("be", "have") or clause.subject[0].low == "all"
+
+
 def kind_of(clause: Clause, mode: Mode) -> FactKind | None:
     """The kind that a sentence's modality or its words of taste give it."""
     helpers, verb, rest = set(clause.helpers), key(clause.verb.low), lows(clause.rest)
     core = {*lows(clause.subject), *helpers, clause.verb.low, *rest[:8]}
     by_a_doctor = not w.CARERS.isdisjoint(core)
-    if is_prescribed(clause):
+    keeps_a_diet = verb in ("keep", "put") and not GROUPS["diets"].isdisjoint(map(key, rest[:5]))
+    if is_prescribed(clause) or (keeps_a_diet and (clause.by_speaker or by_a_doctor) and not clause.negated):
         return "constraint"
     diagnosed = by_a_doctor and not GROUPS["conditions"].isdisjoint(map(key, rest))
     if mode == "event":
-        return "constraint" if diagnosed or (by_a_doctor and "allergic" in rest) else None
-    barred = (clause.negated and not helpers.isdisjoint(("can", "will", "would"))) or clause.helpers == ["can", "only"]
+        forbidden = "must" in helpers and clause.negated and not clause.past
+        return "constraint" if forbidden or diagnosed or (by_a_doctor and "allergic" in rest) else None
+    barred = (clause.negated and not helpers.isdisjoint(("can", "will", "would"))) or helpers == {"can", "only"}
     barred |= clause.negated and rest[:1] == ["allowed"]
-    if clause.by_speaker and ("must" in helpers or barred) and verb not in w.DISCOURSE | w.HEDGES | {"wait", "stand"}:
+    bound = (
+        "must" in helpers or ("should" in helpers and clause.subject[0].low == "all") or (barred and clause.by_speaker)
+    )
+    if bound and _can_bind(clause) and verb not in w.DISCOURSE | w.HEDGES | {"wait", "stand"}:
         return "constraint"
     if diagnosed or "allergic" in rest or not w.LIMIT.isdisjoint(core) or is_reaction(clause):
         return "constraint"

@@ -30,7 +30,7 @@ from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
 from stratamem._language.english.showing import as_done, as_recommended, as_shown, unpointed
 from stratamem._language.english.slots import fill
-from stratamem._language.english.surroundings import is_about_own_world
+from stratamem._language.english.surroundings import is_a_policy, is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.topics import Topic, among, noun_phrases
@@ -123,6 +123,8 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
         said = said[1:]
     if not talk.among_people and not talk.heard and (named := introduced(said, part.joint)):
         return named
+    if lows(said[-1:]) == ["one"] and decision(said):
+        return []  # "let's go with the blue one"
     if decided := decision(said):
         return decided
     if before and _is_an_order(said, part.joint) and not talk.among_people:
@@ -157,6 +159,7 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
     if not (
         is_worth_keeping(clause, asked_to_remember=part.remember, opens_chat=opens_chat)
         or (at_home and (tells_of_change(clause, in_chat=True) or is_about_own_world(clause, asking=talk.asking)))
+        or (at_home and not (talk.among_people or talk.asking) and is_a_policy(clause))
         or (talk.among_people and overrules(said, clause))
     ):
         return []

@@ -63,6 +63,15 @@ def is_about_own_world(clause: Clause, *, asking: bool) -> bool:
     )
 
 
+def is_a_policy(clause: Clause) -> bool:
+    """ "Customer data must not leave the EU". "The essay must not be long" is about one essay."""
+    subject = lows(clause.subject)
+    is_general = subject[0] in ("all", "our") or (clause.subject[0].is_content and len(subject) > 1)
+    binds = "must" in clause.helpers and (subject[0] in ("all", "our") or len(clause.helpers) > 1)
+    binds |= subject[0] == "all" and "should" in clause.helpers and not w.WRITINGS.isdisjoint(subject)
+    return is_general and binds and len(subject) < _MAX_SUBJECT and w.TASK.isdisjoint((*subject, *lows(clause.rest)))
+
+
 def _is_personal(clause: Clause, *, asking: bool) -> bool:
     """ "Mia is allergic to eggs". Any first word has a capital, and "Hummus is vegan" is about nobody."""
     name, slot = clause.subject[0].low, fill(find_predicate(clause), clause).slot

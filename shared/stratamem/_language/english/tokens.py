@@ -12,6 +12,7 @@ from stratamem._text.dates import Period, find_periods
 
 _TOKEN = re.compile(
     r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof)\.(?= [A-Z])|\b(?:mrs?|dr|prof)\.(?= \w)|(?<=[rsf]\. )[A-HJ-Z]\.(?= [A-Z][a-z])|"
+    r"\b[A-HJ-Z]\.(?= [A-Z]\. )|(?<=\b[A-Z]\. )[A-Z]\.(?= [A-Z][a-z])|"
     r'"[^"]{1,80}"|“[^“”]{1,80}”|`[^`]{1,80}`|[$€£#@+]?\w+(?:(?:[-./@_\'’&+]|://|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|\S'
 )
 _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )")

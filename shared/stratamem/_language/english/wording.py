@@ -35,6 +35,9 @@ def third_person(tokens: list[Token], name: str) -> str:
             texts[index] = "their"
         elif low in _LATER_MENTION and not (low == "mine" and before in w.DETERMINERS):
             paired = before == "and" and low == "i" and index < 6 and tokens[0].low != "i"
+            paired = paired and parse(tokens[: index - 1]) is None
+            # After "User's husband", "they" would be read as him, or as both.
+            mentioned &= not (low == "i" and not paired and _is_first_i_after_another(tokens, index))
             if paired or not mentioned:
                 texts[index] = _FIRST_MENTION.get(low, "{}").replace("{}", name)
             else:
@@ -51,7 +54,7 @@ def third_person(tokens: list[Token], name: str) -> str:
                 and tokens[index + 1].low in _DONE_BY_THE_ASSISTANT
             ):
                 texts[index + 1] = w.third_person(tokens[index + 1].low)
-        elif token.period and token.period.relative and token.period.year_known and before != "least":
+        elif token.period and token.period.relative and token.period.year_known and before not in ("least", "within"):
             _resolve(tokens, texts, index, token.period)
         elif low == "not" and before == "can":
             texts[index - 1 : index + 1] = ["cannot", ""]
@@ -62,6 +65,11 @@ def third_person(tokens: list[Token], name: str) -> str:
     text = "".join(f" {new}" if token.gap else new for token, new in zip(tokens, texts, strict=True) if new).strip()
     text += "".join(closer for opener, closer in _CLOSERS.items() if text.count(opener) > text.count(closer))
     return f"{text if text.startswith(name) else text[:1].upper() + text[1:]}."
+
+
+def _is_first_i_after_another(tokens: list[Token], index: int) -> bool:
+    words = [token.low for token in tokens[:index]]
+    return words[:1] == ["my"] and {"i", "me"}.isdisjoint(words) and not BEINGS.isdisjoint(map(key, words[1:3]))
 
 
 def _is_spliced(tokens: list[Token], comma: int) -> bool:

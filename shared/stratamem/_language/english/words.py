@@ -195,7 +195,10 @@ def third_person(verb: str) -> str:
     """The form that follows a name, for a verb that followed "I"."""
     if verb in _THIRD_PERSON:
         return _THIRD_PERSON[verb]
-    if verb in AUXILIARIES or is_past(verb) or is_gerund(verb) or not verb.removeprefix("self-").isalpha():
+    if "-" in verb:
+        prefix, _, last = verb.rpartition("-")
+        return verb if last in UNCHANGING or last in PARTICLES else f"{prefix}-{third_person(last)}"
+    if verb in AUXILIARIES or is_past(verb) or is_gerund(verb) or not verb.isalpha():
         return verb
     if verb.endswith(("s", "sh", "ch", "x", "z")):
         return f"{verb}es"

@@ -113,7 +113,12 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         and (not found.slot or SLOTS[found.slot].section is None)
     ):
         return False
-    if clause.negated and "can" in clause.helpers and verb in w.SNAGS and weight < 3:
+    if (
+        clause.negated
+        and "can" in clause.helpers
+        and (verb in w.SNAGS or (verb, *rest[:1]) == ("get", "into"))
+        and weight < 3
+    ):
         return False
     if clause.negated and rest in ([], ["at", "all"]) and "can" in clause.helpers:
         return clause.verb.low in w.VERBS and verb not in w.DISCOURSE | _LIGHT  # "I can't swim"
@@ -130,6 +135,8 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
     if found.slot in ("project", "decision") and first and first[0] in w.POINTERS | {"something"}:
         return False
     if found.slot == "likes":
+        if first and first[0] in ("option", "version", "number") and len(found.rest) == 2:
+            return False
         if first == ["the"] and not w.CHOICES.isdisjoint(lows(found.rest[1:3])) and "of" not in rest[:5]:
             return False  # "I like the second one"
         admires = verb == "love" and "the" in rest[:2] and not (named or clause.past or clause.negated)
@@ -171,7 +178,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         return False  # "we can do it" proposes or cheers
     if clause.helpers[:1] == ["can"] and clause.verb.low in w.SKILLS and w.POINTERS.isdisjoint(rest) and opens_chat:
         return True
-    if clause.helpers == ["can", "only"] and weight > 1:
+    if set(clause.helpers) == {"can", "only"} and weight > 1:
         return True
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
         return weight + dated + clause.negated > (1 if clause.negated or dated or clause.past else 2)
