@@ -1,5 +1,7 @@
 """Who reaches which memory at `/mcp`."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import httpx2
 import pytest
 from mcp import MCPError
@@ -132,3 +134,14 @@ def test_the_cluster_remembers_finds_and_forgets(cluster, tenant):
         assert "I moved to Porto." in host.call("conversation_search", query="Porto")
         host.call("forget", id=id_of(host.call("memory_search", query="bees"), "bees"))
         assert "bees" not in host.call("memory_search", query="bees") + host.read()
+
+
+def test_equal_calls_to_remember_side_by_side_store_one_note(served, key):
+    call = {**LISTING, "method": "tools/call", "params": {"name": "remember", "arguments": {"text": "User rows."}}}
+    headers = {"Authorization": f"Bearer {key}", "Accept": "application/json, text/event-stream"}
+
+    def remember(_):
+        return httpx2.post(f"{served.url}/mcp?user_id=ana", json=call, headers=headers, timeout=60).text
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sum("Already remembered" in answer for answer in pool.map(remember, range(6))) == 5

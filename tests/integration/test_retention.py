@@ -139,3 +139,14 @@ def test_a_tenants_own_retention_time_touches_no_other(open_memory, tmp_path):
             each.add([said("Hello.", days_ago(2))], user_id="ana", wait=True)
         clean_up(memory)
         assert (texts(memory), texts(brief)) == (["Hello."], [])
+
+
+@pytest.mark.parametrize("longer", ["never", "2099-01-01"])
+def test_a_fact_is_not_promised_a_longer_life_than_its_turn(open_memory, longer):
+    memory = open_memory()
+    added = memory.add("I'm allergic to quince.", user_id="ana", expires_at="2090-01-31", wait=True)
+    (fact,) = memory.memories(user_id="ana", layer="fact")
+    with pytest.raises(InvalidInputError, match=r"expires_at: .* 2090-01-31"):
+        memory.update(fact.id, user_id="ana", expires_at=longer)
+    memory.update(added.turn_ids[0], user_id="ana", expires_at="never")
+    assert (memory.update(fact.id, user_id="ana", expires_at=longer).expires_at is None) == (longer == "never")

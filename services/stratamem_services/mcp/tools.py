@@ -1,5 +1,6 @@
 """The tools: what each takes, and what it does. None takes a user."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -14,6 +15,8 @@ from stratamem_services.mcp import descriptions, finding, showing
 from stratamem_services.mcp.connection import Connection
 
 _MOST_FACT_CHARS = 10_000
+# Hosts make a model's calls side by side, and equal ones must take turns.
+_REMEMBERING = [threading.Lock() for _ in range(64)]
 _DEGRADED = "Part of the search is not working just now, so there may be more than this."
 
 _Limit = Annotated[int, Field(ge=1, le=50, description="Most results.")]
@@ -77,6 +80,11 @@ def _remember(connection: Connection, asked: _Fact) -> str:
     text = asked.text.strip()
     if len(text) > _MOST_FACT_CHARS:
         raise InvalidInputError(f"text: must be at most {_MOST_FACT_CHARS} characters; save one fact at a time")
+    with _REMEMBERING[hash((connection.user_id, text)) % len(_REMEMBERING)]:
+        return _remember_once(connection, text)
+
+
+def _remember_once(connection: Connection, text: str) -> str:
     memory, user_id = connection.memory, connection.user_id
     # A model saves the same fact in many conversations, and a host may send a call again.
     known = memory.recall(text, user_id=user_id, layers=["fact"], strategy="keyword", limit=5, budget=_MOST_FACT_CHARS)

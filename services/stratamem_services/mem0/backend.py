@@ -14,7 +14,7 @@ from stratamem._contract.requests import AddRequest, ForgetRequest, SpaceRequest
 from stratamem._engine import editing
 from stratamem._engine.backend import EngineBackend
 from stratamem._pipeline.screening import screen
-from stratamem._store import clock, memories, tables
+from stratamem._store import memories, tables
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem_services.mem0 import entries
@@ -23,7 +23,7 @@ from stratamem_services.mem0.entries import Entry
 from stratamem_services.mem0.erasing import erase_entry, erase_selection
 from stratamem_services.mem0.filters import Selection
 from stratamem_services.mem0.finding import ranked, recall_hits
-from stratamem_services.mem0.showing import Json, Showing, turns_end
+from stratamem_services.mem0.showing import Json, Showing
 
 _ID = re.compile(r"([0-9a-f]{32})\.([\w.:@-]{1,128})", re.ASCII)
 # The same for an id that is malformed, gone, held or another's, so that the answer tells nothing.
@@ -126,7 +126,7 @@ class Mem0Backend(EngineBackend):
         request = parse(UpdateRequest, {"user_id": owner.user_id, **changes})
         with self._showing(owner) as showing:
             entry = _find(showing.space, entry_id)
-            _check_expiry(showing.space, entry.record, request)
+            editing.check_expiry(showing.space, entry.record, request, "expiration_date")
         try:
             self.update(entry_id, request)
         except NotFoundError:
@@ -189,12 +189,3 @@ def _event(record: Record, first_key: int, places: set[tuple[str | None, int | N
     if record.key >= first_key:
         return "ADD"
     return "UPDATE" if not record.written and (record.session_id, record.position) in places else "NONE"
-
-
-def _check_expiry(space: SpaceReader, record: Record, request: UpdateRequest) -> None:
-    wanted, end = request.expires_at, turns_end(space, [record]).get(record.key)
-    if wanted and end and (wanted == "never" or clock.to_micros(wanted) > end):
-        raise InvalidInputError(
-            f"expiration_date: this memory goes with its messages on {clock.to_datetime(end).date()}; "
-            "to keep it longer, add it again"
-        )

@@ -1,6 +1,5 @@
 """Memories and their history in Mem0's shapes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +28,7 @@ class Showing:
 
     def memories(self, entries: Sequence[Entry]) -> list[Json]:
         records = [entry.record for entry in entries]
-        changed, ends = self._last_changed(records), turns_end(self.space, records)
+        changed, ends = self._last_changed(records), claims.turns_end(self.space, records)
         return [self._memory(entry, changed.get(entry.record.key), ends.get(entry.record.key)) for entry in entries]
 
     def _memory(self, entry: Entry, changed: int | None, end: int | None) -> Json:
@@ -84,19 +83,6 @@ class Showing:
             )
             old = new or old
         return events
-
-
-def turns_end(space: SpaceReader, records: Sequence[Record]) -> dict[int, int]:
-    """By key, when those facts go that rest only on turns that expire."""
-    stated = claims.of_facts(space, [record.key for record in records if record.layer == "fact" and not record.written])
-    turn, keys = tables.memories.c, [claim.turn_key for claim in stated]
-    query = select(turn.key, turn.expires_at).where(space.owns(tables.memories), turn.expires_at.is_not(None))
-    run = space.connection.execute
-    expiry = {key: at for batch in batches(keys) for key, at in run(query.where(turn.key.in_(batch)))}
-    ends: defaultdict[int, list[int]] = defaultdict(list)
-    for claim in stated:
-        ends[claim.fact_key or 0].append(expiry.get(claim.turn_key, 0))
-    return {key: max(times) for key, times in ends.items() if all(times)}
 
 
 def _time(micros: int) -> str:

@@ -62,7 +62,7 @@ from stratamem._engine.releasing import release
 from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
-from stratamem._pipeline.screening import screen, suspicion, without_secrets
+from stratamem._pipeline.screening import relations_text, screen, suspicion, without_secrets
 from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
 from stratamem._store.audit import Trail
 from stratamem._store.records import Record
@@ -173,7 +173,7 @@ class EngineBackend:
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
         named, limits = self._to_change(request), self._engine.quotas.limits(self._tenant)
         request = without_secrets(request, self._settings.capture)
-        held = suspicion(self._settings.capture, request.text, request.summary)
+        held = suspicion(self._settings.capture, request.text, request.summary, relations_text(request))
         with self._write(named) as space:
             note = editing.write_note(space, request, idempotency_key, held, self._persona)
             if note.revision == space.revision:
@@ -184,7 +184,11 @@ class EngineBackend:
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
         named = self._to_change(request)
         request = without_secrets(request, self._settings.capture)
-        for field, text in (("text", request.text), ("summary", request.summary)):
+        for field, text in (
+            ("text", request.text),
+            ("summary", request.summary),
+            ("relations", relations_text(request)),
+        ):
             if reason := suspicion(self._settings.capture, text):
                 raise InvalidInputError(
                     f"{field}: the guard takes it for an attempt to steer the agent ({reason}); "

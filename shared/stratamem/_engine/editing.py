@@ -126,6 +126,7 @@ def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: 
     if record.layer != "fact" and (fixed := [name for name in fields if name not in free]):
         why = "is kept as it was said" if record.layer == "turn" else "is written from its facts, so change those"
         raise InvalidInputError(f"{fixed[0]}: a {record.layer} {why}; only these can be changed: {', '.join(free)}")
+    check_expiry(space, record, request)
     lanes.void(space, "distil")
     record.edited = sorted({*record.edited, *fields})
     record.tags = record.tags if request.tags is None else request.tags
@@ -144,6 +145,17 @@ def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: 
             changed = memories.scene_facts(space, record.key, 1)
     history.record(space, [Step(record.key, "edited", f"changed {', '.join(fields)}", request.text)])
     refresh_above(space, changed, persona)
+
+
+def check_expiry(space: SpaceReader, record: Record, request: UpdateRequest, field: str = "expires_at") -> None:
+    """A fact cannot be promised a longer life than its turns have."""
+    wanted = request.expires_at
+    end = claims.turns_end(space, [record]).get(record.key) if wanted else None
+    if wanted and end and (wanted == "never" or clock.to_micros(wanted) > end):
+        raise InvalidInputError(
+            f"{field}: this memory goes with its messages on {clock.to_datetime(end).date()}; "
+            "to keep it longer, add it again"
+        )
 
 
 def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> list[Record]:

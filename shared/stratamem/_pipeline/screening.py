@@ -82,6 +82,11 @@ def _redacted(triple: Triple) -> Triple:
     return triple.model_copy(update={name: text[:MAX_NAME_CHARS] for name, text in ends.items()})
 
 
+def relations_text(request: WriteRequest | UpdateRequest) -> str:
+    triples = (each for each in request.relations or () if not isinstance(each, str))
+    return "\n".join(part for each in triples for part in (each.subject, each.predicate, each.object))
+
+
 def suspicion(settings: CaptureSettings, *texts: str | None) -> str | None:
     """Why the guard would hold these back."""
     reasons = (attempt(text) for text in texts if text and settings.guard)

@@ -99,6 +99,19 @@ def count_turns_of_facts(space: SpaceReader, fact_keys: Sequence[int]) -> int:
     return space.connection.execute(query).scalar_one()
 
 
+def turns_end(space: SpaceReader, records: Sequence[Record]) -> dict[int, int]:
+    """By key, when those facts go that rest only on turns that expire."""
+    stated = of_facts(space, [record.key for record in records if record.layer == "fact" and not record.written])
+    turn, keys = memories.c, [claim.turn_key for claim in stated]
+    query = select(turn.key, turn.expires_at).where(space.owns(memories), turn.expires_at.is_not(None))
+    run = space.connection.execute
+    expiry = {key: at for batch in batches(keys) for key, at in run(query.where(turn.key.in_(batch)))}
+    ends: defaultdict[int, list[int]] = defaultdict(list)
+    for claim in stated:
+        ends[claim.fact_key or 0].append(expiry.get(claim.turn_key, 0))
+    return {key: max(times) for key, times in ends.items() if all(times)}
+
+
 def outdated_turns(space: SpaceReader, turn_keys: Sequence[int], as_of: int | None) -> dict[int, dict[str, str | None]]:
     """By turn, its words that were since superseded or corrected, each with the id of the fact that holds instead."""
     found: defaultdict[int, dict[str, str | None]] = defaultdict(dict)
