@@ -3,7 +3,7 @@
 import re
 
 from stratamem._language.claims import Claim, Frame
-from stratamem._language.lexicon import BEINGS, CHANGES, GROUPS, entries
+from stratamem._language.lexicon import CHANGES, GROUPS, entries
 from stratamem._language.outline import WORDS
 
 _OWNED = re.compile("的?([^的]{2,6})的([^的]{2,3}?)(?:是|改|现在)")
@@ -21,20 +21,11 @@ def are_distinct(later: Claim, earlier: Claim) -> bool:
     (ours, thing), (theirs, other) = map(_qualified, (later, earlier))
     if thing == other and ours and ours.isdisjoint(theirs) and (theirs or thing in GROUPS["work"] | {"team"}):
         return True
-    if _do_the_same(later.frame, earlier.frame) and {*ours, thing}.isdisjoint({*theirs, other}):
-        return True
     for sorts in _DISTINCTIONS:
         new, old = ({sort for sort in sorts if sort.search(each.text, 0, _READ_CHARS)} for each in (later, earlier))
         if new and old and new.isdisjoint(old):
             return True
     return False
-
-
-def _do_the_same(new: Frame | None, old: Frame | None) -> bool:
-    """Of two things that one owns: "my laptop runs" and "our servers run"."""
-    return bool(new and old and new.slot == old.slot and all("/" in each.subject for each in (new, old))) and all(
-        BEINGS.isdisjoint(_subject_words(each)) for each in (new, old)
-    )
 
 
 def _qualified(claim: Claim) -> tuple[set[str], str]:

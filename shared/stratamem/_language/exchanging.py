@@ -70,7 +70,10 @@ def _new_arrangement(new: Outline, old: Outline) -> bool:
         or theirs.values
     ):
         return False
-    return all(0 < len(each.detail) < 3 for each in (ours, theirs)) and set(ours.detail).isdisjoint(theirs.detail)
+    is_a_time = bool(new.amounts or old.amounts)
+    are_named = all(each.names for each in (new, old)) or (new.verb == "report" and not is_a_time)
+    are_short = all(0 < len(each.detail) < 3 for each in (ours, theirs))
+    return are_named and are_short and set(ours.detail).isdisjoint(theirs.detail)
 
 
 def _new_count(new: Outline, old: Outline) -> bool:

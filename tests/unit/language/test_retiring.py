@@ -144,6 +144,9 @@ def test_a_rival_in_the_same_respect_still_retires(ledger, old, new):
         ("收货地址是杭州市文三路10号", "发票地址改成杭州市天目山路25号"),
         ("我在医院上班", "我周末在书店兼职"),
         ("我装修的预算是十万", "我买车的预算是八万"),
+        ("I shop at Aldi", "I shop on Sundays now"),
+        ("I'm on the Pro plan for Notion", "I switched to the free plan on Spotify"),
+        ("My email is a@example.com", "I changed my password to avoid trouble"),
         ("I love prawns", "I no longer eat fish"),
     ],
 )
@@ -151,7 +154,7 @@ def test_a_change_of_one_thing_leaves_the_others(ledger, old, new):
     assert [fact.valid_to for fact in ledger.say(old, "2025-01-05").say(new).facts] == [None, None]
 
 
-@pytest.mark.parametrize("reason", ["work", "my wife's job", "a year"])
+@pytest.mark.parametrize("reason", ["work", "my wife's job", "a year", "a promotion"])
 def test_a_move_for_a_reason_of_life_is_to_a_place(ledger, reason):
     assert ledger.say(f"I moved to Ghent for {reason}").facts[0].claim.frame.slot == "home"
 

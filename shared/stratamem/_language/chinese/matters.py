@@ -3,7 +3,18 @@
 import re
 
 from stratamem._language.chinese.changes import ending_in, is_won, replaced_in, switch_in
-from stratamem._language.chinese.words import BEINGS, DATE, FAMILY, PETS, WORDS, any_of, has_substance, keys, names_in
+from stratamem._language.chinese.words import (
+    BEINGS,
+    DATE,
+    FAMILY,
+    PETS,
+    WORDS,
+    any_of,
+    has_substance,
+    keys,
+    names_in,
+    tagged,
+)
 from stratamem._language.knowledge import CLASS_WORDS, MILESTONE_WORDS
 from stratamem._text.dates_zh import NUMBER
 
@@ -28,10 +39,6 @@ _NOT_THE_SPEAKERS = re.compile(
 )
 _A_PART = re.compile(f"了(?:一[批些半]|几|部分)|第{NUMBER}[章节部期]|一部分")
 _ALLERGY = re.compile("(?P<who>[^我对吃喝有]{2,4}?)(?:也|还|现在|已经)?对[^不没]{1,10}(?:过敏|不耐受)")
-_STILL_THE_SPEAKER = re.compile(
-    f"本人|自己|皮肤|身体|体质|鼻子|眼睛|肠胃|天生|从小|自幼|查出|发现|{DATE}|[0-9]|"
-    + any_of(word for group in ("adverbs", "openers", "discourse") for word in WORDS[group] if len(word) > 1)
-)
 _MAX_CHARS = 36
 
 
@@ -66,7 +73,13 @@ def is_own_matter(text: str) -> bool:
 def is_anothers_allergy(text: str) -> bool:
     """朵朵对芒果过敏 names someone else. In 皮肤对酒精过敏 and 天生对花粉过敏 it is still the speaker."""
     match = _ALLERGY.fullmatch(text)
-    return match is not None and not _STILL_THE_SPEAKER.search(match["who"])
+    if match is None:
+        return False
+    who = match["who"]
+    is_a_pet_name = (
+        len(who) == 2 and (who[0] == who[1] or who[0] in "小阿老") and who not in WORDS["adverbs"] | {"天天"}
+    )
+    return is_a_pet_name or [tag[:2] for _, tag in tagged(who)] == ["nr"]
 
 
 def is_beside_the_point(text: str) -> bool:

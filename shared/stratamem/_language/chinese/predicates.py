@@ -138,7 +138,7 @@ def _known(rest: str, clause: Clause) -> Predicate | None:
         after = re.sub("^(?:饮食|者)", "", rest[diet.end() :])
         return Predicate("diet", "begins" if rest.startswith(("改", "成")) else "holds", value, after)
     illness = _ILLNESS.fullmatch(rest)
-    is_of_all = illness and re.match("(?:患者|病人|人群|的人).", illness[2])
+    is_of_all = illness and rest[0] != "是" and re.match("(?:患者|病人|人群|的人).", illness[2])
     if illness and not is_of_all and (rest[0] in "有得患" or illness[1] in WORDS["illnesses"] or clause.being):
         return Predicate("condition", "holds", illness[1], illness[2])
     if found:

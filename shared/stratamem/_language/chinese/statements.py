@@ -120,6 +120,7 @@ def _read(thread: _Thread, text: str, joint: str, start: int, end: int, at: date
         thread.last
         and not clause.has_subject
         and "不能" in clause.helpers
+        and not text.startswith(("不能吃", "不能喝"))
         and _FOR_A_DAY.search(thread.drafts[-1].text)
     ):
         _extend(thread, joint + text, end)

@@ -20,7 +20,6 @@ _CAUSES = re.compile(f"吃?([^我这那它]{{1,8}}?)会?(?:让|使|害)我((?:{a
 _REACTS = re.compile(
     f"(?P<thing>[^我这那它]{{1,6}})我一(?P<verb>[吃喝碰])就会?(?P<symptom>{any_of(WORDS['symptoms'])})"
 )
-_NEW_NUMBER = re.compile("新号码?是(1[0-9]{10})")
 _TOPIC_THEN_HABIT = re.compile(
     "(?P<topic>[^我你他她它这那]{2,6})(?P<speaker>我们?)(?P<habit>(?:一般|通常|都|比较|更|最)?(?:喜欢|习惯|统一|只[穿吃喝住用]).{2,12})"
 )
@@ -77,8 +76,6 @@ def in_plain_order(text: str) -> str:
         return f"我对{match[1]}{match[2]}" if match[2].startswith("过敏") else f"我吃{match[1]}会{match[2]}"
     if match := _REACTS.fullmatch(text):
         return f"我{match['verb']}{match['thing']}会{match['symptom']}"
-    if match := _NEW_NUMBER.fullmatch(text):
-        return f"我的新手机号是{match[1]}"
     if (match := _FELT.match(text)) and not parse(match["head"]).rest:
         return f"{match['head']}{text[match.end() :]}"
     if (match := _SUSPECTED.match(text)) and read_predicate(
@@ -91,7 +88,13 @@ def in_plain_order(text: str) -> str:
 def _speaker_first(text: str) -> str | None:
     """出差我习惯住民宿 and 包管理我们统一用pnpm."""
     match = _TOPIC_THEN_HABIT.fullmatch(text)
-    if not match or not parse(match["topic"]).rest or not has_substance(match["topic"]) or _KIN.match(text):
+    if (
+        not match
+        or match["topic"].endswith("时")
+        or not parse(match["topic"]).rest
+        or not has_substance(match["topic"])
+        or _KIN.match(text)
+    ):
         return None
     is_a_clause = re.search(
         f"[让使叫令给把被是和跟对]$|{any_of(WORDS['discourse'], WORDS['conditionals'])}", match["topic"]

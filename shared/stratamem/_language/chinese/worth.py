@@ -14,7 +14,7 @@ _NOT_DISCOURSE = re.compile(
 )
 _TASK = re.compile(any_of(WORDS["task"]))
 TROUBLE = re.compile(any_of(WORDS["troubles"]))
-_EXCLAIMS = re.compile("真的?是|是真的|简直")
+_EXCLAIMS = re.compile("真是(?:个|服)")
 _AMOUNT = re.compile("[0-9一二两三四五六七八九十][万千百块元]")
 _SKILL = re.compile("会(?:[弹拉吹打踢跳唱画开骑]|游泳|滑|一点|一些)")
 _ASIDE = re.compile(

@@ -12,7 +12,7 @@ from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACE
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))
 _SHOWING = (["here", "is"], ["this", "is"], ["that", "is"], ["these", "are"], ["check", "out"])
-_SPANS = frozenset(("while", "long", "minute", "day", "week", "month", "year", "few", "mess"))
+_STANDINGS = GROUPS["occupations"] | set(map(key, ("customer", "member", "client", "subscriber", "user", "fan")))
 _RECORDS = ("record", "pb", "pr", "best")
 _GREETINGS = frozenset(("hi", "hey", "hello", "morning", "afternoon", "evening"))
 _AFTER_A_NAME: tuple[list[str], ...] = ([], ["here"], ["again"], ["speaking"])
@@ -97,17 +97,14 @@ def with_move_told(tokens: list[Token]) -> list[Token]:
 
 def introduced(tokens: list[Token], joint: list[str]) -> list[Token]:
     """ "Hi, this is Ana" as "I am Ana". With no greeting, she may be in a photo."""
-    if lows(tokens[:2]) != ["this", "is"] or _GREETINGS.isdisjoint(joint):
+    if lows(tokens[:2]) != ["this", "is"] or len(tokens) < 3 or _GREETINGS.isdisjoint(joint):
         return []
-    name = [*takewhile(lambda token: token.is_capitalised and not token.text.isupper(), tokens[2:5])]
-    name = name or [token for token in tokens[2:3] if token.low in GIVEN_NAMES]
-    after = lows(tokens[2 + len(name) :])
-    if not name or name[0].low in w.VAGUE | w.JUDGING or key(name[0].low) in GROUPS["tools"] | GROUPS["languages"]:
-        return []
-    if after[:1] == ["from"]:
+    name = [tokens[2], *takewhile(lambda token: token.is_capitalised, tokens[3:5])]
+    after, is_known = tokens[2 + len(name) :], name[0].low in GIVEN_NAMES
+    is_from_a_firm = lows(after[:1]) == ["from"] and len(after) > 1 and after[1].is_content
+    if is_from_a_firm and (is_known or (name[0].is_capitalised and after[1].is_capitalised)):
         return [*supplied("I am", tokens[0]), *tokens[2:]]
-    is_a_person = name[0].low in GIVEN_NAMES or len(name) == 2 or after
-    return [*supplied("my name is", tokens[0]), *name] if is_a_person and after in _AFTER_A_NAME else []
+    return [*supplied("my name is", tokens[0]), *name] if is_known and lows(after) in _AFTER_A_NAME else []
 
 
 def with_own_job(tokens: list[Token]) -> list[Token]:
@@ -236,7 +233,7 @@ def _is_under_way(tokens: list[Token], words: list[str]) -> bool:
 
 def _lasts(tokens: list[Token]) -> bool:
     """ "Been a member since 2009", but not "been a while since May"."""
-    return any(token.period for token in tokens) and "since" in lows(tokens[3:5]) and tokens[2].low not in _SPANS
+    return any(token.period for token in tokens) and "since" in lows(tokens[3:5]) and key(tokens[2].low) in _STANDINGS
 
 
 def _dropped_subject(tokens: list[Token]) -> str:

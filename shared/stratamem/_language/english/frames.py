@@ -112,7 +112,8 @@ def _changed_own(tokens: list[Token]) -> list[Token]:
         return []
     turn = words.index("to")
     owned = [*supplied("my", tokens[2]), *tokens[3:turn]]
-    return [*owned, tokens[1], *tokens[turn:]] if key(words[turn - 1]) in GROUPS["attributes"] else []
+    is_a_value = key(words[turn - 1]) in GROUPS["attributes"] and w.VERBS.isdisjoint(lows(tokens[turn + 1 : turn + 2]))
+    return [*owned, tokens[1], *tokens[turn:]] if is_a_value else []
 
 
 def _taken_off(tokens: list[Token]) -> list[Token]:

@@ -7,6 +7,8 @@ from stratamem._language.lexicon import GROUPS, key
 
 _MAX_GENERAL = 16
 _ADVICE_ON = frozenset(("how", "ways", "way", "tips", "strategies"))
+_ASKING_FIRST = (["ask", "before"], ["ask", "me", "before"], ["confirm", "before"], ["check", "with", "me", "before"])
+_ACTS = frozenset(map(key, w.ACTS))
 _ONLY_A_FORM = w.NOTATIONS | {",", "and", "not", "instead", "of", "rather", "than", "units", "only", "everywhere"}
 
 
@@ -29,7 +31,8 @@ def is_general(order: list[str]) -> bool:
     )
     if (
         (occasion and not asks_how(order))
-        or (order[0] in ("use", "be") and ("with", "me") in pairs)
+        or (order[0] == "use" and ("with", "me") in pairs)
+        or (order[0] == "be" and order[-2:] == ["with", "me"])
         or (order[0] == "default" and order[1] == "to")
     ):
         return True
@@ -60,20 +63,21 @@ def _recurs(order: list[str]) -> bool:
     """ "Lint before every commit", "ask before you delete anything", "cc Ana on all invoices"."""
     if order[:2] == ["remind", "me"]:
         return any(word == "every" or word.endswith(("days", "nights")) for word in order)
+    if order[0] in ("alert", "notify", "warn") and order[1:3] == ["me", "whenever"]:
+        return len(order) > 5
     if order[0] in ("cc", "bcc"):
-        return not {"all", "every", "everything"}.isdisjoint(order[2:])
-    if order[0] in ("ask", "confirm") or order[:3] == ["check", "with", "me"]:
-        return "before" in order[1:5] and "the" not in order
-    return order[-1] in w.OCCASIONS and any(
-        a in ("before", "after") and b in ("every", "each") for a, b in pairwise(order)
-    )
+        return order[-1] == "everything" or (order[-1] in w.WRITINGS and "all" in order)
+    if asking := next((len(opening) for opening in _ASKING_FIRST if order[: len(opening)] == opening), 0):
+        acts = [word for word in order[asking : asking + 2] if word != "you"][:1]
+        return "the" not in order and any(key(word) in _ACTS for word in acts)
+    pairs = pairwise(order)
+    return order[-1] in w.OCCASIONS and any(a in ("before", "after") and b in ("every", "each") for a, b in pairs)
 
 
 def _sets_a_form(order: list[str]) -> bool:
-    """ "Use tabs, not spaces", "use MLA for everything", "keep my emails short"."""
+    """ "Use tabs, not spaces", "keep my emails short"."""
     if order[0] == "use":
-        is_a_notation = order[1] in w.NOTATIONS and _ONLY_A_FORM.issuperset(order[2:])
-        return is_a_notation or order[-2:] == ["for", "everything"]
+        return order[1] in w.NOTATIONS and _ONLY_A_FORM.issuperset(order[2:])
     return order[0] in ("keep", "sign") and "my" in order[1:3] and not w.WRITINGS.isdisjoint(order[2:-1][:3])
 
 

@@ -1,6 +1,7 @@
 """Reads how a clause holds (now, once, perhaps, in future), and whether it states a taste or a limit."""
 
 from datetime import datetime
+from itertools import pairwise
 
 from stratamem._contract.fields import FactKind
 from stratamem._language.claims import Mode
@@ -13,6 +14,8 @@ from stratamem._language.lexicon import GROUPS, SLOTS, key
 from stratamem._text.dates import Period
 
 _NOT_A_CHOICE = w.DISCOURSE | w.HEDGES | set(map(key, ("live", "work", "own", "speak", "get", "feel", "drive")))
+_FORBIDDEN = frozenset(map(key, ("eat", "drink", "take", "lift", "run", "drive", "fly", "smoke", "exercise")))
+_KEPT_TO_A_DIET = ("", "diet", "kitchen", "home", "house", "household")
 _TELLING = frozenset(map(key, ("tell", "say", "advise", "ask", "want")))
 _WEIGHING = frozenset(map(key, ("think", "consider", "decide")))
 # These hold in a past tense too: "was born in", "decided to", "was diagnosed with".
@@ -74,27 +77,31 @@ def is_reaction(clause: Clause) -> bool:
 def is_prescribed(clause: Clause) -> bool:
     """ "My doctor told me to avoid salt", but not "to come back on Monday"."""
     rest = [word for word in lows(clause.rest[:6]) if word not in ("me", "them", "i", "to")]
-    limits = bool(rest) and rest[0] in ("not", "never", "avoid", "keep", "limit", "cut", "stop", "stay", "reduce")
+    limits = not {"avoid", "limit", "cut", "reduce"}.isdisjoint(rest[:1])
+    limits |= rest[:1] == ["keep"] and not {"under", "below"}.isdisjoint(lows(clause.rest))
+    limits |= rest[:1] in (["not"], ["never"], ["stop"]) and not _FORBIDDEN.isdisjoint(map(key, rest[1:2]))
     is_told = key(clause.verb.low) in _TELLING and "to" in lows(clause.rest[:3]) and not clause.negated
     return is_told and limits and not w.CARERS.isdisjoint(lows(clause.subject))
 
 
 def _can_bind(clause: Clause) -> bool:
-    """ "My keys must be in the car" only guesses."""
-    return clause.by_speaker or clause.verb.low not in ("be", "have") or clause.subject[0].low == "all"
+    """ "My keys must be in the car" only guesses, and "my essay must cite it" is about one essay."""
+    return clause.by_speaker or clause.subject[-1].low in w.GOVERNED
 
 
 def kind_of(clause: Clause, mode: Mode) -> FactKind | None:
     """The kind that a sentence's modality or its words of taste give it."""
     helpers, verb, rest = set(clause.helpers), key(clause.verb.low), lows(clause.rest)
     core = {*lows(clause.subject), *helpers, clause.verb.low, *rest[:8]}
-    by_a_doctor = not w.CARERS.isdisjoint(core)
-    keeps_a_diet = verb in ("keep", "put") and not GROUPS["diets"].isdisjoint(map(key, rest[:5]))
+    by_a_doctor = not {"doctor", "dr.", "dr"}.isdisjoint(core)
+    keeps_a_diet = verb in ("keep", "put") and any(
+        key(word) in GROUPS["diets"] and following in _KEPT_TO_A_DIET for word, following in pairwise([*rest[:6], ""])
+    )
     if is_prescribed(clause) or (keeps_a_diet and (clause.by_speaker or by_a_doctor) and not clause.negated):
         return "constraint"
     diagnosed = by_a_doctor and not GROUPS["conditions"].isdisjoint(map(key, rest))
     if mode == "event":
-        forbidden = "must" in helpers and clause.negated and not clause.past
+        forbidden = "must" in helpers and clause.negated and _can_bind(clause)
         return "constraint" if forbidden or diagnosed or (by_a_doctor and "allergic" in rest) else None
     barred = (clause.negated and not helpers.isdisjoint(("can", "will", "would"))) or helpers == {"can", "only"}
     barred |= clause.negated and rest[:1] == ["allowed"]

@@ -147,7 +147,7 @@ def _is_boundary(tokens: list[Token], words: list[str], index: int) -> bool:
         and words[max(0, index - 3) : index - 1] == ["i", "am"]
     ):
         return True  # "I'm pregnant is sushi ok?"
-    if word == "so" and _opens_an_order(words[index + 1 : index + 4]):
+    if word == "so" and (following in ("please", "pls") or is_for_the_assistant(words[index + 1 : index + 5])):
         return True
     if word in _LINKS:
         return following in _OPENS_A_CLAUSE
@@ -164,9 +164,10 @@ def _is_boundary(tokens: list[Token], words: list[str], index: int) -> bool:
     return False
 
 
-def _opens_an_order(words: list[str]) -> bool:
-    verb = words[2:] if words[:2] == ["do", "not"] else words[words[:1] in (["just"], ["always"], ["never"]) :]
-    return words[:1] in (["please"], ["pls"], ["no"]) or not w.CONDUCT.isdisjoint(verb[:1])
+def is_for_the_assistant(words: list[str]) -> bool:
+    """After "so", "don't suggest cheese" is an order. "Don't use dairy" may be what the speaker does."""
+    order = words[2:] if words[:2] == ["do", "not"] else words[words[:1] in (["just"], ["always"], ["never"]) :]
+    return order[:2] == ["keep", "it"] or not w.ONLY_AN_ASSISTANTS.isdisjoint(order[:1])
 
 
 def _is_a_plural_subject(words: list[str], verb: int) -> bool:
@@ -192,7 +193,7 @@ def _stands_alone(body: list[Token], joint: list[str], before: list[str]) -> boo
     words = lows(body)
     if not {".", "!", "?", "please"}.isdisjoint(joint) or words[:2] == ["let", "us"]:
         return True
-    if "so" in joint and _opens_an_order(words) and words[0] not in w.ALSO_NOUNS:
+    if "so" in joint and is_for_the_assistant(words):
         return True
     refers_back = not _BACK_REFERENCES.isdisjoint(words)
     if words[0] in SUBJECTS or (opens_with_adverbial(body[0]) and words[0] not in w.SUBORDINATORS and has_lead(body)):

@@ -170,7 +170,9 @@ def _plan(clause: Clause) -> Filling | None:
     named = values[0] if len(values) == 1 else []
     is_said = bool(named) and named[-1].low in ("plan", "tier", "subscription")
     tier = named[:-1] if is_said else named
-    if not tier or not GROUPS["tiers"].issuperset(keys(tier)) or not (is_said or tier[0].is_capitalised):
+    is_named = is_said or (len(tier) == 1 and tier[0].is_capitalised)
+    of_another_product = any(token.is_capitalised for token in after[1:2])
+    if not tier or not GROUPS["tiers"].issuperset(keys(tier)) or not is_named or of_another_product:
         return None
     return replace(_filling("plan", [tier], after), changed=changed)
 
@@ -314,8 +316,7 @@ def _serves_a_purpose(predicate: Predicate, name: tuple[str, ...], after: list[T
     is_a_place = " ".join(name) in KNOWN_PLACES or not GROUPS["regions"].isdisjoint(name)
     if is_a_place or predicate.verb != "move" or lows(after[:1]) != ["for"]:
         return False
-    purpose = keys(after[1:5])
-    return bool(purpose) and (w.REASONS_TO_MOVE | BEINGS).isdisjoint(purpose)
+    return not w.TOOL_PURPOSES.isdisjoint(keys(after[1:4]))
 
 
 def _instruction(predicate: Predicate) -> Filling:

@@ -24,7 +24,7 @@ from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
-from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_request
+from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_for_the_assistant, is_request
 from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
@@ -77,7 +77,8 @@ def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -
         goes_on = index and part.joint == ["and"] and not is_request(words[parts[index - 1].start : part.start])
         ordered = bool(said) and not (goes_on and words[parts[index - 1].start] not in ("i", "my"))
         ordered = ordered and not (part.joint[-1:] in (["and"], ["or"]) and asks_how(words[: part.start]))
-        needed = "so" in part.joint and before is not None and _is_a_limit(before)
+        asked = not {"please", "pls"}.isdisjoint(part.joint) or is_for_the_assistant(lows(said[:4]))
+        needed = "so" in part.joint and asked and before is not None and _is_a_limit(before)
         read = partial(instruction, among_people=speaker is not None, needed=needed, alone=alone and not index)
         last = _before_own_news(words, parts, index)
         order = _trimmed(tokens[start : parts[last].end]) if ordered and last < len(parts) else []
@@ -123,7 +124,7 @@ def _statement(said: list[Token], before: Clause | None, part: Part, talk: Talk)
         said = said[1:]
     if not talk.among_people and not talk.heard and (named := introduced(said, part.joint)):
         return named
-    if lows(said[-1:]) == ["one"] and decision(said):
+    if lows(said[-1:]) == ["one"] and decision(said) and not any(token.is_capitalised for token in said[-3:]):
         return []  # "let's go with the blue one"
     if decided := decision(said):
         return decided
@@ -170,7 +171,7 @@ def _before_own_news(words: list[str], parts: list[Part], first: int) -> int:
     """The last part of the order in "don't call me, I work nights", or past all parts if no statement follows."""
     for index, part in enumerate(parts[first + 1 : first + 6], first + 1):
         said = words[part.start : part.end]
-        if said[0] in SUBJECTS and not {",", ";", "-", "—"}.isdisjoint(part.joint) and w.SECOND_PERSON.isdisjoint(said):
+        if said[0] in SUBJECTS and part.joint[-1:] in ([","], [";"], ["-"], ["—"]) and w.SECOND_PERSON.isdisjoint(said):
             return index - 1
     return len(parts)
 
@@ -182,8 +183,10 @@ def _is_a_limit(clause: Clause) -> bool:
 def _is_an_order(said: list[Token], joint: list[str]) -> bool:
     """In "I hate forms, just send a link", it is not the speaker who sends."""
     words = lows(said[:4])
-    verb = words[2:] if words[:2] == ["do", "not"] and "so" in joint else words[1:] if words[0] == "just" else []
-    return not {"please", "pls"}.isdisjoint(joint) or ("and" not in joint and not w.CONDUCT.isdisjoint(verb[:1]))
+    if words[0] in SUBJECTS or "and" in joint:
+        return False
+    softened = words[0] == "just" or "so" in joint
+    return not {"please", "pls"}.isdisjoint(joint) or (softened and is_for_the_assistant(words))
 
 
 def _is_an_interjection(tokens: list[Token]) -> bool:

@@ -66,9 +66,9 @@ def is_about_own_world(clause: Clause, *, asking: bool) -> bool:
 def is_a_policy(clause: Clause) -> bool:
     """ "Customer data must not leave the EU". "The essay must not be long" is about one essay."""
     subject = lows(clause.subject)
-    is_general = subject[0] in ("all", "our") or (clause.subject[0].is_content and len(subject) > 1)
+    is_general = subject[-1] in w.GOVERNED and (subject[0] in ("all", "our") or clause.subject[0].is_content)
     binds = "must" in clause.helpers and (subject[0] in ("all", "our") or len(clause.helpers) > 1)
-    binds |= subject[0] == "all" and "should" in clause.helpers and not w.WRITINGS.isdisjoint(subject)
+    binds |= subject[0] == "all" and "should" in clause.helpers and clause.verb.low == "go"
     return is_general and binds and len(subject) < _MAX_SUBJECT and w.TASK.isdisjoint((*subject, *lows(clause.rest)))
 
 
@@ -79,8 +79,9 @@ def _is_personal(clause: Clause, *, asking: bool) -> bool:
         return False
     has_changed = not w.CHANGE.isdisjoint((*clause.helpers, *lows(clause.rest)))
     if slot in VITAL_SLOTS:
-        return slot == "allergy" or name in GIVEN_NAMES or has_changed
-    return slot in ("likes", "eats", "avoids") and name in GIVEN_NAMES and not asking
+        return slot == "allergy" or name in GIVEN_NAMES or (has_changed and clause.negated)
+    # "John likes apples" opens a sum more often than not.
+    return slot in ("likes", "eats") and name in GIVEN_NAMES and clause.negated and not asking
 
 
 def _is_exact(token: Token) -> bool:

@@ -1,15 +1,8 @@
 """Rewords the standing wishes that are no plain order: "email only", "no newsletters, please"."""
 
-from itertools import takewhile
-
 from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
 from stratamem._language.lexicon import GROUPS, key
-
-_NO_REFUSAL = frozenset(
-    ("more", "longer", "rush", "hurry", "worries", "pressure", "offence", "offense", "wait", "stop")
-)
-_FOR_GOOD = (["please"], ["pls"], ["ever"], ["for", "me"], ["for", "us"])
 
 
 def wish(tokens: list[Token]) -> list[Token]:
@@ -18,15 +11,11 @@ def wish(tokens: list[Token]) -> list[Token]:
 
 def refusal(tokens: list[Token]) -> list[Token]:
     """ "No sales calls, please" as "I do not want sales calls". `tokens` is a turn's first sentence."""
-    thing = [*takewhile(lambda token: token.is_content and token.low not in w.TRAILING | {"pls"}, tokens[1:5])]
-    after = [token.low for token in tokens[1 + len(thing) :][:4] if token.is_word]
-    if lows(tokens[:1]) != ["no"] or not thing or thing[0].low in _NO_REFUSAL | w.FILLERS | w.REPLY_NOUNS:
+    no, *thing = [token for token in tokens[:7] if token.is_word] or tokens
+    is_asked = no.low == "no" and 1 < len(thing) < 5 and thing[-1].low in ("please", "pls", "ever")
+    if not is_asked or thing[-2].low not in w.UNWANTED or not all(token.is_content for token in thing[:-1]):
         return []
-    is_a_thing = thing[-1].low not in w.VAGUE | w.TASK and not any(w.is_past(token.low) for token in thing)
-    is_a_thing &= thing[0].low not in w.VERBS - w.ALSO_NOUNS and (len(thing) == 1 or thing[0].low not in w.CONDUCT)
-    if not is_a_thing or not any(after[: len(mark)] == mark for mark in _FOR_GOOD):
-        return []
-    return [*supplied("I do not want", tokens[0]), *thing]
+    return [*supplied("I do not want", no), *thing[:-1]]
 
 
 def _standing_wish(tokens: list[Token]) -> list[Token]:
@@ -49,7 +38,7 @@ def _standing_wish(tokens: list[Token]) -> list[Token]:
 def _contact_wish(tokens: list[Token]) -> list[Token]:
     """How the speaker is to be reached: "don't phone me", "contact me by email", "email only"."""
     words = lows(tokens)
-    if len(words) == 2 and words[0] in w.CHANNELS - {"text"} and words[1] == "only":
+    if len(words) == 2 and words[0] in ("email", "e-mail", "sms", "whatsapp") and words[1] == "only":
         return [*supplied("I want you to contact me by", tokens[0]), *unopened(tokens)]
     negative = words[:2] == ["do", "not"]
     body = tokens[2 * negative :]
@@ -57,7 +46,7 @@ def _contact_wish(tokens: list[Token]) -> list[Token]:
     if len(order) < 2:
         return []
     verb, whom, *rest = order
-    if verb not in w.CONTACTING or whom not in ("me", "us") or not w.AT_HAND.isdisjoint(rest):
+    if verb not in w.CONTACTING or whom != "me" or not w.AT_HAND.isdisjoint(rest):
         return []
     if any(token.period or (token.is_capitalised and token.low not in w.CHANNELS) for token in body[1:]):
         return []

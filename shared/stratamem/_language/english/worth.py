@@ -14,6 +14,7 @@ from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, TOOLS, key
 
 _IDENTIFIER = re.compile(r"[a-z]_[a-z]|\A[A-Z]{2}[a-z]+[A-Z]")
+_LOCKED_OUT = (("get", "into", "the"), ("get", "into", "my"))
 _ASKING = frozenset(map(key, ("need", "want", "look", "try", "wonder", "ask")))
 _ASKED_FOR = frozenset(
     ("know", "ask", "see", "understand", "say", "share", "tell", "hear", "check", "thank", "let", "talk", "figure")
@@ -94,6 +95,8 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         plain = plain[: len(rest) - 1]
     if any(a in ("above", "below") and b in ("a", "an", "my") for a, b in pairwise(rest)):
         plain = [word for word in plain if word not in ("above", "below")]  # a place, not a part of the message
+    if verb == "have" and rest[:2] in (["no", "idea"], ["no", "clue"]) and "my" not in rest:
+        return False
     if verb == "know" and rest[:2] == ["how", "to"] and len(rest) == 3 and rest[2] in w.SKILLS:
         return True
     at_hand = not w.TASK.isdisjoint(plain) or any(_IDENTIFIER.search(token.text) for token in clause.rest[:6])
@@ -116,7 +119,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
     if (
         clause.negated
         and "can" in clause.helpers
-        and (verb in w.SNAGS or (verb, *rest[:1]) == ("get", "into"))
+        and (verb in w.SNAGS or (verb, *rest[:2]) in _LOCKED_OUT)
         and weight < 3
     ):
         return False
@@ -135,7 +138,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
     if found.slot in ("project", "decision") and first and first[0] in w.POINTERS | {"something"}:
         return False
     if found.slot == "likes":
-        if first and first[0] in ("option", "version", "number") and len(found.rest) == 2:
+        if first and first[0] in ("option", "version", "number") and len(found.rest) == 2 and len(rest[-1]) == 1:
             return False
         if first == ["the"] and not w.CHOICES.isdisjoint(lows(found.rest[1:3])) and "of" not in rest[:5]:
             return False  # "I like the second one"
@@ -178,7 +181,7 @@ def _about_self(clause: Clause, rest: list[str], opens_chat: bool, depth: int) -
         return False  # "we can do it" proposes or cheers
     if clause.helpers[:1] == ["can"] and clause.verb.low in w.SKILLS and w.POINTERS.isdisjoint(rest) and opens_chat:
         return True
-    if set(clause.helpers) == {"can", "only"} and weight > 1:
+    if set(clause.helpers) == {"can", "only"} and weight > 1 and {"minutes", "hour", "hours"}.isdisjoint(rest):
         return True
     if "will" in clause.helpers or "can" in clause.helpers or (rest[:1] == ["to"] and verb == "have"):
         return weight + dated + clause.negated > (1 if clause.negated or dated or clause.past else 2)
