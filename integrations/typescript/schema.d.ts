@@ -1038,6 +1038,12 @@ export interface components {
                 [key: string]: number;
             };
             /**
+             * Forgotten
+             * @description How many of its turns and notes stay out, since the space has forgotten them.
+             * @default 0
+             */
+            forgotten?: number;
+            /**
              * Exact
              * @description The space was new, so it is now as the archive had it. Otherwise it was added to.
              */

@@ -99,3 +99,13 @@ def test_a_broken_archive_names_its_line_and_stores_nothing(origin, memory):
             restore(memory, b"".join(kept))
     with pytest.raises(NotFoundError):
         exported(memory)
+
+
+def test_an_import_counts_what_it_leaves_out_as_forgotten(memory):
+    memory.add("I keep bees.", user_id="ana", wait=True)
+    memory.write("The key is in the safe.", user_id="ana")
+    archive = exported(memory)
+    assert restore(memory, archive).forgotten == 0
+    memory.forget(user_id="ana", everything=True)
+    imported = restore(memory, archive)
+    assert (sum(imported.stored.values()), imported.forgotten) == (0, 2)

@@ -8,7 +8,9 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from stratamem import Memory
+from stratamem._contract.admin import TenantsRequest
 from stratamem._store.spaces import Due
+from stratamem._store.tenants import PROBE
 from stratamem_workers.probe import Probe
 from stratamem_workers.queues import Dispatcher, queue_name
 from tests.support.bench_cluster import Bench
@@ -97,3 +99,4 @@ def test_the_probe_reports_the_share_it_finds_and_leaves_nothing_behind(servers)
         assert shares[0] == 1
         assert 0 < shares[1] < 0.8
         assert bench.stored_keys() == []
+        assert PROBE not in bench.engine.admin().tenants(TenantsRequest()).items

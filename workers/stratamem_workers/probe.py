@@ -12,9 +12,8 @@ from stratamem._engine.engine import Engine
 from stratamem._store import clock
 from stratamem._store.spaces import Space
 from stratamem._store.tables import audit, erasures, jobs, removals
+from stratamem._store.tenants import PROBE
 
-# No key can name this tenant, since names may hold no control character.
-_TENANT = "\x01probe"
 _WAIT_SECONDS = 60
 _TOP = 3
 # What is said, what is asked, and in which layer. Half of the questions share no word with their answer.
@@ -32,7 +31,7 @@ _KNOWN = (
 
 class Probe:
     def __init__(self, engine: Engine, stopping: threading.Event) -> None:
-        self._backend = engine.backend(_TENANT)
+        self._backend = engine.backend(PROBE)
         self._store = engine.store
         self._stopping = stopping
         registry = engine.metrics.registry
@@ -64,7 +63,7 @@ class Probe:
     def _tidy(self) -> None:
         """A user's space keeps these small rows for good, but this one would gather them by the minute."""
         yesterday = clock.after(-86_400)
-        with self._store.write(Space(_TENANT, "probe")) as space:
+        with self._store.write(Space(PROBE, "probe")) as space:
             space.clear(erasures)
             space.clear(audit)
             space.connection.execute(jobs.delete().where(space.owns(jobs), jobs.c.ended_at < yesterday))

@@ -34,6 +34,9 @@ def restore_archive(memory: Memory, user_id: str, path: Path) -> Imported:
 
 def describe(imported: Imported) -> str:
     stored = by_layer(imported.stored)
-    if not stored:
-        return "Nothing in the archive is new to this space."
-    return f"Restored {stored}." if imported.exact else f"Added {stored} to the space; the rest was distilled again."
+    if imported.exact and stored:
+        return f"Restored {stored}."
+    told = f"Added {stored} to the space; the rest was distilled again." if stored else "Nothing was added."
+    if imported.forgotten:
+        return f"{told} Left out, because this user's space has forgotten them: {imported.forgotten} of its memories."
+    return told if stored else "Nothing in the archive is new to this space."

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from rich.console import Console, RenderableType
 
 from stratamem._contract.fields import Layer
+from stratamem._report.logs import quiet_search_clients
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -30,6 +31,7 @@ def prepare() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     logging.basicConfig(level=logging.WARNING, handlers=[_Notes()])
+    quiet_search_clients()
 
 
 def safe(text: str) -> str:

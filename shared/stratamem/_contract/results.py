@@ -289,6 +289,9 @@ class Imported(_Result):
     """What an archive brought into a space."""
 
     stored: dict[Layer, int] = Field(description="How many of its memories were stored, by layer.")
+    forgotten: int = Field(
+        0, description="How many of its turns and notes stay out, since the space has forgotten them."
+    )
     exact: bool = Field(description="The space was new, so it is now as the archive had it. Otherwise it was added to.")
     job: Job = Field(description="Ends when all of it is indexed and distilled.")
 

@@ -8,7 +8,7 @@ has forgotten, stays out.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
@@ -26,8 +26,14 @@ from stratamem._store.summaries import SessionRecord
 _BATCH = 2000
 
 
-def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings) -> tuple[JobRecord, Counter[Layer]]:
-    """Returns the job that distils it, and how much came in."""
+class Arrived(NamedTuple):
+    job: JobRecord
+    stored: Counter[Layer]
+    forgotten: int = 0
+    """The turns and facts that a ledger kept out."""
+
+
+def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings) -> Arrived:
     lanes.void(space, "distil")
     arrival = _Arrival(space)
     for piece in pieces:
@@ -38,7 +44,7 @@ def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings
     job = one_more_pass(space, turns)
     for session_id in arrival.committed & arrival.positions.keys():
         summaries.put(space, replace(summaries.get(space, session_id), wanted_key=job.last_key))
-    return job, Counter({"turn": turns, "fact": facts})
+    return Arrived(job, Counter({"turn": turns, "fact": facts}), len(arrival.kept_out))
 
 
 class _Arrival:
@@ -53,6 +59,7 @@ class _Arrival:
         self.new_keys: dict[int, int] = {}
         self.positions: dict[str, int] = {}
         self.committed: set[str] = set()
+        self.kept_out: set[int] = set()
 
     def take(self, piece: Piece) -> None:
         if isinstance(piece, Record) and piece.layer == "turn":
@@ -103,6 +110,7 @@ class _Arrival:
             identities = [(sessions.identity_of(ledger, r), r.key) for r in (*records, *worded) if r.fingerprint]
             known = sessions.forgotten(ledger, [identity for identity, _ in identities])
             keys |= {key for identity, key in identities if identity in known}
+        self.kept_out |= keys
         return keys
 
     def store_facts(self, persona: PersonaSettings) -> int:

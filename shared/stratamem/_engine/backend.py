@@ -304,11 +304,12 @@ class EngineBackend:
         limits, checked = quotas.limits(self._tenant), CheckedArchive(archive, self._settings)
         with self._write(named) as space:
             exact = not space.last_key
-            job, stored = checked.put_into(space)
+            job, stored, forgotten = checked.put_into(space)
             check_room(space, 0, limits)
             self._trail.record(space, "import", job.id, +stored)
             described = jobs.describe(space, job, request.user_id)
-        return Imported(stored={layer: stored[layer] for layer in get_args(Layer)}, exact=exact, job=described)
+        counts = {layer: stored[layer] for layer in get_args(Layer)}
+        return Imported(stored=counts, forgotten=forgotten, exact=exact, job=described)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         named = self._to_change(request)

@@ -1,16 +1,13 @@
 """Imports an archive: exactly into a new space, and by adding to any other."""
 
-from collections import Counter
 from typing import IO
 
 from stratamem._archive.checking import check
 from stratamem._archive.converting import piece_of
 from stratamem._archive.reading import read_archive
-from stratamem._contract.fields import Layer
 from stratamem._contract.settings import Settings
-from stratamem._engine.absorbing import absorb
+from stratamem._engine.absorbing import Arrived, absorb
 from stratamem._engine.unpacking import unpack
-from stratamem._store.jobs import JobRecord
 from stratamem._store.spaces import SpaceWriter
 
 
@@ -22,9 +19,9 @@ class CheckedArchive:
         self._settings = settings
         self._counts = check(read_archive(source, settings.capture.max_archive_bytes)[1])
 
-    def put_into(self, space: SpaceWriter) -> tuple[JobRecord, Counter[Layer]]:
+    def put_into(self, space: SpaceWriter) -> Arrived:
         header, lines = read_archive(self._source, self._settings.capture.max_archive_bytes)
         pieces = (piece_of(line) for _, line in lines)
         if space.last_key:
             return absorb(space, pieces, self._settings.persona)
-        return unpack(space, header, pieces), self._counts
+        return Arrived(unpack(space, header, pieces), self._counts)

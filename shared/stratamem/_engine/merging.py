@@ -10,7 +10,7 @@ from stratamem._store.spaces import SpaceWriter
 
 
 def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) -> JobRecord:
-    job, _ = absorb(target, contents(source), persona)
+    job = absorb(target, contents(source), persona).job
     # These were moved, not forgotten, so the ledger must not keep them out of a backup or a transcript. A turn that
     # has lost a sentence does go into it, since the target cannot tell its first wording.
     for turns in memories_of(source, "turn"):

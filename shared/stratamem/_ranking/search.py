@@ -100,7 +100,7 @@ def linked(view: SpaceView, entity_keys: Sequence[str], scope: Scope, count: int
     if count < 1 or "fact" not in scope.layers:
         return []
     mentions = view.mentions(entity_keys, facts_of(scope), HUB_FACTS).values()
-    rarest_first = sorted(mentions, key=lambda facts: (len(facts.keys), -facts.keys[0]))
+    rarest_first = sorted(mentions, key=lambda facts: (len(facts.keys), [-key for key in facts.keys]))
     return list(dict.fromkeys(key for facts in rarest_first for key in facts.keys))[:count]
 
 

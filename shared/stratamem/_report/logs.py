@@ -37,6 +37,10 @@ def configure(settings: ReportSettings, default_format: Literal["json", "text"])
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("stratamem").setLevel(settings.log_level.upper())
-    # These log each failed request, with its body. The product logs one line for the outage instead.
+    quiet_search_clients()
+
+
+def quiet_search_clients() -> None:
+    """They log each failed request, with its body. The product logs one line for an outage instead."""
     for name in ("opensearch", "elastic_transport"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -24,10 +24,15 @@ def settings(connection: Connection, tenant: str) -> dict[str, Any]:
     return connection.scalar(select(tenants.c.settings).where(tenants.c.name == tenant)) or {}
 
 
+PROBE = "\x01probe"
+"""The tenant of the schedule's recall probe. No caller can name it, since names hold no control character."""
+
+
 def names(connection: Connection, after: str = "", most: int | None = None) -> list[str]:
     """A tenant is there once it has a space, a key or a setting."""
     every = _names().subquery()
-    query = select(every.c.name).where(every.c.name > after).order_by(every.c.name).limit(most)
+    query = select(every.c.name).where(every.c.name > after, every.c.name != PROBE)
+    query = query.order_by(every.c.name).limit(most)
     return list(connection.scalars(query))
 
 

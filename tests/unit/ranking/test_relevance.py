@@ -127,3 +127,10 @@ def test_linked_facts_come_rarest_entity_first_and_skip_hubs(space):
     older, newer = (space.add("about Bo", entities=("bo", "hub"), days_ago=days) for days in (9, 2))
     space.add("once about Bo", entities=("bo",), valid_to=1)
     assert linked(space.index, ["hub", "bo", "graz", "unknown"], Scope(), 10) == [rare, newer, older]
+
+
+def test_linked_facts_do_not_depend_on_the_order_of_the_entities(space):
+    space.add("about Bo", entities=("bo",), days_ago=9)
+    space.add("about Graz", entities=("graz",), days_ago=8)
+    space.add("about both", entities=("bo", "graz"))
+    assert linked(space.index, ["bo", "graz"], Scope(), 2) == linked(space.index, ["graz", "bo"], Scope(), 2)
