@@ -108,3 +108,25 @@ def test_a_failed_job_is_retried_and_watched_until_it_is_done(visitor, memory, s
     memory.add("Thanks.", user_id=someone, wait=True)
     expect(row.locator(".badge")).to_have_text("Done")
     assert texts(memory, "fact", someone) == ["User keeps bees."]
+
+
+def test_a_notes_own_summary_is_shown_and_corrected_with_it(visitor, memory, someone):
+    memory.write("Refunds are allowed within 30 days.", user_id=someone, id="refunds", summary="30-day refunds")
+    visitor.open("facts", user=someone, memory="refunds")
+    expect(visitor.panel).to_contain_text("30-day refunds")
+    visitor.press("Correct", visitor.panel)
+    visitor.panel.get_by_label("Text").fill("Refunds are allowed within 14 days.")
+    visitor.panel.get_by_label("Summary").fill("14-day refunds")
+    visitor.press("Save", visitor.panel)
+    expect(visitor.panel.locator(".lead")).to_contain_text("14 days")
+    assert memory.get("refunds", user_id=someone).summary == "14-day refunds"
+
+
+def test_an_id_that_differs_by_a_space_does_not_confirm_an_erasure(visitor, memory, someone):
+    memory.add("I keep bees.", user_id=f"{someone} ", wait=True)
+    visitor.open("persona", user=f"{someone} ")
+    visitor.press("Forget user")
+    expect(visitor.question).to_contain_text(f"{someone}␣")
+    visitor.question.get_by_role("textbox").fill(someone)
+    visitor.press("Forget", visitor.question)
+    expect(visitor.question.get_by_role("alert")).to_have_text("That is not the user's id.")

@@ -26,6 +26,9 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? "" : ".");
 export const initial = (name) => ([...name.trim()][0] ?? "?").toUpperCase();
 
+/** "ana" and "ana " are two users, so a space that would not show gets a mark. */
+export const visibleId = (id) => id.replace(/^\s+|\s+$|\s{2,}/g, (spaces) => "␣".repeat(spaces.length));
+
 export function shorten(text, most) {
   const characters = [...text.slice(0, 2 * most + 2)];
   return characters.length > most

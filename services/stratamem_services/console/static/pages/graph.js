@@ -78,7 +78,7 @@ function dayPicker(value, addressOf) {
     go(addressOf(input.value));
   }
   const show = h("button", { class: "button", "data-key": "show" }, "Show");
-  return h("form", { class: "actions", onsubmit }, h("label", { class: "inline" }, "As of", input), show);
+  return h("form", { class: "actions", onsubmit }, h("label", { class: "inline" }, "As of (UTC)", input), show);
 }
 
 export function graphPage({ user, params, signal }) {

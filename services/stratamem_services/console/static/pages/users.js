@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { number } from "../core/format.js";
+import { number, visibleId } from "../core/format.js";
 import { link } from "../core/route.js";
 import { may, session } from "../core/session.js";
 import { finder, heading, table } from "../parts/controls.js";
@@ -12,7 +12,8 @@ import { empty, loading } from "../parts/states.js";
 
 const USERS_A_PAGE = 25;
 
-const opener = (user) => h("a", { class: "who", href: link("persona", { user }) }, avatar(user), h("bdi", {}, user));
+const opener = (user) =>
+  h("a", { class: "who", href: link("persona", { user }) }, avatar(user), h("bdi", {}, visibleId(user)));
 
 export function usersPage({ params: { prefix, after }, signal }) {
   if (!may.seeTenant()) {

@@ -15,10 +15,15 @@ const linesOf = (text) =>
     .map((line) => line.trim())
     .filter(Boolean);
 
+/** Otherwise its summary is only how it begins. */
+export const hasOwnSummary = ({ text, summary }) =>
+  !text.trim().replace(/\s+/g, " ").startsWith(summary.replace(/…$/, "").trim());
+
 export function correction(user, memory, cancel) {
   const isFact = memory.layer === "fact";
   const controls = {
     text: h("textarea", { rows: 4, required: true, dir: "auto" }, memory.text),
+    summary: h("input", { value: memory.summary, required: true, dir: "auto" }),
     kind: select(
       {},
       memory.kind,
@@ -43,6 +48,7 @@ export function correction(user, memory, cancel) {
     "form",
     { class: "correction", onsubmit: action(save, (message) => fill(problem, message)) },
     isFact && field("Text", controls.text, "Recall, scenes and the persona will use these words."),
+    isFact && hasOwnSummary(memory) && field("Summary", controls.summary, "Recall shows this first."),
     isFact && field("Kind", controls.kind),
     field("Tags", controls.tags, "One on each line."),
     problem,

@@ -2,7 +2,7 @@
 
 import { post } from "../core/api.js";
 import { fill, h, newId } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { count, visibleId } from "../core/format.js";
 import { current, replace } from "../core/route.js";
 import { announceChange } from "../core/session.js";
 import { field } from "./controls.js";
@@ -29,7 +29,7 @@ function ask({ title, quote, consequence, typed, request, then }) {
   const problem = h("p", { class: "problem", role: "alert" });
   const input = typed && h("input", { autocomplete: "off", spellcheck: "false", autofocus: true });
   async function forget() {
-    if (typed && input.value.trim() !== typed.trim()) throw new Error("that is not the user's id");
+    if (typed && ![input.value, input.value.trim()].includes(typed)) throw new Error("that is not the user's id");
     const { removed } = await post("forget", request);
     dialog.close();
     replace(...then());
@@ -84,7 +84,7 @@ export const forgetSession = (user, session) =>
 export const forgetUser = (user) =>
   button("Forget user", {
     title: "Forget everything about this user?",
-    quote: user,
+    quote: visibleId(user),
     consequence: "Every turn, fact and scene goes, and so does the persona.",
     typed: user,
     request: { user_id: user, everything: true },

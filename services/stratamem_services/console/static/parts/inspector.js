@@ -5,7 +5,7 @@ import { fill, h, refocus } from "../core/dom.js";
 import { localMoment, moment } from "../core/format.js";
 import { go, here, link } from "../core/route.js";
 import { may } from "../core/session.js";
-import { correction } from "./correcting.js";
+import { correction, hasOwnSummary } from "./correcting.js";
 import { forgetMemory } from "./forgetting.js";
 import { icon } from "./icons.js";
 import { badges, memoryLink, speakerOf, tags } from "./memories.js";
@@ -122,6 +122,7 @@ function details(memory) {
       typeof one === "string" ? memoryLink(one, {}, one) : `${one.subject} · ${one.predicate} · ${one.object}`,
     );
   const rows = {
+    Summary: memory.layer === "fact" && hasOwnSummary(memory) && memory.summary,
     Said: moment(memory.at),
     Speaker: (memory.speaker || memory.role) && speakerOf(memory),
     "Speaks of": memory.date,
