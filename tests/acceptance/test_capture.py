@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stratamem import ConflictError, InvalidInputError
-from tests.support.helpers import ended, eventually, listed, said, texts
+from tests.support.helpers import ended, eventually, fact_about, listed, said, texts
 
 
 @pytest.mark.parametrize("strategy", ["keyword", "embedding", "hybrid"])
@@ -64,6 +64,31 @@ def test_the_same_answer_to_a_regenerated_question_is_a_new_turn(memory):
 
     assert [send("Are you vegan?"), send("Are you allergic to nuts?"), send("Are you allergic to nuts?")] == [3, 2, 0]
     assert texts(memory, "fact") == ["User is vegan.", "User is allergic to nuts."]
+
+
+@pytest.mark.parametrize("later", [[], [said("Noted.", role="assistant"), said("I row.")]])
+def test_a_reworded_question_brings_back_nothing_forgotten(memory, later):
+    def send(question):
+        chat = [said("hi"), said(question, role="assistant"), said("I have gout. I live in Porto."), *later]
+        return memory.add(chat, user_id="ana", mode="transcript", wait=True).stored
+
+    send("Anything else?")
+    memory.delete(fact_about(memory, "gout").id, user_id="ana")
+    assert [send("What else?"), send("What else?")] == [1, 0]
+
+
+def test_an_early_question_that_was_reworded_repeats_no_answer(memory):
+    def send(question):
+        chat = [
+            said("hi"),
+            said(question, role="assistant"),
+            said("Yes."),
+            said("Good.", role="assistant"),
+            said("Bye"),
+        ]
+        return memory.add(chat, user_id="ana", mode="transcript").stored
+
+    assert [send("Ready?"), send("All set?"), send("All set?")] == [5, 1, 0]
 
 
 def test_a_resent_transcript_is_stored_and_extracted_once(memory):

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from stratamem._agents.lenience import Lenience, logger
 from stratamem._agents.prompts import latest_words, readable, replies_in, why_unreadable, with_context
 from stratamem._client.memory import Memory
-from stratamem._contract.errors import InvalidInputError, NotFoundError
+from stratamem._contract.errors import ConflictError, InvalidInputError, NotFoundError
 from stratamem._contract.fields import MAX_MESSAGES, MAX_QUERY_CHARS, parse
 from stratamem._contract.requests import DEFAULT_SESSION, RecallRequest, SessionRequest
 from stratamem._contract.results import Recall
@@ -73,13 +75,20 @@ class Adapter:
         for raw, message in zip(messages, read, strict=True):
             if message is None and (cause := why_unreadable(raw)):
                 logger.warning("A message is not stored: %s", cause)
-        talk = [m for m in read if m and m.role not in ("system", "developer")][-MAX_MESSAGES:]
-        lone = opening_id is not None and [place for place, m in enumerate(talk) if m.role == "user"] == [0]
-        # Never the framework's own ids: it reuses one for an edited message, and that conflict would stop all capture.
-        ids = [_id_of(opening_id, place, m.content) if lone else None for place, m in enumerate(talk)]
-        if talk:
-            talk = [message.model_copy(update={"id": own}) for message, own in zip(talk, ids, strict=True)]
-            self._add(talk, user_id, session_id, transcript=not lone)
+        # Without ids: frameworks reuse one when they edit a message, and that conflict would stop all later capture.
+        talk = [m.model_copy(update={"id": None}) for m in read if m and m.role not in ("system", "developer")]
+        if not (talk := talk[-MAX_MESSAGES:]):
+            return
+        add = partial(self._memory.add, user_id=user_id, session_id=session_id, agent_id=self._agent_id)
+
+        def store() -> None:
+            if opening_id and [place for place, message in enumerate(talk) if message.role == "user"] == [0]:
+                with suppress(ConflictError):
+                    add([m.model_copy(update={"id": f"{opening_id[:64]}-{place}"}) for place, m in enumerate(talk)])
+                    return
+            add(talk, mode="transcript")
+
+        self._lenience.run("capture", store, self._timeout)
 
     def _context(self, messages: Sequence[Any], user_id: str, also: Sequence[str] | None) -> tuple[int, str]:
         # Outside the lenient part, since a wrong id is the program's own mistake.
@@ -97,24 +106,9 @@ class Adapter:
             self._timeout,
         )
 
-    def _add(self, messages: Any, user_id: str, session_id: str, *, transcript: bool) -> bool:
-        added = self._lenience.run(
-            "capture",
-            lambda: self._memory.add(
-                messages,
-                user_id=user_id,
-                session_id=session_id,
-                agent_id=self._agent_id,
-                mode="transcript" if transcript else "append",
-            ),
-            self._timeout,
-        )
-        return added is not None
-
-
-def _id_of(opening_id: str | None, place: int, text: str) -> str:
-    """The id is stored, so it holds no more of the text than its length."""
-    return f"{str(opening_id)[:64]}-{place}-{len(text)}"
+    def _add(self, message: Any, user_id: str, session_id: str) -> bool:
+        add = partial(self._memory.add, message, user_id=user_id, session_id=session_id, agent_id=self._agent_id)
+        return self._lenience.run("capture", add, self._timeout) is not None
 
 
 class Conversation:
@@ -128,7 +122,7 @@ class Conversation:
 
     def add(self, message: Any) -> bool:
         """Store a chat message, or a text of the user's. Returns whether memory acknowledged it in time."""
-        return self._adapter._add(message, self._user_id, self._session_id, transcript=False)
+        return self._adapter._add(message, self._user_id, self._session_id)
 
     def recall(self, query: str, *, also: Sequence[str] | None = None) -> Recall | None:
         """The context for a reply, from all of the user's sessions. None if memory did not answer."""

@@ -172,10 +172,10 @@ class EngineBackend:
 
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
         named, limits = self._to_change(request), self._engine.quotas.limits(self._tenant)
-        request = without_secrets(request, self._settings.capture)
+        sent, request = request, without_secrets(request, self._settings.capture)
         held = suspicion(self._settings.capture, request.text, request.summary, relations_text(request))
         with self._write(named) as space:
-            note = editing.write_note(space, request, idempotency_key, held, self._persona)
+            note = editing.write_note(space, request, idempotency_key, held, self._persona, sent)
             if note.revision == space.revision:
                 check_room(space, 0, limits)
                 self._trail.record(space, "write", note.id)

@@ -1,5 +1,6 @@
 """Notes that are written directly, and changes to stored memories."""
 
+from collections.abc import Sequence
 from typing import cast
 
 from stratamem._contract.errors import ConflictError, InvalidInputError
@@ -23,14 +24,21 @@ _READ_CHARS = 2000
 
 
 def write_note(
-    space: SpaceWriter, request: WriteRequest, idempotency_key: str | None, held: str | None, persona: PersonaSettings
+    space: SpaceWriter,
+    request: WriteRequest,
+    idempotency_key: str | None,
+    held: str | None,
+    persona: PersonaSettings,
+    unredacted: WriteRequest | None = None,
 ) -> Record:
     """A note that this call stored has the transaction's revision. An older one is what a retry gets again."""
     if request.id == PERSONA_ID:
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
-    fingerprints = _fingerprints(space, request, idempotency_key)
+    # The first names no user, so that it outlasts a merge. Stores before schema 0004 have the second.
+    forms = request.model_copy(update={"user_id": ""}).identity(), (unredacted or request).identity()
+    fingerprints = [space.digest(form, idempotency_key) for form in forms]
     at = clock.to_micros(request.at) if request.at else clock.now()
     note = Record(
         key=0,
@@ -60,7 +68,7 @@ def write_note(
         if request.id:
             raise ConflictError("id: another memory has this id; update that one, or choose another id")
         raise ConflictError("Idempotency-Key: was already used for a different request")
-    if idempotency_key and _was_forgotten(space, request, idempotency_key, note_id):
+    if idempotency_key and _was_forgotten(space, forms, idempotency_key, note_id):
         raise ConflictError("Idempotency-Key: the note that this request wrote has since been forgotten")
 
     note.key = space.next_key()
@@ -69,17 +77,11 @@ def write_note(
     return note
 
 
-def _fingerprints(space: SpaceReader, request: WriteRequest, idempotency_key: str | None) -> list[str]:
-    """The first names no user, so that it outlasts a merge. Stores before schema 0004 have the second."""
-    forms = request.model_copy(update={"user_id": ""}), request
-    return [space.digest(form.identity(), idempotency_key) for form in forms]
-
-
-def _was_forgotten(space: SpaceReader, request: WriteRequest, idempotency_key: str, note_id: str) -> bool:
+def _was_forgotten(space: SpaceReader, forms: Sequence[str], idempotency_key: str, note_id: str) -> bool:
     """A note keeps the fingerprint of the space where it was written, and may be forgotten in any that it moved to."""
     for ledger in (space, *sessions.merged_in(space)):
         origins = (ledger, *sessions.merged_in(ledger))
-        fingerprints = (each for origin in origins for each in _fingerprints(origin, request, idempotency_key))
+        fingerprints = (origin.digest(form, idempotency_key) for origin in origins for form in forms)
         if sessions.forgotten(ledger, [sessions.identity(ledger, each, note_id, None) for each in fingerprints]):
             return True
     return False

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 from stratamem._contract.errors import ConflictError
 from stratamem._contract.requests import AddRequest
@@ -53,7 +52,8 @@ def capture(
         request_key = space.digest("request", idempotency_key)
         request_digest = space.digest(as_screened(request, screened).identity())
         job = jobs.by_request_key(space, request_key)
-        if job and job.request_digest != request_digest:
+        # Before schema 0004, nothing was redacted.
+        if job and job.request_digest != request_digest and job.request_digest != space.digest(request.identity()):
             raise ConflictError("Idempotency-Key: was already used for a different request")
     replayed = job is not None
     if job is None:
@@ -106,6 +106,7 @@ def _store_turns(
     by_id = sessions.by_message_id(space, request.session_id, [s.message.id for s in screened if s.message.id])
     if request.mode == "transcript":
         _match_transcript(sessions.seen(space, request.session_id), incoming)
+        _renew_answer(space, incoming)
     forgotten = _forgotten(space, incoming)
 
     position = sessions.next_position(space, request.session_id)
@@ -195,12 +196,20 @@ def _match_transcript(known: list[Seen], incoming: list[_Incoming]) -> None:
     sent = [next((own for own in item.fingerprints if own in had), item.fingerprints[0]) for item in incoming]
     for item, place in zip(incoming, align(stored, sent), strict=True):
         item.seen = None if place is None else known[place]
-    for before, item in pairwise(incoming):
-        if item.seen and item.seen.turn_id and not before.seen and _may_answer(item.screened, before.screened):
-            item.seen = None
+
+
+def _renew_answer(space: SpaceReader, incoming: list[_Incoming]) -> None:
+    """The same "Yes." says something else after a new question, where the talk goes on from there."""
+    last = max((index for index, item in enumerate(incoming) if item.seen), default=0)
+    if not last or incoming[last - 1].seen or not _may_answer(incoming[last].screened, incoming[last - 1].screened):
+        return
+    seen = incoming[last].seen
+    turn = memories.by_keys(space, [seen.key]).get(seen.key) if seen else None
+    # One that was forgotten, whole or in part, must not come back this way.
+    if turn and sessions.fingerprint_of(space, turn) == turn.fingerprint:
+        incoming[last].seen = None
 
 
 def _may_answer(reply: Screened, question: Screened) -> bool:
-    """The same "Yes." says something else after a question that is new."""
     roles = question.message.role, reply.message.role
     return roles == ("assistant", "user") and len(reply.text) <= _ANSWER_CHARS and bool(_ASKS.search(question.text))

@@ -15,7 +15,7 @@ from stratamem._text.terms import content_terms
 
 STANDING_HEADING = "Relevant preferences"
 _MOST_DATES = 3
-_MOST_QUOTES, _QUOTE_CHARS = 4, 60
+_QUOTED_CHARS = 160
 _READ_CHARS = 400
 _EPOCH = date(1970, 1, 1)
 
@@ -83,8 +83,10 @@ class Candidate:
             rest = rest.replace(quote, " ")
         if not content_terms(rest[:_READ_CHARS]):
             return ""
+        if sum(map(len, self.outdated)) > _QUOTED_CHARS:
+            return " in part"
         quotes = sorted(self.outdated, key=self.record.text.find)
-        return ": " + ", ".join(f"“{_shortened(quote)}”" for quote in quotes[:_MOST_QUOTES])
+        return ": " + ", ".join(f"“{' '.join(quote.split())}”" for quote in quotes)
 
     def _dates_in(self, text: str) -> str:
         """Spells out "last Saturday", which a reader would otherwise count from today."""
@@ -104,11 +106,6 @@ class Candidate:
             truncated=text != self.record.text,
             explain=self.parts if explain else None,
         )
-
-
-def _shortened(quote: str) -> str:
-    words = " ".join(quote.split())
-    return words if len(words) <= _QUOTE_CHARS else f"{words[:_QUOTE_CHARS].rstrip()}…"
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from typing import Any
 
 from langchain_core.messages import convert_to_openai_messages
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import get_runtime
 
 from stratamem._agents.adapter import Adapter
@@ -26,11 +27,7 @@ def capture_node(adapter: Adapter) -> Runnable[Any, dict[str, Any]]:
 
     def capture(state: Any, config: RunnableConfig) -> dict[str, Any]:
         session_id = str(_given("thread_id", config) or DEFAULT_SESSION)
-        # With no checkpointer, each run's state holds only its own exchange.
-        ids = (
-            _field(message, "id") for message in _field(state, "messages") or () if _field(message, "type") == "human"
-        )
-        adapter._capture(_messages(state), _user_id(config), session_id, next(ids, None))
+        adapter._capture(_messages(state), _user_id(config), session_id, _opening_id(state, config))
         return {}
 
     return RunnableLambda(capture)
@@ -38,6 +35,14 @@ def capture_node(adapter: Adapter) -> Runnable[Any, dict[str, Any]]:
 
 def _messages(state: Any) -> list[Any]:
     return convert_to_openai_messages(list(_field(state, "messages") or ()))
+
+
+def _opening_id(state: Any, config: RunnableConfig) -> str | None:
+    """With no checkpointer, each run's state holds only its own exchange, which this tells from an equal one."""
+    if config.get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER):
+        return None
+    ids = (_field(message, "id") for message in _field(state, "messages") or () if _field(message, "type") == "human")
+    return next(map(str, filter(None, ids)), None)
 
 
 def _user_id(config: RunnableConfig) -> str:

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 import pytest
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.base import BaseStore
@@ -57,6 +57,22 @@ def test_words_that_are_said_again_in_a_thread_are_stored_again(memory, checkpoi
     for line in lines:
         graph.invoke({"messages": [line]}, thread("t1", user_id="ana"))
     assert texts(memory, "turn") == [text for line in lines for text in (line, "Noted.")]
+
+
+def test_a_thread_that_is_trimmed_to_one_exchange_brings_back_nothing_forgotten(memory):
+    graph, config = agent(memory), thread("t1", user_id="ana")
+    for line in ("Hello.", "I have gout."):
+        state = graph.invoke({"messages": [line]}, config)
+    memory.forget(user_id="ana", session_id="t1")
+    graph.invoke({"messages": [RemoveMessage(id=message.id) for message in state["messages"][:2]]}, config)
+    assert "I have gout." not in texts(memory, "turn")
+
+
+def test_a_message_id_that_is_used_again_loses_nothing(memory):
+    graph, lines = agent(memory, checkpoints=False), ["The exam is on May 12.", "The exam is on May 21."]
+    for line in lines:
+        graph.invoke({"messages": [HumanMessage(line, id="1")]}, thread("t1", user_id="ana"))
+    assert set(lines) <= set(texts(memory, "turn"))
 
 
 def test_a_graph_runs_without_memory_but_not_without_a_user(memory, caplog):
