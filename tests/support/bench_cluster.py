@@ -91,7 +91,9 @@ class Bench(ExitStack):
 
     def step(self, *stages):
         """Run what is waiting for these stages once, whatever its timer."""
-        self.sql("UPDATE lanes SET due_at = LEAST(due_at, 1), lease_until = 0 WHERE due_at IS NOT NULL")
+        # Waiting for one lane while holding another would deadlock with a request that runs beside this.
+        free = "SELECT space_id, lane FROM lanes WHERE due_at IS NOT NULL FOR UPDATE SKIP LOCKED"
+        self.sql(f"UPDATE lanes SET due_at = LEAST(due_at, 1), lease_until = 0 WHERE (space_id, lane) IN ({free})")
         return [run_stage(self.workshop, *due) for due in lanes.ready(self.engine.database, stages, 1000)]
 
     def drain(self, *, without=()):
