@@ -4,8 +4,8 @@ from itertools import takewhile
 
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause, parse
-from stratamem._language.english.predicates import SLOT_VERBS, find_predicate
-from stratamem._language.english.slots import fill
+from stratamem._language.english.predicates import SLOT_VERBS
+from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
 from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACES, SLOTS, key
 
@@ -163,12 +163,12 @@ def goes_on_describing(before: Clause, tokens: list[Token]) -> bool:
 
 def describes(tokens: list[Token]) -> bool:
     """Whether "I am" before these words would name a diet, an allergy, a job or the like."""
-    if tokens[0].is_capitalised or tokens[0].low in w.FIRST_PERSON or tokens[0].low in w.VERBS - w.ALSO_NOUNS:
+    if tokens[0].is_capitalised or tokens[0].low in w.FIRST_PERSON or tokens[0].low in w.ONLY_VERBS:
         return False
     clause = parse([*supplied("I am", tokens[0]), *tokens])
     if not clause or clause.verb.low != "am":
         return False
-    slot = SLOTS.get(filled := fill(find_predicate(clause), clause).slot)
+    slot = SLOTS.get(filled := slot_of(clause))
     if filled == "name" and clause.helpers:
         return False  # "a developer, mostly Java"
     return bool(slot and slot.section in ("identity", "constraints"))
@@ -245,7 +245,7 @@ def _dropped_subject(tokens: list[Token]) -> str:
     first, second = words[:2]
     if first == "been":
         return "" if second in ("a", "an", "ages", "too") and not _lasts(tokens) else "I have"  # "been a long week"
-    if first == "never" and w.is_past(second) and second in ("took", "learned", "learnt", "studied", "tried", "owned"):
+    if first == "never" and second in ("took", "learned", "learnt", "studied", "tried", "owned"):
         return "I" if len(words) > 2 and w.POINTERS.isdisjoint(words) else ""
     if words[:2] == ["have", "not"] or words[:2] == ["never", "been"]:
         return "I" if first == "have" else "I have"

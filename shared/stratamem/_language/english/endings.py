@@ -190,7 +190,7 @@ def _activity(tokens: list[Token]) -> list[Token]:
     tokens = tokens[: _clause_end(tokens)]
     for index, token in enumerate(tokens):
         after = tokens[index + 1 : index + 5]
-        purpose = token.low == "to" and index > 1 and bool(after) and after[0].low in w.VERBS - w.ALSO_NOUNS
+        purpose = token.low == "to" and index > 1 and bool(after) and after[0].low in w.ONLY_VERBS
         explains = token.low in ("after", "for", "when") and (
             not _SPANS.isdisjoint(keys(after)) or any(w.is_past(each.low) for each in after)
         )

@@ -5,8 +5,7 @@ from itertools import pairwise, takewhile
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import parse
 from stratamem._language.english.ellipsis import describes
-from stratamem._language.english.predicates import find_predicate
-from stratamem._language.english.slots import fill
+from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
 from stratamem._language.lexicon import BEINGS, VITAL_SLOTS, key
 
@@ -32,7 +31,7 @@ def _with_i_am(tokens: list[Token]) -> list[Token]:
     goes_on = after[:1] in (["btw"], ["fyi"], ["need"], ["looking"]) or (after[:1] == ["so"] and len(after) > 1)
     told = [*supplied("I am", tokens[0]), *unopened(tokens)]
     clause = parse(told[: len(said) + 2]) if said and goes_on and describes(unopened(said)) else None
-    return told if clause and fill(find_predicate(clause), clause).slot in VITAL_SLOTS else tokens
+    return told if clause and slot_of(clause) in VITAL_SLOTS else tokens
 
 
 def _spelled_out(tokens: list[Token]) -> list[Token]:
@@ -94,7 +93,7 @@ def _from_subject(tokens: list[Token]) -> list[Token]:
 def _asks(words: list[str]) -> bool:
     first, second, third = words[:3]
     if first in ("which", "what"):
-        is_a_noun = second not in w.FUNCTION_WORDS and key(second) not in w.VERB_KEYS - w.NOUN_KEYS
+        is_a_noun = second not in w.FUNCTION_WORDS and key(second) not in w.ONLY_VERB_KEYS
         return (
             is_a_noun
             and not w.is_adverb(second)

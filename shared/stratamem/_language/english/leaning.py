@@ -15,7 +15,6 @@ _ANNOUNCED = frozenset(("to", "that", "how", "when", "if"))
 _UNDER_WAY = frozenset(("going", "starting", "helping", "getting", "trying", "beginning"))
 _EXCLAIMING = w.VAGUE | w.EXCLAIMED
 _REPORTING = w.DISCOURSE | w.HEDGES | w.TAKES_THAT
-_ONLY_VERBS = w.VERB_KEYS - w.NOUN_KEYS
 _BEFORE_A_PLACE = frozenset(("in", "at", "to", "near"))
 _JOINTS = frozenset((*",;:—–-…", "and", "but", "so", "because", "since", "which", "though"))
 _REMARKING = frozenset(("it", "that", "this", "here", "such", "so", "what", "love"))
@@ -119,7 +118,7 @@ def is_demonstrative(tokens: list[Token], index: int) -> bool:
         return True
     governed = before in w.PREPOSITIONS or (key(before) in w.VERB_KEYS and before not in w.ALSO_NOUNS)
     reports = key(before) in _REPORTING
-    return not index or (governed and not reports and key(tokens[index + 1].low) not in _ONLY_VERBS)
+    return not index or (governed and not reports and key(tokens[index + 1].low) not in w.ONLY_VERB_KEYS)
 
 
 def leans(tokens: list[Token]) -> bool:

@@ -9,8 +9,7 @@ from stratamem._language.english.interest import definite_words, interest
 from stratamem._language.english.leaning import leans
 from stratamem._language.english.modality import kind_of
 from stratamem._language.english.phrases import keys
-from stratamem._language.english.predicates import find_predicate
-from stratamem._language.english.slots import fill
+from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.english.worth import frames_a_request, is_hypothetical
 from stratamem._language.lexicon import SLOTS, TOOLS, key
@@ -58,7 +57,7 @@ def _is_vital(clause: Clause) -> bool:
     runs_on = lows(clause.rest[:1]) == ["on"] and not TOOLS.isdisjoint(keys(clause.rest[1:2]))
     if clause.by_speaker and (runs_on or set(clause.helpers) == {"can", "only"}):
         return True
-    name = fill(find_predicate(clause), clause).slot if clause.by_speaker else ""
+    name = slot_of(clause) if clause.by_speaker else ""
     slot = SLOTS.get(name)
     is_a_limit = name == "eats" and clause.negated
     return is_a_limit or bool(slot and (slot.section in ("identity", "constraints") or slot.kind == "decision"))

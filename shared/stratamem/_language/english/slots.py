@@ -7,7 +7,7 @@ from stratamem._language.claims import Exclusive
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.phrases import keys, split_values
-from stratamem._language.english.predicates import Predicate
+from stratamem._language.english.predicates import Predicate, find_predicate
 from stratamem._language.english.tokens import Token, joined, lows
 from stratamem._language.lexicon import (
     BEINGS,
@@ -61,6 +61,10 @@ def _narrows(after: list[Token]) -> bool:
     if lows(after[:2]) in (["with", "me"], ["with", "them"]):
         return True
     return bool(after) and after[0].low in w.NARROWING and bool(keys(after[1:2]) or keys(after[2:3]))
+
+
+def slot_of(clause: Clause) -> str:
+    return fill(find_predicate(clause), clause).slot
 
 
 def fill(predicate: Predicate, clause: Clause) -> Filling:

@@ -25,11 +25,10 @@ from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_for_the_assistant, is_request
-from stratamem._language.english.predicates import find_predicate
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
 from stratamem._language.english.references import Talk, resolved, with_listener
 from stratamem._language.english.showing import as_done, as_recommended, as_shown, unpointed
-from stratamem._language.english.slots import fill
+from stratamem._language.english.slots import slot_of
 from stratamem._language.english.surroundings import is_a_policy, is_about_own_world
 from stratamem._language.english.temporary import with_dates
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
@@ -177,7 +176,7 @@ def _before_own_news(words: list[str], parts: list[Part], first: int) -> int:
 
 
 def _is_a_limit(clause: Clause) -> bool:
-    return clause.by_speaker and not clause.past and fill(find_predicate(clause), clause).slot in VITAL_SLOTS
+    return clause.by_speaker and not clause.past and slot_of(clause) in VITAL_SLOTS
 
 
 def _is_an_order(said: list[Token], joint: list[str]) -> bool:

@@ -3,8 +3,7 @@
 from stratamem._language.english import words as w
 from stratamem._language.english.changes import is_history
 from stratamem._language.english.clauses import Clause
-from stratamem._language.english.predicates import find_predicate
-from stratamem._language.english.slots import fill
+from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows
 from stratamem._language.lexicon import GIVEN_NAMES, VITAL_SLOTS, key
 from stratamem._text.dates_en import WEEKDAYS
@@ -74,7 +73,7 @@ def is_a_policy(clause: Clause) -> bool:
 
 def _is_personal(clause: Clause, *, asking: bool) -> bool:
     """ "Mia is allergic to eggs". Any first word has a capital, and "Hummus is vegan" is about nobody."""
-    name, slot = clause.subject[0].low, fill(find_predicate(clause), clause).slot
+    name, slot = clause.subject[0].low, slot_of(clause)
     if clause.past or name in _ANYONE or not {"are", "have", "do"}.isdisjoint((*clause.helpers, clause.verb.low)):
         return False
     has_changed = not w.CHANGE.isdisjoint((*clause.helpers, *lows(clause.rest)))

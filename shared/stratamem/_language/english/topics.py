@@ -16,7 +16,6 @@ _BEFORE_A_TOPIC = frozenset(("to", "into", "on", "about", "at"))
 _NO_TOPIC = w.POINTERS | w.SECOND_PERSON
 _NO_NOUN = w.VAGUE | w.ADJECTIVES | {"'s"}
 _SPEECH = w.DISCOURSE | w.HEDGES | w.PLANS | {"feel", "find"}
-_ONLY_VERBS = w.VERBS - w.ALSO_NOUNS
 _PHASES = frozenset(map(key, ("start", "begin", "keep", "try", "go")))
 
 
@@ -138,7 +137,7 @@ def _deed(clause: Clause, thing: list[Token]) -> list[Token]:
         return rest
     if verb in _STATES:
         return thing if rest and rest[0].low != "to" else []
-    if verb in _SPEECH or (rest[1:] and rest[1].low in _ONLY_VERBS):
+    if verb in _SPEECH or (rest[1:] and rest[1].low in w.ONLY_VERBS):
         return []
     return [*supplied(w.gerund(clause.verb.low), clause.verb), *rest]
 

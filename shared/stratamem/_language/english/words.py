@@ -138,6 +138,8 @@ TAKES_IDLE_IT = _keys("takes_idle_it")
 BRINGS_IN = _keys("brings_in")
 TAKES_THAT = _keys("takes_that")
 NOUN_KEYS = _keys("also_nouns")
+ONLY_VERBS = VERBS - ALSO_NOUNS
+ONLY_VERB_KEYS = VERB_KEYS - NOUN_KEYS
 BE = frozenset(("am", "is", "are", "was", "were", "be", "been", "being"))
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | CONDITIONALS | AUXILIARIES | NEGATIONS
