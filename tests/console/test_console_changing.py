@@ -32,6 +32,25 @@ def test_a_fact_is_found_and_corrected_and_the_persona_follows(visitor, memory, 
     expect(visitor.main).not_to_contain_text("sesame")
 
 
+def test_a_stray_escape_or_click_loses_no_unsaved_correction(visitor, memory, ana):
+    visitor.open("facts", user=ana)
+    visitor.follow("pottery")
+    visitor.press("Correct", visitor.panel)
+    visitor.panel.get_by_label("Text").fill("User loves weaving.")
+    for _ in range(2):
+        for _ in range(3):
+            visitor.page.keyboard.press("Escape")
+        visitor.page.mouse.click(5, 5)
+    expect(visitor.panel.get_by_role("alert")).to_have_text("Save or cancel your changes first.")
+    expect(visitor.panel.get_by_label("Text")).to_have_value("User loves weaving.")
+
+    visitor.press("Cancel", visitor.panel)
+    visitor.press("Correct", visitor.panel)
+    visitor.page.keyboard.press("Escape")
+    expect(visitor.panel).to_have_count(0)
+    assert "User loves pottery." in texts(memory, "fact", ana)
+
+
 def test_a_fact_is_forgotten_only_after_a_yes(visitor, memory, ana):
     visitor.open("facts", user=ana)
     visitor.follow("pottery")

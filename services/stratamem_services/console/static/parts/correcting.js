@@ -19,6 +19,10 @@ const linesOf = (text) =>
 export const hasOwnSummary = ({ text, summary }) =>
   !text.trim().replace(/\s+/g, " ").startsWith(summary.replace(/…$/, "").trim());
 
+/** Whether no form in `container` has unsaved changes. One that has says so. */
+export const mayLeave = (container) =>
+  container.querySelector(".correction")?.dispatchEvent(new Event("leaving", { cancelable: true })) ?? true;
+
 export function correction(user, memory, cancel) {
   const isFact = memory.layer === "fact";
   const controls = {
@@ -34,9 +38,17 @@ export function correction(user, memory, cancel) {
   const before = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
   const problem = h("p", { class: "problem", role: "alert" });
 
+  const changes = () => Object.entries(controls).filter(([name, control]) => control.value !== before[name]);
+
+  function onleaving(event) {
+    if (!changes().length) return;
+    event.preventDefault();
+    fill(problem, "Save or cancel your changes first.");
+  }
+
   async function save() {
     // Only what was changed is sent, since extraction leaves alone every field that a person has set.
-    const changed = Object.entries(controls).filter(([name, control]) => control.value !== before[name]);
+    const changed = changes();
     if (!changed.length) return cancel();
     const fields = changed.map(([name, { value }]) => [name, name === "tags" ? linesOf(value) : value]);
     await patch(memoryPath(memory.id), { user_id: user, ...Object.fromEntries(fields) });
@@ -46,7 +58,7 @@ export function correction(user, memory, cancel) {
 
   return h(
     "form",
-    { class: "correction", onsubmit: action(save, (message) => fill(problem, message)) },
+    { class: "correction", onleaving, onsubmit: action(save, (message) => fill(problem, message)) },
     isFact && field("Text", controls.text, "Recall, scenes and the persona will use these words."),
     isFact && hasOwnSummary(memory) && field("Summary", controls.summary, "Recall shows this first."),
     isFact && field("Kind", controls.kind),

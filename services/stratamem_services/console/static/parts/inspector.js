@@ -5,7 +5,7 @@ import { fill, h, refocus } from "../core/dom.js";
 import { localMoment, moment } from "../core/format.js";
 import { go, here, link } from "../core/route.js";
 import { may } from "../core/session.js";
-import { correction, hasOwnSummary } from "./correcting.js";
+import { correction, hasOwnSummary, mayLeave } from "./correcting.js";
 import { forgetMemory } from "./forgetting.js";
 import { icon } from "./icons.js";
 import { badges, memoryLink, speakerOf, tags } from "./memories.js";
@@ -37,10 +37,12 @@ function open(opener) {
   const body = h("div", { class: "inspector-body" });
   const shut = h("button", { class: "icon-button", "aria-label": "Close", onclick: leave }, icon("close"));
   // Not a click, which a selection that is dragged out of the panel also ends in.
-  const onpointerdown = (event) => event.target === dialog && leave();
+  const onpointerdown = (event) => event.target === dialog && mayLeave(body) && leave();
+  // Not the dialog's `cancel`, which a second Escape overrules.
+  const onkeydown = (event) => event.key === "Escape" && !mayLeave(body) && event.preventDefault();
   const dialog = h(
     "dialog",
-    { class: "inspector", "aria-label": "Memory", onclose: leave, onpointerdown },
+    { class: "inspector", "aria-label": "Memory", onclose: leave, onpointerdown, onkeydown },
     h("div", { class: "inspector-scroll" }, h("div", { class: "inspector-head" }, title, shut), body),
     h("div", { class: "toasts", role: "status" }),
   );
