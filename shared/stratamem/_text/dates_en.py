@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import cast
 
 from stratamem._text import day_spans as spans
+from stratamem._text import day_words_en as day_words
 from stratamem._text.day_spans import Days, Rule, Tense, Unit
 
 
@@ -55,10 +56,14 @@ _FUTURE = re.compile(
 )
 _PAST = re.compile(
     r"\b(?:did|didn['’]t|was|were|had|went|got|ran|saw|met|took|made|came|bought|left|began|won|lost|found|gave|"
-    r"said|told|ate|flew|drove|wrote|spent|sold|broke|been|since|ago|back in|[a-z]{2,14}[a-df-z]ed)\b",
+    r"said|told|ate|flew|drove|wrote|spent|sold|broke|been|since|ago|back in|[a-z]{2,14}[a-df-z]ed|swam|sang|slept|"
+    r"drank|fell|taught|caught|built|sent|paid|spoke|heard|felt|woke|wore|brought|chose|became|forgot|threw|drew|rode|"
+    r"held)\b",
     re.I,
 )
-_PRESENT = re.compile(r"\b(?:am|is|are|have|has|starts|begins|ends)\b|['’](?:m|re)\b", re.I)
+# In "gets married" and "am invited" it is the first word that has the tense.
+_PARTICIPLE = re.compile(r"(\b(?:am|is|are|gets?)|['’](?:m|re))(?: (?:so|very|really|all|not))? [a-z]{2,14}ed\b", re.I)
+_PRESENT = re.compile(r"\b(?:am|is|are|have|has|gets?|starts|begins|ends)\b|['’](?:m|re)\b", re.I)
 _SENTENCE_END = re.compile(r"[.!?;\n]\s|\n|\b(?:but|and)\b")
 _TIME_PREPOSITION = re.compile(
     r"\b(?:in|on|of|since|during|until|till|by|from|for|before|after|around|through|between|about|to|and) (?:the )?$",
@@ -71,7 +76,6 @@ _OPENS_DAYS = re.compile(rf"{_THROUGH}(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)})\b",
 _CLOSES_DAYS = re.compile(rf"\b(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)}){_THROUGH}$", re.I)
 _OF_ANY_MONTH = re.compile(r" (?:of|in) (?:the|each|every|a) (?:month|quarter)\b", re.I)
 _RESCHEDULING = re.compile(r"\b(?:mov|chang|switch|push|shift|reschedul|postpon|bump|brought)", re.I)
-_HABIT = re.compile(r"\b(?:(?:every|each|per|any)(?: other)?|(?:weeks|sprints) (?:start|begin|end)(?: on)?) $", re.I)
 
 
 def _before(match: re.Match[str], length: int = 24) -> str:
@@ -79,14 +83,15 @@ def _before(match: re.Match[str], length: int = 24) -> str:
 
 
 def _tense(match: re.Match[str]) -> Tense:
-    """Read from the date's own clause."""
-    before = _SENTENCE_END.split(_before(match, 160))[-1]
+    """Read from the date's own clause. The "and" of "Monday and Thursday" ends none."""
+    start = day_words.start_of_days(match)
+    before = _SENTENCE_END.split(match.string[max(0, start - 160) : start])[-1]
     clause = f"{before} {_SENTENCE_END.split(match.string[match.end() : match.end() + 80])[0]}"
     if re.search(r"\b(?:did|was|were|since)\b", clause, re.I):
         return -1
     if _FUTURE.search(clause):
         return 1
-    if _PAST.search(clause):
+    if _PAST.search(_PARTICIPLE.sub(r"\1", clause)):
         return -1
     return 1 if _PRESENT.search(clause) else 0
 
@@ -184,7 +189,9 @@ def _year(match: re.Match[str], today: date) -> Days | None:
     return _part(match, spans.fixed(spans.year(int(match["year"]))))
 
 
-def _named_day(match: re.Match[str], today: date) -> Days:
+def _named_day(match: re.Match[str], today: date) -> Days | None:
+    if day_words.is_a_title(match):
+        return None
     offset = NAMED_DAYS[_word(match, "name")]
     return spans.shifted(today, "day", offset * (2 if match["further"] else 1))
 
@@ -201,13 +208,22 @@ def _is_in_a_run_of_days(match: re.Match[str]) -> bool:
     return bool(is_a_run) and not is_placed and not _RESCHEDULING.search(earlier)
 
 
+def _is_any_weeks(match: re.Match[str]) -> bool:
+    return (
+        _is_in_a_run_of_days(match)
+        or day_words.is_a_name(match)
+        or day_words.is_a_label(match)
+        or day_words.is_weekly(match, past=_tense(match) < 0)
+    )
+
+
 def _weekday(match: re.Match[str], today: date) -> Days | None:
     name, step = _word(match, "name"), _word(match, "step")
-    if _HABIT.search(_before(match)) or (name not in WEEKDAYS and not (step and match["name"].istitle())):
+    if name not in WEEKDAYS and not (step and match["name"].istitle()):
         return None
     if _OF_ANY_MONTH.match(match.string, match.end()):
         return None
-    if not step and not match["week_step"] and _is_in_a_run_of_days(match):
+    if not step and not match["week_step"] and _is_any_weeks(match):
         return None
     number = (WEEKDAYS | _SHORT_WEEKDAYS)[name]
     if week := _word(match, "week_step"):
@@ -219,7 +235,7 @@ def _weekday(match: re.Match[str], today: date) -> Days | None:
 
 def _stepped_unit(match: re.Match[str], today: date) -> Days | None:
     unit, step = cast(Unit, _word(match, "unit")), _word(match, "step")
-    owned = re.search(r"\b(?:my|his|her|our|their|your) $", _before(match), re.I)
+    owned = re.search(r"\b(?:an?|my|his|her|our|their|your) $", _before(match), re.I)
     if owned or (step != "this" and match.string.startswith(" of ", match.end())):
         return None
     if step in ("last", "past") and unit != "weekend" and _before(match).lower().endswith("the "):

@@ -25,6 +25,11 @@ _YEAR = f"(?:(?<![0-9])(?P<year>{_YEAR_NUMBER}) ?年|(?<![以之过目])(?P<name
 _THIRD = f"(?P<third>{'|'.join(_THIRDS)})"
 _DAY = f"(?: ?(?P<day>{NUMBER}) ?[日号]|份?{_THIRD}|份)?"
 _UNIT = f"(?P<count>{NUMBER}|几) ?个?(?P<unit>{'|'.join(UNITS)})"
+_WEEKLY_OR_A_NAME = re.compile(
+    "(?:[每逢][个周]?|(?:通常|一般|经常|总是|习惯|平时|固定)[都会是在]{0,2}|黑色|疯狂|超级)"
+    "(?:(?:周|星期|礼拜)[一二三四五六日天](?:[上下]午|[早晚]上)?[、和跟与或及，]?){0,6}$"
+)
+_IN_A_NAME = "头条|资本|说法|美术馆|之星|之子|方舟|集团|控股"
 
 
 def number_of(text: str) -> int:
@@ -76,7 +81,7 @@ def _week(match: re.Match[str], today: date) -> Days | None:
     name = match["name"]
     number = 6 if name in ("日", "天") else _DIGITS.get(name, 0) - 1
     if not match["step"]:
-        habit = re.search("[每逢][个周]?$", match.string[max(0, match.start() - 2) : match.start()])
+        habit = _WEEKLY_OR_A_NAME.search(match.string[max(0, match.start() - 30) : match.start()])
         often = re.search("[常都总]", match.string[match.end() : match.end() + 4])
         return None if number < 0 or habit or often else spans.weekday(today, number, _tense(match))
     week = spans.shifted(today, "weekend" if name == "末" else "week", _STEPS[match["step"]])
@@ -108,7 +113,7 @@ RULES = (
     _rule("年", f"{_YEAR}(?:的?(?P<season>[春夏秋冬])[天季]|{_THIRD})?", _year),
     _rule("月", f"{_STEP}月{_DAY}", _stepped_month),
     _rule("周期拜", f"(?:{_STEP}|(?<![一两几0-9]))(?:周|星期|礼拜)(?P<name>[一二三四五六日天末](?![次起直]))?", _week),
-    _rule("天日晚早", f"(?<![以之目然最说聪证如])(?:{'|'.join(_DAYS)})", _named_day),
+    _rule("天日晚早", f"(?<![以之目然最说聪证如])(?:{'|'.join(_DAYS)})(?!{_IN_A_NAME})", _named_day),
     _rule("前后", f"(?<![0-9]){_UNIT}[以之]?(?P<direction>[前后])", _counted),
     _rule("近去前", f"(?:最近|过去|前(?=几)){_UNIT}", _window),
 )
