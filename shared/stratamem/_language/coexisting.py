@@ -2,8 +2,10 @@
 
 from stratamem._language.claims import Claim, Frame
 from stratamem._language.distinctions import are_distinct
-from stratamem._language.lexicon import KNOWN_PLACES, key
+from stratamem._language.lexicon import GROUPS, KNOWN_PLACES, key
+from stratamem._language.occasions import is_momentary
 from stratamem._language.outline import WORDS, Outline, outline
+from stratamem._language.remarks import only_remarks
 
 
 def coexist(later: Claim, earlier: Claim) -> bool:
@@ -12,10 +14,17 @@ def coexist(later: Claim, earlier: Claim) -> bool:
         return False
     if _is_a_district(a, b) or _differ_in_respect(a, b) or _befell_some(later.text, a, b) or _stays_put(a, b):
         return True
-    if _names_only_some(a, b) or are_distinct(later, earlier):
+    if _is_figurative(a) or _names_only_some(a, b) or are_distinct(later, earlier):
+        return True
+    if only_remarks(later, earlier) or is_momentary(later, earlier):
         return True
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
     return not new.ended and not new.is_denial and _share_only_a_class(new, old)
+
+
+def _is_figurative(new: Frame) -> bool:
+    """ "Married to my job" fills no slot, and is no life event either."""
+    return new.slot == "do:be" and bool(new.detail) and len(new.values) == 1 and new.values[0] in GROUPS["marital"]
 
 
 def _names_only_some(new: Frame, old: Frame) -> bool:

@@ -168,5 +168,7 @@ def outgrows(new: Outline, old: Outline) -> bool:
     if old.frame.slot == "allergy" or old.verb in WORDS["tastes"] or is_a_thing:
         return False
     is_a_parent = not old.owner and old.person[:1] in ((), (key("wife"),), ("partner",), ("girlfriend",), ("妻子",))
-    newborn = bool(new.person) and is_a_parent and not WORDS["births"].isdisjoint(new.words)
+    newborn = (
+        not GROUPS["family"].isdisjoint(new.person[:1]) and is_a_parent and not WORDS["births"].isdisjoint(new.words)
+    )
     return same_subject(new, old) or newborn

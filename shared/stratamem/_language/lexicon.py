@@ -60,6 +60,7 @@ GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _T
 _NAMES = load("entities")["names"]
 GIVEN_NAMES = frozenset(_NAMES["person"].split())
 KNOWN_PLACES = frozenset(" ".join(map(key, name.split("_"))) for name in _NAMES["place"].split())
+NATIONALITIES = GROUPS["languages"] | frozenset(map(key, load("entities")["words"]["nationalities"].split()))
 TOOLS = GROUPS["tools"] | frozenset(map(key, _NAMES["technology"].split()))
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}

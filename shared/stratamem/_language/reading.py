@@ -8,7 +8,7 @@ from stratamem._contract.results import Entity
 from stratamem._language.claims import Claim, Frame, Section
 from stratamem._language.cues import cues
 from stratamem._language.entities import graph_of
-from stratamem._language.lexicon import FOOD_GROUP, GROUPS, SLOTS, Slot, key
+from stratamem._language.lexicon import FOOD_GROUP, GROUPS, NATIONALITIES, SLOTS, Slot, key
 from stratamem._text.dates import Period
 
 # A change told within a year is news about the present. An older one is history, which a later state outranks.
@@ -129,6 +129,8 @@ def _section(reading: Reading, slot: Slot, kind: FactKind | None) -> Section | N
         return "preferences"
     words = {word for value in frame.values for word in value.split()[-1:]}
     if frame.slot in ("has", "do:be") and any(words & GROUPS[group] for group in ("family", "pets", "roles")):
+        return "identity"
+    if frame.slot == "do:be" and frame.values and NATIONALITIES.issuperset(frame.values):
         return "identity"
     if frame.slot.startswith("my:") and frame.exclusive:
         owned = frame.slot[3:].split()

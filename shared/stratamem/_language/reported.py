@@ -33,7 +33,7 @@ _MAY_INTRODUCE = re.compile(rf" {_FIRST_PERSON}|: ", re.I)
 _NOT_A_REPORT = re.compile(
     r"\b(?:i|we|you|u|that|having|as|to|let['’]s|doctor|doc|dr\.? \w{2,20}|gp|allergist|dentist|nurse)"
     r"(?:['’]\w{1,2}| (?:\w{2,12}ly|just|also|already|have|had"
-    r"|has|am|was|will|would|must|should|can|being|not)){0,3} \Z"
+    r"|has|am|was|will|would|must|should|can|being|been|not)){0,3} \Z"
     r"|\b(?:my|the|these|those|some|of|time|life) \Z",
     re.I,
 )

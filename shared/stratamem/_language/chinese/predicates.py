@@ -39,6 +39,7 @@ _COPULA = re.compile(f"(?:从(?P<old>.{{1,12}}?))?(?P<switch>{SWITCH})了?|用�
 _FROM = re.compile("[从由把](.{1,16}?)(?=搬|跳|转|换|改|调|切|迁|升)")
 _SUFFIX = f"(?:{any_of(WORDS['occupations'])}|[\u4e00-\u9fff]{{1,3}}(?:{any_of(WORDS['occupation_endings'])}))"
 _OCCUPATION = re.compile(f"{_SUFFIX}(?:工作|的工作|的)?了?$", re.I)
+_NOT_BY_TRADE = re.compile("(?:新手|老|菜鸟)司机|业余")
 _AT_AS = re.compile("(?:在|去了?|到了?|进了)(?P<place>.{1,16}?)(?:做|当|担任|任|干|搞|从事)(?P<job>.{1,30})")
 _AS = re.compile(
     "(?P<verb>是做|是搞|是干|是|做|当|干|搞|成为|成|升)了?(?:一?[名位个])?(?:(?P<place>.{2,14}?)的(?=..)(?:一[名位个])?)?(?P<job>.+)"
@@ -92,7 +93,7 @@ def read_predicate(clause: Clause) -> Predicate:
 def is_occupation(text: str) -> bool:
     if text.isascii():
         return not GROUPS["occupations"].isdisjoint(keys(text)[-1:]) or text.strip().lower() in WORDS["occupations"]
-    match = _OCCUPATION.search(text)
+    match = None if _NOT_BY_TRADE.search(text) else _OCCUPATION.search(text)
     return bool(match) and len(text) <= 16 and not text.rstrip("了").endswith(tuple(WORDS["not_occupations"]))
 
 

@@ -249,6 +249,8 @@ def _dropped_subject(tokens: list[Token]) -> str:
         return "I" if len(words) > 2 and w.POINTERS.isdisjoint(words) else ""
     if words[:2] == ["have", "not"] or words[:2] == ["never", "been"]:
         return "I" if first == "have" else "I have"
+    if first == "born" and second in ("in", "on", "and"):
+        return "I was"
     if w.AFTER_I_AM.match(words) or _intends(words) or _is_under_way(tokens, words):
         return "I am"
     if first in ("split", "shut") and second != "up":

@@ -105,6 +105,7 @@ def kind_of(clause: Clause, mode: Mode) -> FactKind | None:
         return "constraint" if forbidden or diagnosed or (by_a_doctor and "allergic" in rest) else None
     barred = (clause.negated and not helpers.isdisjoint(("can", "will", "would"))) or helpers == {"can", "only"}
     barred |= clause.negated and rest[:1] == ["allowed"]
+    barred |= clause.negated and rest[:2] == ["supposed", "to"] and not _FORBIDDEN.isdisjoint(map(key, rest[2:3]))
     bound = (
         "must" in helpers or ("should" in helpers and clause.subject[0].low == "all") or (barred and clause.by_speaker)
     )

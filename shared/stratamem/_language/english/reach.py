@@ -28,6 +28,8 @@ def _goes_on(said: list[str], joint: list[str], following: list[str]) -> bool:
     verb = following[0]
     if said[0] == "new" and joint == [":"] and ":" not in said:
         return True  # "new number: 555 0100"
+    if said[-1] == "born" and joint == ["and"] and verb in ("raised", "bred"):
+        return True
     if said[-1] in w.PREPOSITIONS and joint[:1] and w.is_gerund(joint[0]):
         return True  # "I take comfort in knowing that ..."
     if not joint and verb in w.CAUSING and ("that" in said or said[-1] in w.MODALS or w.is_adverb(said[-1])):

@@ -8,14 +8,17 @@ from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.phrases import keys, split_values
 from stratamem._language.english.predicates import Predicate, find_predicate
+from stratamem._language.english.senses import goes_on_to_a_thing, identifies, is_an_occupation, is_in_another_sense
 from stratamem._language.english.tokens import Token, joined, lows
 from stratamem._language.lexicon import (
     BEINGS,
     CHANGE_WORDS,
     FOOD_GROUP,
     GIVEN_NAMES,
+    GROUP_WORDS,
     GROUPS,
     KNOWN_PLACES,
+    NATIONALITIES,
     RULES_OUT,
     SLOTS,
     TOOLS,
@@ -28,6 +31,8 @@ _BECOMING = frozenset(map(key, ("become", "go", "turn", "get")))
 _ALLERGY = frozenset(map(key, ("allergy", "intolerance", "intolerant")))
 _MOBILE = frozenset(map(key, ("mobile", "cell", "cellphone", "phone")))
 _REPLANNING = frozenset(map(key, ("move", "switch", "change", "upgrade", "downgrade")))
+_NO_NAMES = NATIONALITIES | GROUPS["roles"]
+_NOT_OF_A_JOB = w.VAGUE | w.DEGREE | w.NOT_BY_TRADE
 _FRESH = ("new", "current", "latest")
 
 
@@ -98,6 +103,8 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
     generic = _filling(f"do:{verb}", values, after)
     if plan := _plan(clause):
         return plan
+    if slot == "household" and values and _names_a_condition(values[0]):
+        return _filling("condition", values, after)
     if slot in (None, "has", "eats", "uses", "condition") and (
         described := _described(predicate, clause, values, after)
     ):
@@ -111,6 +118,7 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
             as_a_customer = keys(values[0])[-1] in GROUPS["services"] and lows(after[:1]) != ["as"]
             if (
                 company
+                and _ends_in_a_name(values[0])
                 and keys(values[0])[-1] not in GROUPS["not_names"]
                 and not (as_a_customer or _is_a_person(values[0]))
             ):
@@ -125,6 +133,8 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
         return _filling("works_for", values, after)
     if slot == "employer" and clause.progressive and lows(predicate.rest[:1]) == ["the"] and not predicate.lasting:
         return generic  # "working at the library" says where the laptop is
+    if is_in_another_sense(predicate, values, after):
+        return generic
     if slot in ("home", "employer"):
         return _named(slot, predicate, values, after) or generic
     if slot == "decision" and lows(predicate.rest[:2]) in (["go", "with"], ["stick", "with"], ["switch", "to"]):
@@ -150,8 +160,6 @@ def _fill(predicate: Predicate, clause: Clause) -> Filling:
         return replace(generic, negated=True)  # cancels the sense of the phrase, which does not apply
     if slot == "likes" and verb == "get" and lows(predicate.rest[:1]) in (["a"], ["an"], ["the"], ["trouble"]):
         return generic  # "got into a fight"
-    if slot == "vehicle" and lows(predicate.rest[:1]) in (["me"], ["them"], ["us"]):
-        return generic
     if slot == "origin" and clause.progressive:
         return generic
     if slot == "language" and not any(key(value[-1].low) in GROUPS["languages"] for value in values):
@@ -179,6 +187,17 @@ def _plan(clause: Clause) -> Filling | None:
     if not tier or not GROUPS["tiers"].issuperset(keys(tier)) or not is_named or of_another_product:
         return None
     return replace(_filling("plan", [tier], after), changed=changed)
+
+
+def _ends_in_a_name(value: list[Token]) -> bool:
+    """Unlike "the Stripe call"."""
+    last = value[-1]
+    return (
+        len(value) == 1
+        or last.is_capitalised
+        or last.low in ("team", "inc", "ltd", "labs")
+        or not value[0].is_capitalised
+    )
 
 
 def _is_a_person(value: list[Token]) -> bool:
@@ -209,7 +228,9 @@ def _is_given_up(predicate: Predicate, values: list[list[Token]]) -> bool:
         return False
     head = values[0][-1]
     bare = predicate.rest[0].is_content and not w.is_gerund(words[0])  # "left school", but not "left feeling low"
-    return head.low == "job" or predicate.verb == "cancel" or (predicate.verb == "leav" and bare)
+    if head.low == "job":
+        return predicate.verb in ("leav", "lose") or words[0] in w.POSSESSIVES  # "the job" may be a computer's
+    return predicate.verb == "cancel" or (predicate.verb == "leav" and bare)
 
 
 def _described(predicate: Predicate, clause: Clause, values: list[list[Token]], after: list[Token]) -> Filling | None:
@@ -222,9 +243,10 @@ def _described(predicate: Predicate, clause: Clause, values: list[list[Token]], 
     first = values[0]
     found = keys(first)
     copula = verb == "be" or verb in _BECOMING
-    changed = verb in _BECOMING and (clause.past or predicate.lasting)
+    changed = (verb in _BECOMING or verb == "develop") and (clause.past or predicate.lasting)
     filling = None
-    if found[-1] in _ALLERGY and len(first) > 1:
+    is_a_sensitivity = first[-1].low == "sensitivity" and not FOOD_GROUP.keys().isdisjoint(found)
+    if (found[-1] in _ALLERGY or is_a_sensitivity) and len(first) > 1:
         named = [token for token in first[:-1] if token.low not in w.DEGREE] or first
         filling = _filling("allergy", [named, *values[1:]], after)
     elif found[-1] in GROUPS["diets"] or any(value[-1].low == "diet" and len(value) > 1 for value in values):
@@ -245,17 +267,17 @@ def _described(predicate: Predicate, clause: Clause, values: list[list[Token]], 
         filling = _filling("has", values, after)
     elif not copula:
         return None
-    elif verb in ("be", "turn") and _is_age(first):
+    elif verb in ("be", "turn") and _is_age(first) and not goes_on_to_a_thing(after):
         filling = _filling("age", [first[:1]], after)
-    elif len(found) == 1 and found[0] in GROUPS["marital"]:
+    elif len(found) == 1 and found[0] in GROUPS["marital"] and not goes_on_to_a_thing(after):
         filling = _filling("marital", [first], after)
     elif (
-        found[-1] in GROUPS["occupations"]
-        and first[0].low not in w.VAGUE | w.DEGREE | w.NOT_BY_TRADE
+        is_an_occupation(first[-1].low)
+        and (first[0].low not in _NOT_OF_A_JOB or lows(first[:2]) == ["real", "estate"])
         and (verb in ("be", "becom") or (len(first) == 1 and w.is_past(first[0].low)))
     ):
         filling = _filling("job", values, after)
-        if found[-1] == "student":
+        if found[-1] in ("student", "worker") or lows(predicate.rest[:2]) == ["the", "family"]:
             filling = replace(filling, exclusive="on_change")
     elif verb == "be" and _is_a_name(predicate.rest, first):
         filling = _filling("name", [first], after)
@@ -266,7 +288,11 @@ def _described(predicate: Predicate, clause: Clause, values: list[list[Token]], 
 def _names_a_condition(value: list[Token]) -> bool:
     """Only at its end: a cancer researcher has no cancer. "Sick" merely shares a stem with "sickness"."""
     named = [token.low for token in value if token.low not in w.AFTER_AN_ILLNESS and not token.low.isdigit()]
-    return bool(named) and key(named[-1]) in GROUPS["conditions"] and named[-1] not in ("sick", "depressed")
+    if not named or named[-1] in ("sick", "depressed") or not {"good", "normal", "healthy"}.isdisjoint(named):
+        return False
+    head = key(named[-1])
+    is_of_an_organ = len(named) < len(value) and head in GROUPS["organs"]
+    return head in GROUPS["conditions"] or is_of_an_organ or " ".join(named[-2:]) in GROUP_WORDS["conditions"]
 
 
 def _is_age(value: list[Token]) -> bool:
@@ -276,7 +302,7 @@ def _is_age(value: list[Token]) -> bool:
 
 
 def _is_a_name(rest: list[Token], value: list[Token]) -> bool:
-    plain = rest[0] is value[0] and len(value) < 4 and key(value[0].low) not in GROUPS["languages"] | GROUPS["roles"]
+    plain = rest[0] is value[0] and len(value) < 4 and key(value[0].low) not in _NO_NAMES
     return plain and all(token.is_capitalised and not token.text.isupper() for token in value)
 
 
@@ -348,7 +374,7 @@ def fill_attribute(attribute: list[Token], clause: Clause) -> Filling:
     rest = clause.rest[1:] if lows(clause.rest[:1]) in (["in"], ["to"], ["on"], ["at"], ["called"]) else clause.rest
     values, after = split_values(rest)
     slot = _NOUNS.get(" ".join(noun))
-    if slot and values and (slot in ("name", "age", "likes") or _identifies(slot, clause.rest, values[0])):
+    if slot and values and identifies(slot, clause.rest, values[0], after):
         return replace(_filling(slot, values, after), changed=changed)
     dates = tuple(token.low for token in rest if token.period)
     # An unknown attribute may be one of many ("my goal is"), unless a number or a date is its value.
@@ -363,9 +389,3 @@ def fill_attribute(attribute: list[Token], clause: Clause) -> Filling:
     changing = measured or placed
     exclusive: Exclusive | None = None if opinion else "always" if single else "on_change" if changing else None
     return replace(filling, exclusive=exclusive, changed=changed)
-
-
-def _identifies(slot: str, rest: list[Token], value: list[Token]) -> bool:
-    """ "My job is nursing assistant" fills the slot. "My job is stressful" does not."""
-    named = value[0].is_capitalised or rest[0].low in ("a", "an", "in")
-    return named or (slot == "job" and key(value[-1].low) in GROUPS["occupations"])

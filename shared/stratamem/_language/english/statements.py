@@ -23,6 +23,7 @@ from stratamem._language.english.impressions import as_own
 from stratamem._language.english.instructions import decision, instruction
 from stratamem._language.english.interest import definite_words
 from stratamem._language.english.leaning import first_dangling, trimmed_to_sense
+from stratamem._language.english.limits import plainly
 from stratamem._language.english.merit import FIRM, SMALL_TALK, is_exact, merit, overrules
 from stratamem._language.english.parts import MAX_WORDS, SUBJECTS, Part, cut, extent, is_for_the_assistant, is_request
 from stratamem._language.english.reach import is_no_statement, with_shared_verbs
@@ -54,7 +55,7 @@ def statements(sentence: str, speaker: str | None, at: datetime, talk: Talk) -> 
 
 
 def drafts(tokens: list[Token], speaker: str | None, at: datetime, talk: Talk) -> list[Draft]:
-    tokens = with_listener(speaker_first(with_move_told(unembedded(mended(tokens)))), talk.listener)
+    tokens = with_listener(speaker_first(with_move_told(unembedded(plainly(mended(tokens))))), talk.listener)
     words = lows(tokens)
     if w.JESTS.occurs(words) or _is_an_interjection(tokens):
         return []

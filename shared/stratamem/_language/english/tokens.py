@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stratamem._language.english import words as w
+from stratamem._language.english.lookalikes import LOOKALIKES, is_no_function_word
 from stratamem._text.dates import Period, find_periods
 
 _TOKEN = re.compile(
@@ -19,12 +20,17 @@ _MISTYPED_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[`´](?=(?:m|s|t|d|ve|ll|re) )"
 _UNHYPHENATED = re.compile(
     r"(?:(?<=gluten)|(?<=dairy)|(?<=sugar)) (?=free\b)|(?<=plant) (?=based\b)|(?<=\bself) (?=host|employ)", re.I
 )
+_HYPHENATED = re.compile(r"(?<=\w)-(?=intolerant\b)", re.I)
 _RESCHEDULED = re.compile(
     r"\b(?:moved|pushed|postponed|rescheduled|extended|delayed|changed|bumped|slid|shifted) (?:[\w'’-]{1,20} ){0,4}"
     r"(?:to|until|till) \Z"
 )
 _NOWADAYS = re.compile(r"today['’]s (?:[\w-]{1,15} )?(?:world|society|age|economy|market|standards|landscape)\b", re.I)
 _AS_IF = re.compile(r"\b(?:like|as if) (?:it was |it were )?(?:just |only )?yesterday\Z", re.I)
+_GOES_ON = re.compile(
+    r"(?:(?i:ph\.d|\d{0,2}[ap]\.m|u\.[sk]|d\.c)|Inc|Ltd|Co|Corp|Jr|Sr|St|Ave)"
+    r"\. (?:in|on|at|from|for|every|each|since|as|and|until|to|daily|with)\b"
+)
 _CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _TAKES_IS = frozenset(("it", "that", "he", "she", "there", "here", "what", "who", "how", "where", "name", "birthday"))
 _AFTER_IS = re.compile(
@@ -68,7 +74,8 @@ def _is_content(low: str) -> bool:
 
 
 def tokenize(text: str, now: datetime) -> list[Token]:
-    text = _UNHYPHENATED.sub("-", _MISTYPED_APOSTROPHE.sub("'", text))  # both keep the offsets
+    # These keep the offsets.
+    text = _HYPHENATED.sub(" ", _UNHYPHENATED.sub("-", _MISTYPED_APOSTROPHE.sub("'", text)))
     tokens: list[Token] = []
     position = 0
     for found in find_periods(text, now):
@@ -103,6 +110,12 @@ def _add_words(tokens: list[Token], text: str, first: int, last: int) -> None:
         word = match[0]
         low = word.lower().replace("’", "'")
         gap = start == 0 or text[start - 1].isspace()
+        if word == "." and tokens and _GOES_ON.match(text, tokens[-1].start):
+            tokens[-1] = tokens[-1]._replace(text=f"{tokens[-1].text}.", end=end)
+            continue
+        if low in LOOKALIKES and word != low and is_no_function_word(text, start, end):
+            tokens.append(Token(word, word, start, end, gap))
+            continue
         if "'" not in low and low not in w.SPELLINGS and word != "US":
             tokens.append(Token(word, low, start, end, gap))
             continue

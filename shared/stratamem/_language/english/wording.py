@@ -1,5 +1,7 @@
 """Puts an English statement in the third person, with its dates resolved."""
 
+from itertools import pairwise
+
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import opens_with_adverbial, parse
 from stratamem._language.english.tokens import Token, supplied
@@ -18,6 +20,10 @@ _LATER_MENTION = {
 _ASSISTANT = {"you": "the assistant", "your": "its", "yourself": "itself"}
 _DONE_BY_THE_ASSISTANT = (w.ASSISTING | w.CONDUCT | w.ACTS | {"are", "do", "have"}) - {"be"}
 _PLURAL = {"am": "are", "was": "were"}
+_SINGULAR = {"are": "is", "were": "was"}
+_AFTER_A_VERB = frozenset(
+    ("at", "as", "for", "from", "more", "nights", "weekends", "remotely", "part-time", "full-time")
+)
 _UNITS = ("team", "family", "group", "couple")
 _CLOSERS = {"(": ")", "[": "]"}
 
@@ -56,6 +62,8 @@ def third_person(tokens: list[Token], name: str) -> str:
                 texts[index + 1] = w.third_person(tokens[index + 1].low)
         elif token.period and token.period.relative and token.period.year_known and before not in ("least", "within"):
             _resolve(tokens, texts, index, token.period)
+        elif low in ("do", "am", "have") and _is_an_echo(tokens, index):
+            texts[index] = w.third_person(low)
         elif low == "not" and before == "can":
             texts[index - 1 : index + 1] = ["cannot", ""]
         elif low == "," and _is_spliced(tokens, index):
@@ -65,6 +73,12 @@ def third_person(tokens: list[Token], name: str) -> str:
     text = "".join(f" {new}" if token.gap else new for token, new in zip(tokens, texts, strict=True) if new).strip()
     text += "".join(closer for opener, closer in _CLOSERS.items() if text.count(opener) > text.count(closer))
     return f"{text if text.startswith(name) else text[:1].upper() + text[1:]}."
+
+
+def _is_an_echo(tokens: list[Token], verb: int) -> bool:
+    """The verb of "my mum has it, and so do I"."""
+    words = [token.low for token in tokens]
+    return words[0] == "my" and words[verb - 1] in ("so", "neither") and words[verb + 1 :] == ["i"]
 
 
 def _is_first_i_after_another(tokens: list[Token], index: int) -> bool:
@@ -160,10 +174,30 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
             other = tokens[following].low
             denies = tokens[following + 1].low == "not"
             certain = other in ("am", "prefer") or (other in ("do", "have", "find") and (denies or not open_infinitive))
+            if other in _SINGULAR and following == position + 1:
+                texts[following] = _SINGULAR[other]
+            elif _is_a_present_state(tokens, position, following):
+                texts[following] = w.third_person(other)
             after = tokens[following + 1].low
             noun = other in w.ALSO_NOUNS and (after not in w.FUNCTION_WORDS or after in w.AUXILIARIES)
             if certain or (other in w.VERBS and not open_infinitive and not noun):
                 texts[following] = w.third_person(other)
+
+
+def _is_a_present_state(tokens: list[Token], joint: int, verb: int) -> bool:
+    """ "Moved to Leeds and work at a bank" and "can cook but hate washing up", but not "made him stop and work"."""
+    said = [token.low for token in tokens[:joint]]
+    word, after = tokens[verb].low, tokens[verb + 1].low
+    if word not in w.LASTING_VERBS or after in w.AUXILIARIES or after in ("and", "of"):
+        return False
+    if tokens[joint].low == "but" or any(token.low in ("now", "still") for token in tokens[joint:verb]):
+        return word not in w.ALSO_NOUNS or after in w.FUNCTION_WORDS or w.is_gerund(after)
+    shares_a_helper = any(
+        a in w.MODALS or a in w.CAUSING or a in ("do", "did") or (a == "to" and (b in w.VERBS or b == "be"))
+        for a, b in pairwise(said)
+    )
+    is_a_verb = word not in w.ALSO_NOUNS or after in w.DETERMINERS or after in _AFTER_A_VERB
+    return tokens[joint].low == "and" and is_a_verb and not shares_a_helper
 
 
 def _looks_back(tokens: list[Token]) -> bool:
