@@ -1,11 +1,16 @@
 """Pairs of statements that look like a change, though both may well hold. No judge retires one of these."""
 
+import re
+
 from stratamem._language.claims import Claim, Frame
 from stratamem._language.distinctions import are_distinct
-from stratamem._language.lexicon import GROUPS, KNOWN_PLACES, key
+from stratamem._language.lexicon import FOOD_GROUP, GROUPS, KNOWN_PLACES, key
 from stratamem._language.occasions import is_momentary
 from stratamem._language.outline import WORDS, Outline, outline
 from stratamem._language.remarks import only_remarks
+
+_A_RELATIVES_OWN = re.compile(r"[^']{1,60}'s [\w -]{1,30}'s ")
+_ALCOHOL = key("alcohol")
 
 
 def coexist(later: Claim, earlier: Claim) -> bool:
@@ -19,12 +24,34 @@ def coexist(later: Claim, earlier: Claim) -> bool:
     if only_remarks(later, earlier) or is_momentary(later, earlier):
         return True
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
+    if _is_of_another_thing(later.text, new, old) or _is_a_soft_drink(new, old):
+        return True
     return not new.ended and not new.is_denial and _share_only_a_class(new, old)
 
 
 def _is_figurative(new: Frame) -> bool:
     """ "Married to my job" fills no slot, and is no life event either."""
     return new.slot == "do:be" and bool(new.detail) and len(new.values) == 1 and new.values[0] in GROUPS["marital"]
+
+
+def _is_of_another_thing(text: str, new: Outline, old: Outline) -> bool:
+    """A sister's dog is not the sister, and what a suitcase weighs is not what its owner does."""
+    owned = new.frame.subject.partition("/")[2].split()
+    owned += new.frame.slot[3:].split() if owned and new.frame.slot.startswith("my:") else []
+    thing = owned[-1] if owned else ""
+    if not thing or thing in old.words or thing in old.frame.subject.partition("/")[2].split():
+        return False
+    if new.person:
+        return bool(_A_RELATIVES_OWN.match(text)) and len(owned) > 1
+    return new.verb == old.verb and new.verb in ("weigh", "earn", "sleep", "wake") and "/" not in old.frame.subject
+
+
+def _is_a_soft_drink(new: Outline, old: Outline) -> bool:
+    """ "Does not drink" is about alcohol alone."""
+    abstains = old.is_denial and old.frame.values == (_ALCOHOL,) and new.frame.slot == "eats"
+    return (
+        abstains and bool(new.frame.values) and _ALCOHOL not in map(FOOD_GROUP.get, " ".join(new.frame.values).split())
+    )
 
 
 def _names_only_some(new: Frame, old: Frame) -> bool:

@@ -60,6 +60,8 @@ def _leaves_it_there(new: Outline, old: Outline) -> bool:
     things = " ".join(new.frame.values).split()
     if new.frame.slot in ("do:stop", "do:close"):
         return bool(things) and (things[-1] in TOOLS or things[-1] in WORDS["switched_off"])
+    if new.frame.slot == "do:die":
+        return new.frame.subject.rpartition("/")[2] in WORDS["switched_off"]
     if new.frame.slot == "do:finish":
         return old.frame.slot in ("likes", "eats") or (things == [old.verb] and old.verb in WORDS["exercising"])
     return new.verb == "cancel" and old.frame.slot == "likes"

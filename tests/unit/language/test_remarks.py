@@ -255,10 +255,32 @@ DEEDS = {
     "Always answer in French.": ["Answer this one in English.", "My mum always answers in English."],
     "Call me Rob.": ["Call me tomorrow.", "Call me back from now on if the line drops."],
 }
+OTHERS = {
+    "I have a sister.": ["My sister's car died.", "My sister's dog died."],
+    "My sister lives in Oslo.": ["My sister's dog died.", "My sister's boyfriend moved to Rome."],
+    "I have a phone.": ["My phone died."],
+    "I weigh 80 kg.": ["My suitcase weighs 23 kg now."],
+    "I don't drink.": ["I drink a lot of water now."],
+    "I'm a student.": ["I finished my school project."],
+    "I work at Acme.": [
+        "I was fired up after the talk.",
+        "I resigned the chess game.",
+        "I started at the top of the file.",
+    ],
+}
 ENDINGS = {
+    "I don't drink.": ["I drink wine now.", "I started drinking again."],
+    "I have a sister.": ["My sister died."],
+    "I'm a student.": ["I finished college."],
     "I own a bakery.": ["I closed the bakery."],
     "I take statins.": ["I stopped the statins."],
-    "I work at Acme.": ["I lost my job.", "I joined the Stripe team.", "I retired last year."],
+    "I work at Acme.": [
+        "I lost my job.",
+        "I was fired.",
+        "I resigned my post.",
+        "I joined the Stripe team.",
+        "I retired last year.",
+    ],
     "I'm married to Steve.": ["The divorce was finalised yesterday.", "We split up."],
     "I'm unemployed.": ["I got a job at Siemens.", "I accepted a job offer."],
     "I rent a flat.": ["We bought a house."],
@@ -303,7 +325,7 @@ def pairs(table):
     return [(old, new) for old, later in table.items() for new in later]
 
 
-@pytest.mark.parametrize(("old", "new"), pairs(REMARKS) + pairs(OTHER_SENSES) + pairs(DEEDS))
+@pytest.mark.parametrize(("old", "new"), pairs(REMARKS) + pairs(OTHER_SENSES) + pairs(DEEDS) + pairs(OTHERS))
 def test_a_remark_a_figure_of_speech_or_a_passing_deed_retires_nothing(ledger, old, new):
     known = ledger.say(old, "2025-01-10").active
     assert known

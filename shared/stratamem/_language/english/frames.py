@@ -143,7 +143,7 @@ def _implied(frame: Frame, filling: Filling, clause: Clause, me: str) -> Frame |
     if owned and _FAVOURITE in keys(clause.rest[:3]) and not frame.negated:
         return Frame(subject=me, slot="likes", values=(owned,), mode=frame.mode)
     died = clause.verb.low == "died" or (clause.verb.low, *lows(clause.rest[:1])) == ("passed", "away")
-    if died and owned:
+    if died and "'s" not in lows(clause.subject) and not BEINGS.isdisjoint(owned.split()):
         being, *called = owned.split()
         named = ("name", *called) if called else ()
         return Frame(subject=me, slot="dropped", values=(being,), detail=named, negated=True, mode="change")

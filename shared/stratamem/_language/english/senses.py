@@ -9,6 +9,9 @@ from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GIVEN_NAMES, GROUP
 _NOW_AND_THEN = frozenset(("when", "whenever", "if", "sometimes", "occasionally"))
 _JOBS = frozenset(GROUP_WORDS["occupations"])
 _TIMES = frozenset(("day", "week", "month", "year", "summer", "winter", "spring"))
+_POSTS = frozenset(map(key, ("job", "post", "position", "role", "commission")))
+# "Fired up", "lost my job application".
+_NO_JOB_LOST = frozenset(("up", "application", "offer", "search", "id", "queue", "log"))
 _NO_VEHICLES = BEINGS | set(map(key, ("mile", "km", "hour", "minute", "people")))
 _PEOPLE = BEINGS | GROUPS["occupations"] | GROUPS["roles"] | set(map(key, ("love", "sweetheart", "guy", "girl")))
 
@@ -31,21 +34,16 @@ def is_in_another_sense(predicate: Predicate, values: list[list[Token]], after: 
             keys(values[0]) if values else ()
         )
     if predicate.slot == "out_of_work":
-        is_an_object = predicate.verb == "retir" and first in ("my", "their", "our", "the")
-        return (is_an_object and head not in _TIMES) or first in (
-            "application",
-            "offer",
-            "search",
-            "id",
-            "queue",
-            "log",
+        is_an_object = (
+            predicate.verb in ("retir", "resign") and head not in _POSTS and first in ("my", "their", "our", "the")
         )
+        return (is_an_object and head not in _TIMES) or first in _NO_JOB_LOST
     if predicate.slot == "name":
         return first in ("a", "an", "after", "for")
     if predicate.slot == "origin":
         return head in GROUPS["not_origins"]
     return predicate.slot == "employer" and (
-        head in GROUPS["furniture"] or not _NOW_AND_THEN.isdisjoint(lows(after[:1]))
+        head in GROUPS["not_employers"] or not _NOW_AND_THEN.isdisjoint(lows(after[:1]))
     )
 
 
