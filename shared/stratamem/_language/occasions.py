@@ -18,7 +18,9 @@ _COUPLING = re.compile(
     r"\b(?:(?:broken?|split) up|separated|dumped|married|divorced) "
     r"(?:the|an?|their|some|all|this|that|these)\b(.{0,40})"
 )
-_RETIRING = re.compile(r"\bretired (?:their|the|an?) (?!day|week|month|year|few|couple|while|same|summer|winter)")
+_NO_JOB_LEFT = re.compile(
+    r"\bretired (?:their|the|an?) (?!day|week|month|year|few|couple|while|same|summer|winter)|\bfired up\b"
+)
 _COUPLINGS = ("parting", "marrying", "pairing")
 _PEOPLE = (
     BEINGS | GROUPS["occupations"] | GROUPS["roles"] | GIVEN_NAMES | {"love", "guy", "girl", "day", "year", "week"}
@@ -41,7 +43,7 @@ def is_momentary(later: Claim, earlier: Claim) -> bool:
 
 def _is_done_to_a_thing(text: str, old: Outline) -> bool:
     """ "Dumped the database" ends no marriage, nor "retired the old API" a job."""
-    if _RETIRING.search(text) and any(each.name == "leaving_work" for each in old.ended_by):
+    if _NO_JOB_LEFT.search(text) and any(each.name == "leaving_work" for each in old.ended_by):
         return True
     done = _COUPLING.search(text)
     is_of_a_couple = any(each.name in _COUPLINGS for each in old.ended_by)

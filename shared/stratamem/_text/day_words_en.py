@@ -7,7 +7,7 @@ from stratamem._text.terms import STOP_WORDS
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night|noon|lunchtime|midday|midnight)"
 _MORE_DAYS = re.compile(rf"(?: {_TIME_OF_DAY})?(?:(?:,? and |,? or |, ?| ?[/&] ?){_DAY}(?: {_TIME_OF_DAY})?)*", re.I)
-_EARLIER_DAYS = re.compile(rf"(?:\b{_DAY}(?: {_TIME_OF_DAY})?(?:,? and |,? or |, ?| ?[/&] ?))+$", re.I)
+_EARLIER_DAYS = re.compile(rf"(?:\b{_DAY}(?: {_TIME_OF_DAY})?(?:,? and |,? or |, ?| ?[/&] ?)){{1,6}}$", re.I)
 _CLAUSE_END = re.compile(r"[.!?;,\n]\s|\n|\b(?:but|and|so|because)\b")
 _REACH = 120
 
