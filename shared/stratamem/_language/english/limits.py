@@ -25,7 +25,7 @@ def _learned(tokens: list[Token], words: list[str]) -> list[Token]:
     start = next((index for index in range(2, min(_MAX_LEAD, len(words))) if words[index] in ("i", "my")), 0)
     lead = {t.low for t in tokens[:start] if not (t.period or t.low in _AROUND_THE_VERB or w.is_adverb(t.low))}
     by_a_carer = len(lead) == 2 and bool(lead & w.CARERS and lead & _STATING)
-    if not (by_a_carer or (words[0] == "i" and len(lead) == 1 and lead <= _LEARNING)):
+    if not (by_a_carer or (len(lead) == 1 and lead <= _LEARNING and words[0] == "i")):
         return []
     if lead == {"told"} and {"was", "been"}.isdisjoint(words[:start]):
         return []
