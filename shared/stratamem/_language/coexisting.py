@@ -21,9 +21,9 @@ def coexist(later: Claim, earlier: Claim) -> bool:
         return True
     if _is_figurative(a) or _names_only_some(a, b) or are_distinct(later, earlier):
         return True
-    if only_remarks(later, earlier) or is_momentary(later, earlier):
-        return True
     new, old = outline(a, later.speaker), outline(b, earlier.speaker)
+    if only_remarks(later, earlier, new, old) or is_momentary(later, new, old):
+        return True
     if _is_of_another_thing(later.text, new, old) or _is_a_soft_drink(new, old):
         return True
     return not new.ended and not new.is_denial and _share_only_a_class(new, old)

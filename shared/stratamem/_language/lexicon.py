@@ -57,12 +57,15 @@ def _keys(text: str) -> frozenset[str]:
 
 GROUPS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in _THINGS["groups"].items()}
 GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _THINGS["groups"].items()}
-_NAMES = load("entities")["names"]
+_ENTITIES = load("entities")
+_NAMES = _ENTITIES["names"]
 GIVEN_NAMES = frozenset(_NAMES["person"].split())
 KNOWN_PLACES = frozenset(" ".join(map(key, name.split("_"))) for name in _NAMES["place"].split())
-NATIONALITIES = GROUPS["languages"] | frozenset(map(key, load("entities")["words"]["nationalities"].split()))
+NATIONALITIES = GROUPS["languages"] | frozenset(map(key, _ENTITIES["words"]["nationalities"].split()))
 TOOLS = GROUPS["tools"] | frozenset(map(key, _NAMES["technology"].split()))
 BEINGS = GROUPS["family"] | GROUPS["acquaintances"] | GROUPS["pets"]
+SOMEONE = BEINGS | GROUPS["occupations"] | GROUPS["roles"] | {"love", "guy", "girl"}
+"""What a person is called other than by name."""
 FOOD_GROUP = {food: key(group) for group, foods in _THINGS["foods"].items() for food in _keys(f"{group},{foods}")}
 FOODS_IN = {" ".join(map(key, name.split())): _keys(foods) for name, foods in _THINGS["narrower_foods"].items()}
 CHANGES = load("changes")

@@ -3,9 +3,9 @@
 import re
 
 from stratamem._language.claims import Claim
-from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, TOOLS, key
+from stratamem._language.lexicon import GIVEN_NAMES, SOMEONE, TOOLS, key
 from stratamem._language.marks import Mark
-from stratamem._language.outline import WORDS, Outline, outline
+from stratamem._language.outline import WORDS, Outline
 from stratamem._language.sides import marks_of
 
 _FOR_GOOD = re.compile(r"\b(?:for good|forever|permanently|altogether|anymore|no longer|finally|last ever|instead)\b")
@@ -22,17 +22,15 @@ _NO_JOB_LEFT = re.compile(
     r"\bretired (?:their|the|an?) (?!day|week|month|year|few|couple|while|same|summer|winter)|\bfired up\b"
 )
 _COUPLINGS = ("parting", "marrying", "pairing")
-_PEOPLE = (
-    BEINGS | GROUPS["occupations"] | GROUPS["roles"] | GIVEN_NAMES | {"love", "guy", "girl", "day", "year", "week"}
-)
+_PEOPLE = SOMEONE | GIVEN_NAMES | {"day", "year", "week"}
+_STILL_WON = WORDS["won"] | WORDS["at_last"]
 _READ_CHARS = 300
 
 
-def is_momentary(later: Claim, earlier: Claim) -> bool:
+def is_momentary(later: Claim, new: Outline, old: Outline) -> bool:
     text = later.text[:_READ_CHARS].lower()
-    if not later.frame or not earlier.frame or _FOR_GOOD.search(text):
+    if _FOR_GOOD.search(text):
         return False
-    new, old = outline(later.frame, later.speaker), outline(earlier.frame, earlier.speaker)
     if _is_done_to_a_thing(text, old) or _only_names_the_sort(new, old):
         return True
     marks = marks_of(later.context)
@@ -53,7 +51,7 @@ def _is_done_to_a_thing(text: str, old: Outline) -> bool:
 def _only_names_the_sort(new: Outline, old: Outline) -> bool:
     """ "Got a job interview" is no job, and "bought a house plant" no house."""
     value = new.frame.values[0].split() if new.frame.values else []
-    is_a_compound = len(value) > 1 and value[-2] in WORDS["won"] and value[-1] not in WORDS["won"] | WORDS["at_last"]
+    is_a_compound = len(value) > 1 and value[-2] in WORDS["won"] and value[-1] not in _STILL_WON
     return is_a_compound and not new.reached.isdisjoint(old.ended_by)
 
 

@@ -5,7 +5,7 @@ import re
 from stratamem._language.claims import Claim
 from stratamem._language.lexicon import CHANGES, GIVEN_NAMES, KNOWN_PLACES, NATIONALITIES, TOOLS, entries, key
 from stratamem._language.marks import Mark
-from stratamem._language.outline import WORDS, Outline, outline, strength
+from stratamem._language.outline import WORDS, Outline, strength
 from stratamem._language.sides import marks_of
 
 _MEASURE_OF = {key(unit): name for name, units in CHANGES["measures"].items() for unit in entries(units)}
@@ -16,10 +16,7 @@ _VALUES_BY_THEMSELVES = ("name", "age", "marital", "diet", "condition")
 _READ_CHARS = 200
 
 
-def only_remarks(later: Claim, earlier: Claim) -> bool:
-    if not later.frame or not earlier.frame:
-        return False
-    new, old = outline(later.frame, later.speaker), outline(earlier.frame, earlier.speaker)
+def only_remarks(later: Claim, earlier: Claim, new: Outline, old: Outline) -> bool:
     if new.is_denial or old.is_denial or _tells_of_a_change(later, new):
         return False
     ours, theirs = (claim.text[:_READ_CHARS].lower() for claim in (later, earlier))

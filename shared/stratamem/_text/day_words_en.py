@@ -6,8 +6,9 @@ from stratamem._text.terms import STOP_WORDS
 
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _TIME_OF_DAY = r"(?:morning|afternoon|evening|night|noon|lunchtime|midday|midnight)"
-_MORE_DAYS = re.compile(rf"(?: {_TIME_OF_DAY})?(?:(?:,? and |,? or |, ?| ?[/&] ?){_DAY}(?: {_TIME_OF_DAY})?)*", re.I)
-_EARLIER_DAYS = re.compile(rf"(?:\b{_DAY}(?: {_TIME_OF_DAY})?(?:,? and |,? or |, ?| ?[/&] ?)){{1,6}}$", re.I)
+_JOINT = r"(?:,? and |,? or |, ?| ?[/&] ?)"
+_MORE_DAYS = re.compile(rf"(?: {_TIME_OF_DAY})?(?:{_JOINT}{_DAY}(?: {_TIME_OF_DAY})?)*", re.I)
+_EARLIER_DAYS = re.compile(rf"(?:\b{_DAY}(?: {_TIME_OF_DAY})?{_JOINT}){{1,6}}$", re.I)
 _CLAUSE_END = re.compile(r"[.!?;,\n]\s|\n|\b(?:but|and|so|because)\b")
 _REACH = 120
 
@@ -65,7 +66,7 @@ def is_a_label(match: re.Match[str]) -> bool:
 def is_weekly(match: re.Match[str], *, past: bool) -> bool:
     """ "Every Monday and Thursday", "usually on Friday", "Monday nights", "I work Tuesday"."""
     text, end = match.string, _end_of_days(match)
-    before = _EARLIER_DAYS.sub("", _before(text, match.start()))
+    before = _before_days(match)
     if _EVERY.search(before) or _PLURAL_TIME.match(text, end):
         return True
     before, after = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(text[end : end + _REACH])[0]
@@ -74,8 +75,11 @@ def is_weekly(match: re.Match[str], *, past: bool) -> bool:
 
 def start_of_days(match: re.Match[str]) -> int:
     """Where the list of weekdays begins that this one is in."""
-    before = _before(match.string, match.start())
-    return match.start() - (len(before) - len(_EARLIER_DAYS.sub("", before)))
+    return max(0, match.start() - _REACH) + len(_before_days(match))
+
+
+def _before_days(match: re.Match[str]) -> str:
+    return _EARLIER_DAYS.sub("", _before(match.string, match.start()))
 
 
 def _end_of_days(match: re.Match[str]) -> int:

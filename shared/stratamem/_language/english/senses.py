@@ -4,7 +4,16 @@ from stratamem._language.english import words as w
 from stratamem._language.english.phrases import keys, split_values
 from stratamem._language.english.predicates import Predicate
 from stratamem._language.english.tokens import Token, lows
-from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GIVEN_NAMES, GROUP_WORDS, GROUPS, NATIONALITIES, key
+from stratamem._language.lexicon import (
+    BEINGS,
+    CHANGE_WORDS,
+    GIVEN_NAMES,
+    GROUP_WORDS,
+    GROUPS,
+    NATIONALITIES,
+    SOMEONE,
+    key,
+)
 
 _NOW_AND_THEN = frozenset(("when", "whenever", "if", "sometimes", "occasionally"))
 _JOBS = frozenset(GROUP_WORDS["occupations"])
@@ -13,7 +22,7 @@ _POSTS = frozenset(map(key, ("job", "post", "position", "role", "commission")))
 # "Fired up", "lost my job application".
 _NO_JOB_LOST = frozenset(("up", "application", "offer", "search", "id", "queue", "log"))
 _NO_VEHICLES = BEINGS | set(map(key, ("mile", "km", "hour", "minute", "people")))
-_PEOPLE = BEINGS | GROUPS["occupations"] | GROUPS["roles"] | set(map(key, ("love", "sweetheart", "guy", "girl")))
+_PEOPLE = SOMEONE | {"sweetheart"}
 
 
 def is_an_occupation(word: str) -> bool:

@@ -186,7 +186,6 @@ def _agree(tokens: list[Token], texts: list[str], index: int, *, singular: bool,
 
 def _is_a_present_state(tokens: list[Token], joint: int, verb: int) -> bool:
     """ "Moved to Leeds and work at a bank" and "can cook but hate washing up", but not "made him stop and work"."""
-    said = [token.low for token in tokens[:joint]]
     word, after = tokens[verb].low, tokens[verb + 1].low
     if word not in w.LASTING_VERBS or after in w.AUXILIARIES or after in ("and", "of"):
         return False
@@ -194,7 +193,7 @@ def _is_a_present_state(tokens: list[Token], joint: int, verb: int) -> bool:
         return word not in w.ALSO_NOUNS or after in w.FUNCTION_WORDS or w.is_gerund(after)
     shares_a_helper = any(
         a in w.MODALS or a in w.CAUSING or a in ("do", "did") or (a == "to" and (b in w.VERBS or b == "be"))
-        for a, b in pairwise(said)
+        for a, b in pairwise(token.low for token in tokens[:joint])
     )
     is_a_verb = word not in w.ALSO_NOUNS or after in w.DETERMINERS or after in _AFTER_A_VERB
     return tokens[joint].low == "and" and is_a_verb and not shares_a_helper
