@@ -51,6 +51,7 @@ def test_a_day_that_labels_a_thing_is_no_date(text):
         "I have yoga on Monday evenings.",
         "I signed up for pottery on Wednesday nights.",
         "I have yoga every Monday and Thursday.",
+        "We meet every last Friday.",
         "I usually have lunch with Bo on Monday.",
         "I have choir on Tuesday each week.",
         "I work Tuesday, Wednesday and Saturday.",

@@ -219,7 +219,7 @@ def _is_any_weeks(match: re.Match[str]) -> bool:
 
 def _weekday(match: re.Match[str], today: date) -> Days | None:
     name, step = _word(match, "name"), _word(match, "step")
-    if name not in WEEKDAYS and not (step and match["name"].istitle()):
+    if day_words.follows_every(match) or (name not in WEEKDAYS and not (step and match["name"].istitle())):
         return None
     if _OF_ANY_MONTH.match(match.string, match.end()):
         return None

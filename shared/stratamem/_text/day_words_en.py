@@ -63,13 +63,17 @@ def is_a_label(match: re.Match[str]) -> bool:
     return bool(determiner) or not _NO_NOUN.fullmatch(following[1].lower())
 
 
+def follows_every(match: re.Match[str]) -> bool:
+    """ "Every Monday and Thursday", "every last Friday"."""
+    return bool(_EVERY.search(_before_days(match)))
+
+
 def is_weekly(match: re.Match[str], *, past: bool) -> bool:
-    """ "Every Monday and Thursday", "usually on Friday", "Monday nights", "I work Tuesday"."""
+    """ "Usually on Friday", "Monday nights", "I work Tuesday"."""
     text, end = match.string, _end_of_days(match)
-    before = _before_days(match)
-    if _EVERY.search(before) or _PLURAL_TIME.match(text, end):
+    if _PLURAL_TIME.match(text, end):
         return True
-    before, after = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(text[end : end + _REACH])[0]
+    before, after = _CLAUSE_END.split(_before_days(match))[-1], _CLAUSE_END.split(text[end : end + _REACH])[0]
     return not past and bool(_OFTEN.search(f"{before} {after}") or _ROUTINE.search(before))
 
 
