@@ -93,6 +93,14 @@ _MEASURE = re.compile(r" ?(?:[位个個年种]|加密|编码|格式|(?:char|digi
 
 def redact(text: str) -> str:
     """The text with each secret replaced by `[redacted key]`, `[redacted password]` or `[redacted card]`."""
+    return redact_broadly(text)
+
+
+def redact_broadly(text: str) -> str:
+    """The text without anything that has the look of a secret.
+
+    Stored fingerprints and ledger entries are hashes of this form, so what it returns must never change.
+    """
     # A marker is a word boundary that was not there before, so it can uncover a secret glued to the one it replaced.
     for _ in range(_ROUNDS):
         before, text = text, _redact_once(text)
