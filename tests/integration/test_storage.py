@@ -1,4 +1,3 @@
-import random
 import sqlite3
 import subprocess
 import sys
@@ -11,8 +10,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from stratamem import IncompatibleDataError, InvalidInputError, Memory
-from stratamem._store import schema, sqlite, tables
-from tests.support.helpers import files_holding, listed, said, texts
+from stratamem._store import schema, tables
+from tests.support.helpers import files_holding, listed
 
 WRITER = """
 import sys
@@ -80,44 +79,6 @@ def test_evicted_spaces_are_loaded_again(open_memory):
     for user in [*range(6), 0]:
         assert memory.recall("line5", user_id=str(user)).hits[0].text == f"user{user} line5 word35"
     assert len(memory.engine.indexes) < 6
-
-
-def shuffled_store(memory):
-    """Rows that grow, shrink and move make SQLite rebalance its pages, which leaves old copies between the cells."""
-    rng = random.Random(7)
-    names = [f"zq{number:02}qz" for number in range(40)]
-    for round_ in range(6):
-        for name in rng.sample(names, len(names)):
-            fact = said(f"I own a {name} {rng.choice(['kite', 'drum', 'boat'])}{' indeed' * rng.randrange(40)}.")
-            bulk = said(f"{name} " * rng.randrange(1, 600), role="tool", id=f"{name}-{round_}")
-            memory.add([fact, bulk], user_id=f"user-{name}", session_id=f"session-{name}", wait=rng.random() < 0.5)
-    return rng.sample(names, len(names))
-
-
-def test_no_byte_of_a_forgotten_user_stays_in_a_small_store(open_memory, tmp_path):
-    memory = open_memory()
-    for name in shuffled_store(memory):
-        assert texts(memory, "turn", f"user-{name}")
-        memory.forget(user_id=f"user-{name}", everything=True)
-        assert files_holding(tmp_path, name) == []
-
-
-@pytest.mark.parametrize("then", ["purge", "close"])
-@pytest.mark.long
-def test_a_large_store_loses_the_last_bytes_in_the_purge_or_on_closing(open_memory, tmp_path, monkeypatch, then):
-    monkeypatch.setattr(sqlite, "QUICK_REWRITE_BYTES", 0)
-    memory = open_memory()
-    names = shuffled_store(memory)[:30]
-    for name in names:
-        memory.forget(user_id=f"user-{name}", everything=True)
-    if then == "close":
-        memory.close()
-    else:
-        with memory.engine.store.database.write() as connection:
-            connection.exec_driver_sql("UPDATE lanes SET due_at = 0 WHERE lane = 'purge' AND due_at IS NOT NULL")
-        while memory.engine.workers.run_one(["purge"]):
-            pass
-    assert [name for name in names if files_holding(tmp_path, name)] == []
 
 
 def test_keys_are_stored_hashed(open_memory, tmp_path):

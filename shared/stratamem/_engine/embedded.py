@@ -33,7 +33,6 @@ from stratamem._recall.recalling import Recaller
 from stratamem._recall.usage import LocalRecallLog
 from stratamem._report.metrics import Backlog, Metrics
 from stratamem._report.traces import Tracer
-from stratamem._store import clock
 from stratamem._store.overwriting import generation
 from stratamem._store.spaces import Due, Store
 from stratamem._store.sqlite import SqliteDatabase
@@ -73,7 +72,6 @@ class EmbeddedEngine(Engine):
         self.settings = settings
         self.courtesy = Courtesy()
         self._made_work = False
-        self._forgot_at = 0
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, "stratamem"))
             closing.callback(self.metrics.tracer.close)
@@ -151,16 +149,12 @@ class EmbeddedEngine(Engine):
             self.workers.await_progress(space_id, events, left)
 
     def after_forget(self, space_id: int, revision: int) -> None:
-        self._forgot_at = clock.now()
         if self.backups:
             self.backups.note(space_id)
         if self.mirrors:
             self.mirrors.after_forget(space_id)
-        try:
-            self.indexes.refresh(space_id, revision)
-            self._database.scrub(self._forgot_at, thorough=False)
-        except UnavailableError as error:
-            logger.warning("Forgotten text cannot be read, but leaves the files only later: %s", error)
+        self.indexes.refresh(space_id, revision)
+        self._database.scrub()
 
     def after_revoke(self) -> None:
         if self.backups:
@@ -169,13 +163,11 @@ class EmbeddedEngine(Engine):
     def close(self) -> None:
         """A process that only read leaves at once; one that wrote gives the waiting work a few seconds."""
         atexit.unregister(self.close)
-        made_work, forgot_at, self._made_work, self._forgot_at = self._made_work, self._forgot_at, False, 0
+        made_work, self._made_work = self._made_work, False
         with self._closing.pop_all():
             try:
                 if made_work:
                     self.workers.finish(self.settings.pipeline.close_seconds)
-                if forgot_at:
-                    self._database.scrub(forgot_at, thorough=True)
             except UnavailableError as error:
                 logger.warning("Waiting work is left for the next start: %s", error)
 

@@ -21,7 +21,7 @@ from stratamem._contract.errors import (
 from stratamem._contract.settings import Settings
 from stratamem._engine import forgetting
 from stratamem._engine.replay import Erased, Replay
-from stratamem._store import backups, catching_up, clock, files, ledger, overwriting
+from stratamem._store import backups, catching_up, files, ledger, overwriting
 from stratamem._store.backups import Backup
 from stratamem._store.ledger import Ledger
 from stratamem._store.spaces import Store
@@ -119,7 +119,7 @@ def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings
             _overwrite(folder, ready, store, known, replay)
             return replay.erased
         _start_generation(store, known)
-        database.scrub(clock.now(), thorough=True)
+        database.scrub()
     with files.claimed(folder, alone=True) as alone:
         if not alone:
             raise ConflictError(
@@ -140,7 +140,7 @@ def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: S
     if not path.exists():
         return "has lost its file"
     try:
-        with closing(files.connect(path)) as raw:
+        with files.kept_open(path), closing(files.connect(path)) as raw:
             if backups.identify(raw, path) != backup.store:
                 return "is not the one that was backed up"
             with closing(SqliteDatabase(folder)) as live, live.read() as connection:
@@ -198,7 +198,6 @@ def _overwrite(folder: Path, ready: Path, store: Store, known: Ledger, replay: R
         store.database.close()
         shutil.rmtree(ready)
         try:
-            if not live.scrub(clock.now(), thorough=True):
-                raise UnavailableError("another process is reading the store")
+            live.scrub()
         except UnavailableError as error:
             logger.warning("The replaced data cannot be read, but leaves the files only later: %s", error)

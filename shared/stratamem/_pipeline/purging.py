@@ -1,6 +1,5 @@
-"""Finishes a forget in embedded mode: takes the last bytes out of the files, even after a crash."""
+"""Takes forgotten bytes out of a data folder, where a forget died or gave up after its commit."""
 
-from stratamem._contract.errors import UnavailableError
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store.lanes import Lane
 from stratamem._store.sqlite import SqliteDatabase
@@ -8,8 +7,7 @@ from stratamem._store.sqlite import SqliteDatabase
 
 def purge_stage(database: SqliteDatabase) -> Stage:
     def prepare(_workshop: Workshop, lane: Lane, _size: int) -> Commit:
-        if not database.scrub(lane.woken_at, thorough=True):
-            raise UnavailableError("another process is reading the store")
+        database.scrub()
         return lambda _: Progress(lane, more=False)
 
     return Stage(prepare)

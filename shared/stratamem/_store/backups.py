@@ -44,7 +44,11 @@ def store_id(secret: str) -> str:
 def write(folder: Path, out: Path) -> Backup:
     """Into the file `out`, or under a dated name if that is a folder. The store is only read, and never migrated."""
     source = folder / FILE_NAME
-    with files.explained(f"cannot read {source}", folder), closing(files.connect(source)) as connection:
+    with (
+        files.explained(f"cannot read {source}", folder),
+        files.kept_open(source),
+        closing(files.connect(source)) as connection,
+    ):
         store, taken_at = identify(connection, source), clock.now()
         with files.explained(f"no backup was written to {out}", out if out.is_dir() else out.parent):
             if out.is_dir():
@@ -54,7 +58,7 @@ def write(folder: Path, out: Path) -> Backup:
             descriptor, name = tempfile.mkstemp(".partial", f".{out.name[:100]}.", out.parent)
             os.close(descriptor)
             try:
-                # One snapshot, which holds up no writer, and none of the gaps in which forgotten text may linger.
+                # One snapshot, which holds up no writer.
                 connection.execute("VACUUM INTO ?", [name])
                 _seal(Path(name), taken_at)
                 files.put_in_place(Path(name), out)

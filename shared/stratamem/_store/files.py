@@ -5,9 +5,12 @@ import os
 import shutil
 import sqlite3
 import sys
+import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, UnavailableError
 
@@ -20,6 +23,10 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEXT_TO_NOTHING = 2**16
 _UNSOUND = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
+_kept: dict[tuple[int, int], IO[bytes]] = {}
+_keepers: Counter[tuple[int, int]] = Counter()
+_keeping = threading.Lock()
+
 
 def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
     """Never creates the file."""
@@ -30,6 +37,28 @@ def create_private(path: Path) -> None:
     """An existing file is not even opened, since closing it would drop this process's SQLite locks on it."""
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+
+
+@contextmanager
+def kept_open(path: Path) -> Iterator[IO[bytes]]:
+    """A store's file, for as long as a connection to it is open.
+
+    Closing any descriptor of a file drops the process's SQLite locks on it, so all share one and the last closes it.
+    """
+    status = path.stat()
+    inode = status.st_dev, status.st_ino
+    with _keeping:
+        if inode not in _kept:
+            _kept[inode] = path.open("r+b", buffering=0)
+        _keepers[inode] += 1
+    try:
+        yield _kept[inode]
+    finally:
+        with _keeping:
+            _keepers[inode] -= 1
+            if not _keepers[inode]:
+                del _keepers[inode]
+                _kept.pop(inode).close()
 
 
 def put_in_place(draft: Path, target: Path) -> None:

@@ -2,22 +2,27 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Insert, Table, event, exc
 from sqlalchemy.dialects import sqlite
 
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
-from stratamem._store import clock, files
+from stratamem._store import files, wal
 from stratamem._store.database import Database
 from stratamem._store.schema import migrate
 
 FILE_NAME = "stratamem.db"
-QUICK_REWRITE_BYTES = 32 * 2**20
+_UNAVAILABLE = "the store cannot be used just now"
+_POLL_SECONDS = 0.001
+_SCRUB_PAUSE_SECONDS = 0.02
+# How long writers are kept out for the last readers to leave the log, from one try to the next.
+_DRAIN_SECONDS = (0.003, 0.01, 0.05, 0.25)
 
 
 class SqliteDatabase(Database):
@@ -25,10 +30,9 @@ class SqliteDatabase(Database):
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
-        # SQLite makes waiting writers poll. Inside one process, a lock hands over at once.
-        self._write_lock = threading.Lock()
-        self._scrubbed_at = 0
-        self._claim = ExitStack()
+        # Processes poll for the file's lock. Inside one process, a lock hands over at once.
+        self._thread_lock = threading.Lock()
+        self._file_lock = FileLock(folder / "write.lock", files.BUSY_SECONDS, poll_interval=_POLL_SECONDS)
         super().__init__(
             URL.create("sqlite", database=str(self._path)),
             connect_args={"timeout": files.BUSY_SECONDS, "check_same_thread": False, "isolation_level": None},
@@ -36,6 +40,7 @@ class SqliteDatabase(Database):
             max_overflow=-1,
         )
         event.listen(self._engine, "connect", _configure)
+        self._closing = ExitStack()
         try:
             self._prepare(folder)
         except StratamemError:
@@ -45,15 +50,21 @@ class SqliteDatabase(Database):
     def _prepare(self, folder: Path) -> None:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._claim.enter_context(files.claimed(folder))
+            self._closing.enter_context(files.claimed(folder))
             # Switching a new file to WAL does not wait for other openers, so they queue here.
             with FileLock(folder / "open.lock"):
                 with self._connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                self._log = wal.Log(self._path, self._closing.enter_context(files.kept_open(self._path)))
+                self._closing.callback(self._engine.dispose)
                 migrate(self)
+            # Or SQLite would run a checkpoint of its own as the last connection closes.
+            self._closing.callback(self._try_checkpoint)
+            if not self._log.is_clean():
+                self._try_checkpoint()
         except OSError as error:
             if error.errno in files.NO_ROOM:
-                raise UnavailableError(f"the store cannot be used just now: {files.DISK_FULL}") from None
+                raise UnavailableError(f"{_UNAVAILABLE}: {files.DISK_FULL}") from None
             cause = "it is a file, not a folder" if folder.is_file() else error.strerror
             raise InvalidInputError(f"data: cannot use {folder}: {cause}") from None
         except exc.DatabaseError as error:
@@ -63,15 +74,30 @@ class SqliteDatabase(Database):
     def read(self) -> Iterator[Connection]:
         with self._connect() as connection:
             # Past SQLAlchemy, whose part in a statement costs more than this one does. The pool rolls it back.
-            cast(sqlite3.Connection, connection.connection.driver_connection).execute("BEGIN")
+            _driver(connection).execute("BEGIN")
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._write_lock, self._connect() as connection:
+        with self._write_lock(), self._connect() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+        if self._log.is_long():
+            self._try_checkpoint()
+
+    @contextmanager
+    def _write_lock(self) -> Iterator[None]:
+        """SQLite's own cannot be kept between the steps of a checkpoint."""
+        with self._thread_lock:
+            try:
+                held = self._file_lock.acquire()
+            except Timeout:
+                raise UnavailableError(f"{_UNAVAILABLE}: another process has locked it") from None
+            except OSError as error:
+                raise UnavailableError(f"{_UNAVAILABLE}: {error.strerror}") from None
+            with held:
+                yield
 
     def insert_if_absent(self, table: Table) -> Insert:
         return sqlite.insert(table).on_conflict_do_nothing()
@@ -80,29 +106,56 @@ class SqliteDatabase(Database):
         return files.cause(error.orig, self._path.parent)
 
     def close(self) -> None:
+        self._closing.close()
         super().close()
-        self._claim.close()
 
-    def scrub(self, forgotten_at: int, *, thorough: bool) -> bool:
-        """Take what was deleted by `forgotten_at` out of the files. Returns whether that is now complete.
+    def scrub(self) -> None:
+        """Take every byte of what was deleted out of the files. It waits for older readers, and writers go on."""
+        deadline = time.monotonic() + files.BUSY_SECONDS
+        drains, awaited = iter(_DRAIN_SECONDS), None
+        while time.monotonic() < deadline:
+            with self._checkpointing() as connections:
+                frames, copied = self._log.checkpoint(*connections)
+                awaited = frames if awaited is None else min(awaited, frames)
+                if copied >= awaited:
+                    if self._drain(*connections, next(drains, _DRAIN_SECONDS[-1])):
+                        return
+                    awaited = None
+            time.sleep(_SCRUB_PAUSE_SECONDS)
+        raise UnavailableError(
+            "what was erased cannot be read, but its bytes stay in the data folder until another program stops "
+            "reading the store"
+        )
 
-        A delete zeroes its rows and a checkpoint empties the log, but SQLite leaves old copies of rows in the gaps of
-        pages that it has rebalanced. Only rewriting the file removes those, which a large store does when `thorough`.
-        """
-        with self._write_lock, self._connect() as connection:
-            if self._scrubbed_at > forgotten_at:
-                return True
-            began = clock.now()
-            pages, size = (connection.exec_driver_sql(f"PRAGMA page_{name}").scalar_one() for name in ("count", "size"))
-            rewrite = thorough or pages * size <= QUICK_REWRITE_BYTES
-            if rewrite:
-                connection.exec_driver_sql("VACUUM")
-            held_up = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()
-            if rewrite and not held_up:
-                self._scrubbed_at = began
-            return rewrite and not held_up
+    def _drain(self, connection: sqlite3.Connection, guard: sqlite3.Connection, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self._log.truncate(connection, guard):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True
+
+    def _try_checkpoint(self) -> None:
+        """The log keeps all that was committed, so one that fails is only put off."""
+        with suppress(StratamemError), self._checkpointing() as connections:
+            self._log.checkpoint(*connections)
+
+    @contextmanager
+    def _checkpointing(self) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
+        with (
+            self._write_lock(),
+            files.explained(_UNAVAILABLE, self._path.parent),
+            self._connect() as first,
+            self._connect() as second,
+        ):
+            yield _driver(first), _driver(second)
+
+
+def _driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
 def _configure(connection: sqlite3.Connection, _record: Any) -> None:
-    for pragma in ("synchronous=FULL", "secure_delete=ON", "cache_size=-16000"):
+    own_checkpoints = ("wal_autocheckpoint=0", f"journal_size_limit={wal.LONG_BYTES}")
+    for pragma in ("synchronous=FULL", "secure_delete=ON", "cache_size=-16000", *own_checkpoints):
         connection.execute(f"PRAGMA {pragma}")
