@@ -4,9 +4,10 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Insert, Table, exc, func, make_url, select
+from sqlalchemy import Connection, Insert, Table, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql
 
+from stratamem._cluster.liveness import Liveness
 from stratamem._cluster.required import required
 from stratamem._contract.errors import InvalidInputError, UnavailableError
 from stratamem._contract.settings import ClusterSettings
@@ -15,6 +16,7 @@ from stratamem._store.database import Database
 
 logger = logging.getLogger("stratamem.cluster")
 
+_SILENT = "the database is not answering"
 _DEFAULTS = {
     "connect_timeout": "5",
     "application_name": "stratamem",
@@ -44,6 +46,16 @@ class PostgresDatabase(Database):
             url, pool_size=settings.database_connections, max_overflow=0, pool_timeout=15, pool_use_lifo=True
         )
         self._last_failure = ""
+        _, arguments = self._engine.dialect.create_connect_args(url)
+        self._liveness = Liveness(dict(arguments))
+        event.listen(self._engine, "do_connect", lambda *_: self._liveness.connect())
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        if self._liveness.is_down():
+            raise UnavailableError(f"the store cannot be used just now: {_SILENT}")
+        with super()._connect() as connection:
+            yield connection
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -97,4 +109,4 @@ class PostgresDatabase(Database):
         if failure != self._last_failure:
             logger.warning("PostgreSQL failed: %s", failure)
         self._last_failure = failure
-        return "the database is not answering"
+        return _SILENT
