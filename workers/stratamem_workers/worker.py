@@ -14,6 +14,7 @@ from stratamem._contract.errors import UnavailableError
 from stratamem._contract.settings import Settings
 from stratamem._pipeline.runs import run_stage
 from stratamem._report import logs
+from stratamem._store import deferred
 from stratamem._store.spaces import Due
 from stratamem_workers.queues import TASK, Dispatcher, make_app, queue_name
 
@@ -28,6 +29,9 @@ class _Child:
         self.engine = ClusterEngine(settings, "worker")
         self._workshop = self.engine.workshop(with_model=not _STAGES_WITH_MODEL.isdisjoint(stages))
         self._dispatcher = Dispatcher(self.engine)
+        if self._workshop.llm and "extract" in stages:
+            with suppress(UnavailableError), self.engine.database.write() as connection:
+                deferred.wake(connection)
 
     def run(self, due: Due) -> None:
         self._dispatcher.started(due)

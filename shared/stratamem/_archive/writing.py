@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from stratamem._archive.converting import line_of
 from stratamem._archive.lines import VERSION, End, Header
-from stratamem._store import claims, lanes, memories, sessions
+from stratamem._store import claims, deferred, lanes, memories, sessions
 from stratamem._store.contents import contents
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader
@@ -23,7 +23,7 @@ def write_archive(space: SpaceReader, user_id: str, out: IO[bytes]) -> None:
     unread = memories.of_layer(space, "turn", after=distil.done_key, limit=1)
     pending = claims.unreconciled(space, 1) or memories.any_unplaced(space)
     settled = not (pending or (distil.due_at is not None and memories.persona_changes(space, distil.done_revision, 1)))
-    first = unread[0].key if unread else None
+    first = min([*deferred.keys(space, 1), *(turn.key for turn in unread)], default=None)
     _put(out, Header(stratamem="space", version=VERSION, user_id=user_id, unread_from=first, settled=settled))
     for piece in contents(space):
         _put(out, line_of(_portable(space, piece) if isinstance(piece, Record) else piece))

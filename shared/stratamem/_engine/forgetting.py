@@ -13,7 +13,7 @@ from stratamem._llm.grounding import units
 from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.persona import keys_of
 from stratamem._pipeline.sessions import forget_in_summaries
-from stratamem._store import audit, claims, clock, cuts, lanes, memories, personas, sessions, tables, vectors
+from stratamem._store import audit, claims, clock, cuts, deferred, lanes, memories, personas, sessions, tables, vectors
 from stratamem._store.claims import StoredClaim
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
@@ -140,7 +140,8 @@ def _without_their_sentences(
 def _not_yet_distilled(space: SpaceWriter) -> list[Record]:
     unread = memories.of_layer(space, "turn", after=lanes.get(space, "distil").done_key)
     unreconciled = memories.by_keys(space, (claim.turn_key for claim in claims.unreconciled(space)))
-    return [turn for turn in (*unread, *unreconciled.values()) if turn.role == "user"]
+    late = memories.by_keys(space, deferred.keys(space))
+    return [turn for turn in (*unread, *unreconciled.values(), *late.values()) if turn.role == "user"]
 
 
 def remove(space: SpaceWriter, records: Sequence[Record]) -> Counter[Layer]:

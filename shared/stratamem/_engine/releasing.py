@@ -1,11 +1,8 @@
 """Lets a memory that the guard held back into facts, the persona and recall."""
 
-from dataclasses import replace
-
 from stratamem._contract.settings import Settings
 from stratamem._engine.editing import take_in
-from stratamem._pipeline.extraction import read_released
-from stratamem._store import history, lanes, memories, vectors
+from stratamem._store import deferred, history, lanes, memories, vectors
 from stratamem._store.history import Step
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
@@ -20,7 +17,6 @@ def release(space: SpaceWriter, record: Record, settings: Settings) -> None:
         take_in(space, record, settings.persona)
         return
     memories.save(space, [record])
-    distil = lanes.get(space, "distil")
-    if record.key <= distil.done_key:
-        read_released(space, record, settings)
-        lanes.advance(space, replace(distil, stage="reconcile"), more=True)
+    # Going back to it would read, and pay for, every later turn again.
+    if record.key <= lanes.get(space, "distil").done_key:
+        deferred.add(space, [record.key])

@@ -11,32 +11,39 @@ from stratamem._remote.server import ServerError
 from stratamem._store import jobs, tenants
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
+_ABOUT_THE_REQUEST = (400, 413, 422)
+
 
 class Consultation:
-    def __init__(self, workshop: Workshop, llm: Llm, space: SpaceReader, stage: str) -> None:
+    def __init__(
+        self, workshop: Workshop, llm: Llm, space: SpaceReader, stage: str, *, falls_back: bool = True
+    ) -> None:
+        self.was_refused = False
+        """Whether a request failed through what it held, rather than through an outage."""
+        self._then = ", so the built-in path took over" if falls_back else ""
         self._workshop = workshop
         self._llm = llm
         self._stage = stage
         self._tenant = tenants.of_space(space)
-        self.tenant_settings = tenants.settings(space.connection, self._tenant)
         self._warnings: list[str] = []
-        cap = limits_of(workshop.settings, self.tenant_settings).llm_tokens_per_month
+        cap = limits_of(workshop.settings, tenants.settings(space.connection, self._tenant)).llm_tokens_per_month
         self._tokens_left = math.inf
         if cap is not None:
             used = tenants.usage_this_month(space.connection, self._tenant)
             self._tokens_left = cap - used.input_tokens - used.output_tokens
 
     def ask(self, question: Question) -> dict[str, Any] | None:
-        """None if the LLM failed, and then the built-in path does the work. No transaction may be open."""
+        """None if the LLM failed. No transaction may be open."""
         if self._tokens_left <= 0:
-            self._warnings.append(f"{self._stage}: this month's LLM tokens are spent, so the built-in path took over")
+            self._warnings.append(f"{self._stage}: this month's LLM tokens are spent{self._then}")
             return None
         spent = Spent()
         setbacks: list[str] = []
         try:
             reply = self._llm.ask(question, spent, setbacks.append)
         except ServerError as error:
-            self._warnings.append(f"{self._stage}: the LLM failed, so the built-in path took over: {error}")
+            self._warnings.append(f"{self._stage}: the LLM failed{self._then}: {error}")
+            self.was_refused = bool(spent.requests) or error.status in _ABOUT_THE_REQUEST
             self._workshop.metrics.llm_fallbacks.labels(self._stage).inc()
             return None
         finally:

@@ -9,57 +9,93 @@ from stratamem._language.extract import extract
 from stratamem._pipeline.consulting import Consultation
 from stratamem._pipeline.llm_extraction import Found, WindowReading
 from stratamem._pipeline.pacing import after_no_facts, back_to_turns
+from stratamem._pipeline.sessions import LLM_ONLY, summarise_again
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
-from stratamem._store import claims, jobs, memories, sessions
+from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
 from stratamem._store.clock import to_datetime
 from stratamem._store.lanes import Lane
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
+_DEFERRED = "extract: only an LLM can follow the extraction instructions, so the facts will follow when one answers"
+
 
 def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     settings = workshop.settings
     with workshop.store.read(lane.space_id) as space:
-        turns = waiting = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
+        instructions = _instructions(space, settings)
+        new = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
+        late = _deferred_turns(space, lane, size) if workshop.llm or not instructions else []
+        turns = waiting = late or new
         reading = None
         if workshop.llm and settings.extraction.enabled and waiting:
-            reading = WindowReading(Consultation(workshop, workshop.llm, space, "extract"), space, waiting, settings)
+            consultation = Consultation(workshop, workshop.llm, space, "extract", falls_back=not instructions)
+            reading = WindowReading(consultation, space, waiting, settings, instructions)
             turns = reading.turns
         spoken = _utterances(space, turns) if settings.extraction.enabled else {}
         # A retried job reads turns a second time.
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
+    lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(waiting) == size)
 
-    def built_in() -> Found:
+    def built_in() -> Found | None:
+        if instructions:
+            return None
         return [(key, claim) for key in workshop.courtesy.between(spoken) for claim in extract(spoken[key])]
 
-    found = [
-        (key, claim)
-        for key, claim in (reading.claims(built_in) if reading else built_in())
-        if _is_fit(claim, settings) and (key, claim.quote) not in known
-    ]
-    # Without a backlog the checkpoint passes every key, a commit's among them.
-    done = turns[-1].key if len(turns) == size or len(turns) < len(waiting) else space.last_key
+    def past(taken: list[Record]) -> int:
+        """Without a backlog the checkpoint passes every key, a commit's among them."""
+        return taken[-1].key if len(taken) == size or len(taken) < len(new) else space.last_key
+
+    read = reading.claims(built_in) if reading else built_in()
+    if read is None:
+        # One failure stands for the whole slice, unless it was these turns that the LLM refused.
+        refused = turns if reading and reading.refused else []
+        done = (lane.done_key if late else past(turns)) if refused else past(new)
+
+        def defer(space: SpaceWriter) -> Progress:
+            deferred.add(space, [turn.key for turn in new if turn.key <= done])
+            if refused:
+                deferred.set_aside(space, [turn.key for turn in refused])
+            else:
+                deferred.back_off(space, has_llm=workshop.llm is not None)
+            if reading:
+                reading.commit(space, lane.done_key + 1, done)
+            if deferred.keys(space, 1):
+                jobs.warn(space, _DEFERRED, lane.done_key + 1, done)
+            return after_no_facts(space, replace(lane, done_key=done), settings, by_timer=not new)
+
+        return defer
+
+    found = [(key, claim) for key, claim in read if _is_fit(claim, settings) and (key, claim.quote) not in known]
+    last = turns[-1].key if late else past(turns)
     if len(found) > settings.extraction.max_facts:
         # A turn is read whole or not at all.
-        done = max(found[0][0], found[settings.extraction.max_facts][0] - 1)
-    passed = replace(lane, done_key=done, bulk=lane.bulk or len(waiting) == size)
+        last = max(found[0][0], found[settings.extraction.max_facts][0] - 1)
 
     def commit(space: SpaceWriter) -> Progress:
-        claims.add(space, [(key, claim.model_dump(mode="json")) for key, claim in found if key <= done])
+        claims.add(space, [(key, claim.model_dump(mode="json")) for key, claim in found if key <= last])
         if reading:
-            reading.commit(space)
+            reading.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
+        deferred.discard(space, [turn.key for turn in turns if turn.key <= last])
+        if late:
+            summarise_again(space, turns)
+        moved = lane if late else replace(lane, done_key=last)
         if found:
-            return Progress(replace(passed, stage="reconcile"), more=True)
-        return after_no_facts(space, passed, settings, by_timer=not waiting)
+            return Progress(replace(moved, stage="reconcile"), more=True)
+        return after_no_facts(space, moved, settings, by_timer=not waiting)
 
     return commit
 
 
-def read_released(space: SpaceWriter, turn: Record, settings: Settings) -> None:
-    """The lane has passed this turn. Going back would read, and pay for, every later one again."""
-    spoken = _utterances(space, [turn]).values() if settings.extraction.enabled else ()
-    found = [claim for said in spoken for claim in extract(said) if _is_fit(claim, settings)]
-    claims.add(space, [(turn.key, claim.model_dump(mode="json")) for claim in found])
+def _instructions(space: SpaceReader, settings: Settings) -> str | None:
+    own = tenants.settings(space.connection, tenants.of_space(space)).get("extraction_instructions")
+    return (own or settings.extraction.instructions) if settings.extraction.enabled else None
+
+
+def _deferred_turns(space: SpaceReader, lane: Lane, size: int) -> list[Record]:
+    """After a retry the lane itself comes to the later ones."""
+    keys = [key for key in deferred.to_read(space, size) if key <= lane.done_key]
+    return list(memories.by_keys(space, keys).values())
 
 
 def _is_fit(claim: Claim, settings: Settings) -> bool:
@@ -92,6 +128,10 @@ def _turn_before(space: SpaceReader, turn: Record) -> Record | None:
 
 
 def _set_aside(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
+    for turn in _deferred_turns(space, lane, 1):
+        jobs.warn(space, f"no facts could be read from {turn.id}, which will be tried again: {cause}")
+        deferred.set_aside(space, [turn.key])
+        return back_to_turns(space, lane)
     for turn in memories.of_layer(space, "turn", after=lane.done_key, limit=1):
         jobs.fail(space, turn.key, f"no facts could be read from {turn.id}: {cause}")
         return back_to_turns(space, replace(lane, done_key=turn.key))

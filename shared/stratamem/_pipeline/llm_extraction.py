@@ -27,14 +27,18 @@ class WindowReading:
     """Reads what it needs from the store when it is made, so that `claims` can run with no transaction open."""
 
     def __init__(
-        self, consultation: Consultation, space: SpaceReader, waiting: list[Record], settings: Settings
+        self,
+        consultation: Consultation,
+        space: SpaceReader,
+        waiting: list[Record],
+        settings: Settings,
+        instructions: str | None,
     ) -> None:
         self._consultation = consultation
-        self._instructions = (
-            consultation.tenant_settings.get("extraction_instructions") or settings.extraction.instructions
-        )
+        self._instructions = instructions
         self._session_id = str(waiting[0].session_id)
-        run = list(takewhile(lambda turn: turn.session_id == self._session_id, waiting))
+        furthest = (waiting[0].position or 0) + SUPPORT_REACH
+        run = list(takewhile(lambda t: t.session_id == self._session_id and (t.position or 0) <= furthest, waiting))
         talk, tokens = _talk(run), settings.llm.window_tokens
         shown = talk[: how_many_fit(talk, tokens)]
         self.turns = run if len(shown) == len(talk) else [turn for turn in run if turn.key <= shown[-1].key]
@@ -45,7 +49,12 @@ class WindowReading:
         self._window = Window(summaries.get(space, self._session_id).rolling, earlier, shown, tokens)
         self._summary: str | None = None
 
-    def claims(self, built_in: Callable[[], Found]) -> Found:
+    @property
+    def refused(self) -> bool:
+        return self._consultation.was_refused
+
+    def claims(self, built_in: Callable[[], Found | None]) -> Found | None:
+        """`built_in` gives None where it may not read. So does this, if the LLM fails as well."""
         if not any(turn.by_person for turn in self._window.turns):
             return []
         extracted = extract_window(self._consultation.ask, self._window, self._instructions)
@@ -53,19 +62,20 @@ class WindowReading:
             return built_in()
         self._summary = extracted.summary
         self._consultation.refused(extracted.dropped, "facts, which their turns do not support")
-        # A missed allergy can do harm. With instructions of the operator's own, though, it may be left out on purpose.
+        # A missed allergy can do harm.
         net = [
             (key, claim)
-            for key, claim in built_in()
-            if (key in extracted.doubted or (claim.section == "constraints" and not self._instructions))
+            for key, claim in built_in() or ()
+            if (key in extracted.doubted or claim.section == "constraints")
             and not any(key == theirs and _same_words(claim, other) for theirs, other in extracted.claims)
         ]
         return sorted([*extracted.claims, *net], key=lambda found: found[0])
 
-    def commit(self, space: SpaceWriter) -> None:
-        self._consultation.report(space, self.turns[0].key, self.turns[-1].key)
-        if self._summary:
-            session = summaries.get(space, self._session_id)
+    def commit(self, space: SpaceWriter, first_key: int, last_key: int) -> None:
+        """Its warnings go to the jobs between these keys."""
+        self._consultation.report(space, first_key, last_key)
+        session = summaries.get(space, self._session_id)
+        if self._summary and self.turns[-1].key >= session.rolling_key:
             summaries.put(space, replace(session, rolling=self._summary, rolling_key=self.turns[-1].key))
 
 

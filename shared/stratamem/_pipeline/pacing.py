@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stratamem._contract.settings import Settings
 from stratamem._pipeline.stage import Progress
-from stratamem._store import clock, jobs, lanes, memories, summaries
+from stratamem._store import clock, deferred, jobs, lanes, memories, summaries
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceReader
 
@@ -39,19 +39,23 @@ def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progres
     """Like `back_to_turns`, with a timer for what was put off."""
     unprofiled = _unprofiled(space, lane, 1)
     progress = back_to_turns(space, lane if unprofiled else replace(lane, done_revision=space.revision))
-    if progress.more or not _is_paced(settings):
+    if (progress.more and progress.at is None) or not _is_paced(settings):
         return progress
     waits = [settings.pipeline.scene_idle_seconds] if memories.any_unplaced(space) else []
     waits += [settings.persona.idle_seconds] if unprofiled else []
     if not waits:
         return progress
-    return Progress(replace(progress.lane, bulk=False), more=True, at=_silent_at(space, min(waits)))
+    at = _silent_at(space, min(waits))
+    return Progress(replace(progress.lane, bulk=False), more=True, at=min(at, progress.at or at))
 
 
 def back_to_turns(space: SpaceReader, lane: Lane) -> Progress:
     """End a pass through the layers, and begin the next if turns, or a job without any, are waiting."""
     more = memories.count_turns_after(space, lane.done_key, 1) > 0 or jobs.any_beyond(space, lane.done_key)
-    return Progress(replace(lane, stage="extract"), more)
+    lane = replace(lane, stage="extract")
+    if more or (at := deferred.due_at(space)) is None:
+        return Progress(lane, more)
+    return Progress(lane, more=True) if at <= clock.now() else Progress(replace(lane, bulk=False), more=True, at=at)
 
 
 def _is_paced(settings: Settings) -> bool:

@@ -13,6 +13,8 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.summaries import SessionRecord
 
 _LATEST_TURNS = 2000
+LLM_ONLY = "llm"
+"""The distil lane's `model` while there are extraction instructions, which the built-in reader cannot follow."""
 
 
 def require(space: SpaceReader, session_id: str) -> None:
@@ -56,6 +58,13 @@ def write_summary(space: SpaceWriter, session: SessionRecord, up_to: int) -> Non
     summaries.put(space, replace(session, summary=text, summary_key=up_to, committed_at=committed_at))
 
 
+def summarise_again(space: SpaceWriter, turns: Sequence[Record]) -> None:
+    """These turns were read after their sessions' summaries may have been written."""
+    for session in summaries.stored(space, {str(turn.session_id) for turn in turns}):
+        if session.summary_key >= turns[0].key:
+            summaries.put(space, replace(session, summary_key=turns[0].key - 1))
+
+
 def forget_in_summaries(space: SpaceWriter, session_ids: Collection[str]) -> None:
     """These sessions lost turns or sentences. What the LLM wrote cannot be traced word by word, so all of it goes."""
     for session in summaries.stored(space, session_ids):
@@ -87,5 +96,7 @@ def _recap(space: SpaceReader, turns: Sequence[Record]) -> str:
         if fact and (fact.valid_to is None or fact.valid_to > last):
             own = Claim.model_validate(fact.claim if fact.corrected else claim.body)
             said[fact.key] = max(said.get(fact.key, own), own, key=lambda each: len(each.text))
+    if lanes.get(space, "distil").model == LLM_ONLY:
+        return recap(list(said.values()), [])
     people = [(turn.speaker, turn.text) for turn in turns if turn.role == "user"]
     return recap(list(said.values()), people or [(turn.speaker or turn.role, turn.text) for turn in turns])

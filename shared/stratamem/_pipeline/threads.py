@@ -4,11 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from stratamem._contract.errors import UnavailableError
 from stratamem._pipeline.runs import run_stage
 from stratamem._pipeline.stage import Workshop
-from stratamem._store import lanes
+from stratamem._store import deferred, lanes
 
 logger = logging.getLogger("stratamem.pipeline")
 
@@ -32,6 +33,9 @@ class Workers:
         ]
 
     def start(self) -> None:
+        if self._workshop.llm:
+            with suppress(UnavailableError), self._workshop.store.database.write() as connection:
+                deferred.wake(connection)
         for thread in self._threads:
             thread.start()
         if self._threads:

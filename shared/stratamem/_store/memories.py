@@ -264,6 +264,7 @@ def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
         (tables.vectors, "key"),
         (tables.entries, "key"),
         (tables.cues, "key"),
+        (tables.deferred_turns, "key"),
         (tables.history, "memory_key"),
         (tables.history, "turn_key"),
         (claims, "turn_key"),

@@ -8,7 +8,7 @@ from stratamem._contract.errors import IncompatibleDataError
 from stratamem._store.database import Database
 from stratamem._store.tables import properties
 
-REVISIONS = ("0001", "0002", "0003", "0004")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005")
 """Every migration, oldest first. Listed here so that opening a current store need not import Alembic."""
 MIGRATIONS = Path(__file__).parent / "migrations"
 

@@ -187,6 +187,18 @@ class ClaimRow(_InSpace, table=True):
     body: dict[str, Any] = _json()
 
 
+class DeferredTurnRow(_InSpace, table=True):
+    """A turn that the distil lane has passed, and must still read."""
+
+    __tablename__ = "deferred_turns"
+    __table_args__ = (Index("ix_deferred_turns_refused", "space_id", "refused", "key"),)
+
+    key: int = _big(key=True)
+    refused: bool
+    attempts: int
+    due_at: int = _big()
+
+
 class CueRow(_InSpace, table=True):
     """Finds the facts that a new claim must be compared with."""
 
@@ -382,6 +394,7 @@ llm_usage = metadata.tables["llm_usage"]
 spaces = metadata.tables["spaces"]
 memories = metadata.tables["memories"]
 claims = metadata.tables["claims"]
+deferred_turns = metadata.tables["deferred_turns"]
 cues = metadata.tables["cues"]
 mentions = metadata.tables["mentions"]
 aliases = metadata.tables["aliases"]

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import CompoundSelect, Connection, func, select, union, update
 
 from stratamem._contract.results import LlmUsage
-from stratamem._store import clock
+from stratamem._store import clock, deferred
 from stratamem._store.audit import Trail
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader
@@ -51,6 +51,7 @@ def change_settings(database: Database, trail: Trail, changes: Mapping[str, Any]
         own = tenants.c.name == trail.tenant
         before = connection.execute(select(tenants.c.settings).where(own).with_for_update()).scalar_one()
         connection.execute(update(tenants).where(own).values(settings=_changed(before, changes)))
+        deferred.wake(connection, trail.tenant)
         # A limit is logged with its value. Instructions are text, so only their name is.
         told = {name: value if isinstance(value, Mapping) else "changed" for name, value in changes.items()}
         trail.record(connection, "tenant.update", details=told)
