@@ -1,26 +1,22 @@
 """Notes that are written directly, and changes to stored memories."""
 
 from collections.abc import Sequence
-from typing import cast
+from dataclasses import replace
 
 from stratamem._contract.errors import ConflictError, InvalidInputError
-from stratamem._contract.fields import FactKind
 from stratamem._contract.requests import UpdateRequest, WriteRequest
 from stratamem._contract.settings import PersonaSettings
+from stratamem._engine import corrections
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._language.claims import Claim
-from stratamem._language.extract import restate
+from stratamem._language.compare import ends
 from stratamem._pipeline import facts
 from stratamem._pipeline.factbook import FactBook
-from stratamem._store import claims, clock, history, lanes, memories, sessions, vectors
+from stratamem._store import claims, clock, endings, history, lanes, memories, sessions, vectors
 from stratamem._store.facets import facets_of
 from stratamem._store.history import Step
 from stratamem._store.records import PERSONA_ID, Record, new_id
 from stratamem._store.spaces import SpaceReader, SpaceWriter
-from stratamem._text.sentences import sentence_spans
-
-_STATEMENT_CHARS = 300
-_READ_CHARS = 2000
 
 
 def write_note(
@@ -89,7 +85,7 @@ def _was_forgotten(space: SpaceReader, forms: Sequence[str], idempotency_key: st
 
 def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
     """Read a new or released note, store it, and let it retire what it contradicts."""
-    facts.adopt(note, _read(note, cast(FactKind, note.kind) if "kind" in note.edited else None))
+    facts.adopt(note, corrections.read(note))
     memories.save(space, [note])
     claims.file_under_cues(space, [note])
     if note.section:
@@ -98,18 +94,6 @@ def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
 
 def _content(note: Record) -> tuple[object, ...]:
     return note.written, note.text, note.summary, note.tags, note.meta, note.relations, note.session_id, note.agent_id
-
-
-def _read(fact: Record, kind: FactKind | None) -> Claim:
-    """What a user's own wording states. A longer note is a document: it names entities, but states no one thing."""
-    at = clock.to_datetime(fact.at, fact.at_offset)
-    claim = restate(fact.text[:_READ_CHARS], kind=None if kind == "note" else kind, speaker=fact.speaker, at=at)
-    if len(fact.text) > _STATEMENT_CHARS or (fact.written and len(sentence_spans(fact.text)) > 1):
-        claim = claim.model_copy(update={"cues": (), "relations": (), "section": claim.section if kind else None})
-    if fact.held:
-        claim = claim.model_copy(update={"cues": (), "relations": (), "entities": (), "section": None})
-    corrected_at = None if fact.written else clock.to_datetime(clock.now())
-    return claim.model_copy(update={"text": fact.text, "quote": "", "confidence": 1.0, "corrected_at": corrected_at})
 
 
 def uphold(space: SpaceWriter, fact: Record) -> list[Record]:
@@ -161,21 +145,50 @@ def check_expiry(space: SpaceReader, record: Record, request: UpdateRequest, fie
 
 
 def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> list[Record]:
-    before = fact.searchable_text
-    fact.summary = request.summary or fact.summary
+    before = replace(fact)
+    # A client that sends back all that it read has not written the summary for the new text.
+    new_summary = request.summary is not None and (request.text is None or request.summary != before.header)
+    fact.summary = (new_summary and request.summary) or fact.summary
     fact.kind = request.kind or fact.kind
     if request.relations is not None:
         fact.relations = request.model_dump()["relations"]
     restated = request.text is not None or request.kind is not None
     if restated:
-        if not fact.written:
-            # A new kind is read together with the wording, so from here on both are the user's.
-            fact.corrected_from = fact.corrected_from or fact.claim
-            fact.edited = sorted({*fact.edited, "text"})
-            fact.corrected |= request.text not in (None, fact.text)
-        fact.text = request.text or fact.text
-        facts.adopt(fact, _read(fact, cast(FactKind, fact.kind) if "kind" in fact.edited else None))
-    if fact.searchable_text != before:
+        text = request.text or fact.text
+        undone = fact.written and text != fact.text and text == history.first_wording(space, fact.key)
+        corrections.correct(
+            fact, text, Claim.model_validate(fact.claim), new_section=undone or fact.kind != before.kind
+        )
+        corrections.drop_outdated(fact, before.text, summary=not new_summary, relations=request.relations is None)
+        # The turns that repeated a note no longer say what holds.
+        fact.corrected |= fact.written and bool(fact.sources) and fact.text != before.text
+    if fact.searchable_text != before.searchable_text:
         vectors.discard(space, [fact.key])
     rebuild_facts(space, [fact])
-    return [fact, *(uphold(space, fact) if restated and fact.valid_to is None else ())]
+    reopened = _reopen(space, fact, before) if fact.text != before.text else []
+    return [fact, *reopened, *(uphold(space, fact) if restated and fact.valid_to is None else ())]
+
+
+def _reopen(space: SpaceWriter, fact: Record, before: Record) -> list[Record]:
+    """Undo the endings that rested on the earlier wording: of other facts by this one, and its own."""
+    was, now = corrections.comparable(before), corrections.comparable(fact)
+    if corrections.is_unread(now) and fact.corrected and not (before.corrected or fact.written):
+        # "Paris, not Lyon!" is no sign that the home before Lyon is back.
+        return []
+    freed = [
+        other
+        for other in endings.ended_by(space, [fact.id])
+        if ends(was, theirs := Claim.model_validate(other.claim)) and not ends(now, theirs)
+    ]
+    if (successor := memories.by_id(space, fact.superseded_by or "")) and not corrections.is_unread(now):
+        theirs = corrections.comparable(successor)
+        freed += [fact] if ends(theirs, was) and not ends(theirs, now) else []
+    if not freed:
+        return []
+    book = FactBook(space, {cue for each in freed for cue in each.claim["cues"]})
+    for each in sorted(freed, key=lambda each: -each.at):
+        book.reopen(each)
+    book.save(space)
+    if any(each.scene_key is None for each in freed):
+        lanes.wake(space, "distil")
+    return freed

@@ -7,6 +7,8 @@ from collections.abc import Container, Mapping, Sequence
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
+from stratamem._engine import provenance
+from stratamem._engine.replies import cut_echoes
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._language.claims import Claim
 from stratamem._llm.grounding import units
@@ -71,7 +73,10 @@ def forget(
     """`targets` are turns and facts. `already_cut` are unsaved turns that have lost sentences, such as to a ledger."""
     gone = {record.key: record for record in targets}
     forgotten_facts = [record for record in targets if record.layer == "fact"]
-    cut = [turn for turn in _without_their_sentences(space, forgotten_facts, already_cut) if turn.key not in gone]
+    stated = claims.of_facts(space, [fact.key for fact in forgotten_facts])
+    turns, quotes = _without_their_sentences(space, stated, already_cut)
+    cut_echoes(space, gone, stated, quotes, turns)
+    cut = [turn for turn in turns.values() if turn.key not in gone]
     gone |= {turn.key: turn for turn in cut if _NOTHING_LEFT.fullmatch(turn.text)}
     shortened = {turn.key: turn for turn in cut if turn.key not in gone}
 
@@ -89,10 +94,12 @@ def forget(
     memories.save(space, list(shortened.values()))
     vectors.discard(space, list(shortened))
     removed = remove(space, list(gone.values()))
+    quoting = provenance.withdraw(space, list(weakened.values()), lost, gone)
     removed += remove(space, rebuild_facts(space, list(weakened.values())))
-    forget_in_versions(space, [*forgotten_facts, *weakened.values()])
-    removed += refresh_above(space, [*forgotten_facts, *weakened.values()], persona)
-    forget_in_summaries(space, {turn.session_id for turn in touched if turn.session_id})
+    changed = [*forgotten_facts, *weakened.values(), *provenance.withdraw_dates(space, weakened, lost)]
+    forget_in_versions(space, changed)
+    removed += refresh_above(space, changed, persona)
+    forget_in_summaries(space, quoting | {turn.session_id for turn in touched if turn.session_id})
     interrupt(space)
     return removed
 
@@ -116,11 +123,11 @@ def forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
 
 
 def _without_their_sentences(
-    space: SpaceWriter, facts: Sequence[Record], already_cut: Sequence[Record]
-) -> list[Record]:
-    """The turns that state these facts, with those statements cut out."""
+    space: SpaceWriter, stated: Sequence[StoredClaim], already_cut: Sequence[Record]
+) -> tuple[dict[int, Record], Mapping[int, set[str]]]:
+    """By key, the turns that make these claims, with those statements cut out, and the statements."""
     quotes: defaultdict[int, set[str]] = defaultdict(set)
-    for claim in claims.of_facts(space, [fact.key for fact in facts]):
+    for claim in stated:
         quotes[claim.turn_key].add(claim.body["quote"])
     turns = memories.by_keys(space, quotes) | {turn.key: turn for turn in already_cut}
     said = {
@@ -134,7 +141,7 @@ def _without_their_sentences(
     for key, turn in turns.items():
         # By their places, since the quotes of an LLM's facts may overlap, and cutting one would hide the next.
         cuts.cut(space, turn, (found.span() for q in quotes[key] for found in re.finditer(re.escape(q), turn.text)))
-    return list(turns.values())
+    return turns, quotes
 
 
 def _not_yet_distilled(space: SpaceWriter) -> list[Record]:

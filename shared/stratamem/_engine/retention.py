@@ -18,7 +18,7 @@ from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.sessions import forget_in_summaries
 from stratamem._store import ageing, audit, claims, clock, cuts, memories, tables, tenants, vectors
 from stratamem._store.audit import Trail
-from stratamem._store.records import Record
+from stratamem._store.records import AGED, Record
 from stratamem._store.spaces import SpaceWriter
 
 if TYPE_CHECKING:
@@ -149,6 +149,9 @@ def _drop_facts(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSet
     """Their turns have a retention time of their own, so only the excerpts that were kept for them are cut."""
     stated = claims.of_facts(space, [fact.key for fact in facts])
     turns = memories.by_keys(space, (claim.turn_key for claim in stated)).values()
+    for turn in turns:
+        turn.edited = sorted({*turn.edited, AGED})
+    memories.save(space, list(turns))
     removed = forgetting.remove(space, facts)
     forgetting.forget_in_versions(space, facts)
     removed += refresh_above(space, facts, persona)

@@ -61,6 +61,22 @@ class FactBook:
         """Retire what a note or a correction contradicts. It is the user's own word, so it merges with nothing."""
         self._retire(self.decide(Claim.model_validate(fact.claim), apart_from=fact.key), fact)
 
+    def reopen(self, fact: Record) -> None:
+        """What had ended it was corrected, so it holds again, unless another fact has taken its place."""
+        ended_at, fact.valid_to, fact.superseded_by = fact.valid_to, None, None
+        self._facts[fact.key] = fact
+        decision = self.decide(Claim.model_validate(fact.claim), apart_from=fact.key)
+        twin = self._facts[decision.target] if decision.target else None
+        if decision.superseded_by:
+            self._end(fact, decision.superseded_by, self._facts[decision.superseded_by.key])
+        elif twin and twin.at > fact.at:
+            fact.valid_to, fact.superseded_by = ended_at, twin.id
+            self._log(fact, Step(fact.key, "superseded", "said anew"))
+        else:
+            if fact.scene_key == NO_SCENE and not fact.written:
+                fact.scene_key = None
+            self._log(fact, Step(fact.key, "updated", "current again, after a correction"))
+
     def save(self, space: SpaceWriter) -> None:
         memories.save(space, list(self.changed.values()))
         vectors.discard(space, list(self.reworded))

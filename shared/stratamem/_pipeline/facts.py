@@ -69,11 +69,17 @@ def rebuild(fact: Record, evidence: Sequence[Evidence]) -> None:
     else:
         fact.valid_from = fact.last_said = None
         fact.tags = fact.tags if "tags" in fact.edited else []
-        wording = Claim.model_validate(fact.corrected_from or fact.claim)
-        reword(fact, *max(evidence, key=lambda found: (found[0] == wording, len(found[0].text))))
+        chosen = wording(fact, [claim for claim, _ in evidence])
+        reword(fact, *next(found for found in evidence if found[0] is chosen))
     fact.facets = facets_of(fact.session_id, fact.agent_id, fact.tags, fact.meta)
     for claim, turn in evidence:
         cite(fact, claim, turn)
+
+
+def wording(fact: Record, claims: Sequence[Claim]) -> Claim:
+    """The claim that has worded the fact so far, or else the fullest."""
+    last = Claim.model_validate(fact.corrected_from or fact.claim)
+    return max(claims, key=lambda claim: (claim == last, len(claim.text)))
 
 
 def as_known(fact: Record) -> KnownFact:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, case, func, select, update
+from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select, update
 
 from stratamem._store.lists import among_keys
 from stratamem._store.records import Record
@@ -97,6 +97,12 @@ def discard(space: SpaceWriter, keys: Sequence[int]) -> None:
 def count_turns_of_facts(space: SpaceReader, fact_keys: Sequence[int]) -> int:
     query = select(func.count(claims.c.turn_key.distinct())).where(space.owns(claims), claims.c.fact_key.in_(fact_keys))
     return space.connection.execute(query).scalar_one()
+
+
+def relabelled_facts(space: SpaceReader) -> list[int]:
+    """The keys of extracted facts whose kind a user chose, and whose text must still be that of a claim."""
+    pinned = (memories.c.layer == "fact", cast(memories.c.corrected_from, Text) != "{}", ~memories.c.corrected)
+    return list(space.connection.scalars(select(memories.c.key).where(space.owns(memories), *pinned)))
 
 
 def turns_end(space: SpaceReader, records: Sequence[Record]) -> dict[int, int]:

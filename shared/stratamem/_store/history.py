@@ -1,13 +1,14 @@
 """Each memory's list of changes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from stratamem._contract.results import Change
 from stratamem._store import clock
-from stratamem._store.spaces import SpaceReader, SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import history
 
 _MOST_SHOWN = 200
@@ -25,6 +26,28 @@ class Step:
 
 def record(space: SpaceWriter, steps: Sequence[Step]) -> None:
     space.insert(history, [{"key": space.next_key(), "at": clock.now(), **asdict(step)} for step in steps])
+
+
+def edits(space: SpaceReader, memory_keys: Sequence[int]) -> defaultdict[int, dict[int, str]]:
+    """By memory and then by step, the wordings that a user gave."""
+    query = select(history.c.memory_key, history.c.key, history.c.text).where(
+        space.owns(history), history.c.action == "edited", history.c.text.is_not(None)
+    )
+    found: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for batch in batches(memory_keys):
+        for memory_key, key, text in space.connection.execute(query.where(history.c.memory_key.in_(batch))):
+            found[memory_key][key] = text
+    return found
+
+
+def first_wording(space: SpaceReader, memory_key: int) -> str | None:
+    query = select(history.c.text).where(space.owns(history), history.c.memory_key == memory_key)
+    text: str | None = space.connection.scalar(query.order_by(history.c.key).limit(1))
+    return text
+
+
+def reword(space: SpaceWriter, key: int, text: str) -> None:
+    space.connection.execute(update(history).where(space.owns(history), history.c.key == key).values(text=text))
 
 
 def of_memory(space: SpaceReader, key: int) -> list[Change]:

@@ -15,6 +15,8 @@ NO_SCENE = 0
 PERSONA_ID = "persona"
 GAP = "[…]"
 """Stands where text was taken out."""
+AGED = "facts"
+"""In a turn's `edited`: a fact of it has aged out, and reading the turn again would bring that back."""
 
 SourceRef = list[Any]
 """`[turn id, session id, message id]`."""

@@ -15,6 +15,7 @@ KINDS = {
     "other_model_vectors": "memories with another model's vectors",
     **{f"orphaned_{table.name}": f"rows of `{table.name}` that hang on no memory" for table in HANGERS},
     "unfounded_facts": "facts without a standing source",
+    "stale_wordings": "facts with the words of a forgotten turn",
     "stalled_lanes": "lanes whose work is not moving",
     "stalled_jobs": "jobs that nothing is bringing to an end",
     "stale_files": "mirrored files that are missing, out of date or left over",

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stratamem._contract.settings import PersonaSettings
-from stratamem._engine import forgetting
+from stratamem._engine import corrections, forgetting
 from stratamem._engine.health import work
 from stratamem._engine.health.report import Faults, Report
 from stratamem._engine.health.site import Site
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
-from stratamem._store import claims, memories, mending, tables
+from stratamem._language.claims import Claim
+from stratamem._store import claims, memories, mending, tables, vectors
 from stratamem._store.records import GAP, Record
-from stratamem._store.spaces import SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _BATCH = 500
 
@@ -19,7 +20,8 @@ _BATCH = 500
 def find(site: Site, space_id: int) -> Faults:
     with site.store.read(space_id) as space:
         orphans = Counter({f"orphaned_{table.name}": mending.count_orphans(space, table) for table in mending.HANGERS})
-        return orphans + Counter(unfounded_facts=mending.count_unfounded_facts(space))
+        unfounded = mending.count_unfounded_facts(space)
+        return orphans + Counter(unfounded_facts=unfounded, stale_wordings=len(_with_stale_wording(space)))
 
 
 def mend(site: Site, space_id: int) -> bool:
@@ -46,7 +48,20 @@ def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
     if keys := mending.unfounded_facts(space, _BATCH):
         _settle(space, list(memories.by_keys(space, keys).values()), persona)
         return True
+    if stale := _with_stale_wording(space)[:_BATCH]:
+        for fact in stale:
+            extracted = Claim.model_validate(fact.corrected_from)
+            corrections.correct(fact, extracted.text, extracted)
+        vectors.discard(space, [fact.key for fact in stale])
+        _derive_again(space, stale, persona)
+        return True
     return any(mending.drop_orphans(space, table, _BATCH) for table in mending.HANGERS)
+
+
+def _with_stale_wording(space: SpaceReader) -> list[Record]:
+    """Before schema 0005, a fact whose kind was changed kept its text when the turn that worded it was forgotten."""
+    facts = memories.by_keys(space, claims.relabelled_facts(space)).values()
+    return [fact for fact in facts if fact.text != fact.corrected_from["text"]]
 
 
 def _derive_again(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSettings) -> None:
