@@ -10,37 +10,36 @@ from scripts.local_cluster.cluster import Cluster
 from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._contract.settings import ClusterSettings
 from stratamem._store import clock, tables
+from stratamem._store.database import Database
 from stratamem._store.spaces import Space, Store
 from stratamem._store.sqlite import SqliteDatabase
 
 
-def copy_within(cluster: Cluster, tenant: str, originals: Mapping[str, str]) -> None:
-    """Give each new user the rows of an original, and leave it to the workers to index them for search.
+def copy_within(database: Database, tenant: str, originals: Mapping[str, str]) -> None:
+    """Give each new user the rows of an original. In a cluster, the workers then index them for search.
 
     The graph's names are hashed by space, so a copy takes up the same room but is not fit for timing.
     """
-    spaces, lanes = tables.spaces, tables.lanes
-    with closing(_database(cluster)) as database:
-        store = Store(database)
-        with database.write() as connection:
-            known = {row.user_id: row for row in connection.execute(select(spaces).where(spaces.c.tenant == tenant))}
-            for user, original in originals.items():
-                row = known[original]._asdict() | {"user_id": user, "handle": store.handle(Space(tenant, user))}
-                old = row.pop("id")
-                new = connection.execute(insert(spaces).returning(spaces.c.id), row).scalar_one()
-                for table in _tables_of_a_space():
-                    columns = (literal(new) if column.name == "space_id" else column for column in table.c)
-                    rows = select(*columns).where(table.c.space_id == old)
-                    connection.execute(insert(table).from_select(table.c.keys(), rows))
-                searching = (lanes.c.space_id == new) & (lanes.c.lane == "search")
-                connection.execute(update(lanes).where(searching).values(due_at=clock.now()))
+    spaces, lanes, store = tables.spaces, tables.lanes, Store(database)
+    with database.write() as connection:
+        known = {row.user_id: row for row in connection.execute(select(spaces).where(spaces.c.tenant == tenant))}
+        for user, original in originals.items():
+            row = known[original]._asdict() | {"user_id": user, "handle": store.handle(Space(tenant, user))}
+            old = row.pop("id")
+            new = connection.execute(insert(spaces).returning(spaces.c.id), row).scalar_one()
+            for table in _tables_of_a_space():
+                columns = (literal(new) if column.name == "space_id" else column for column in table.c)
+                rows = select(*columns).where(table.c.space_id == old)
+                connection.execute(insert(table).from_select(table.c.keys(), rows))
+            searching = (lanes.c.space_id == new) & (lanes.c.lane == "search")
+            connection.execute(update(lanes).where(searching).values(due_at=clock.now()))
 
 
 def copy_to_embedded(cluster: Cluster, space: Space, folder: Path) -> None:
     """Make an embedded store with the very rows of one space. Its id and the store's key stay, so all hashes hold."""
     spaces = tables.spaces
     with (
-        closing(_database(cluster)) as source,
+        closing(database_of(cluster)) as source,
         closing(SqliteDatabase(folder)) as target,
         source.read() as reading,
         target.write() as writing,
@@ -61,5 +60,5 @@ def _tables_of_a_space() -> list[Table]:
     return [table for table in tables.metadata.sorted_tables if "space_id" in table.c and table is not tables.entries]
 
 
-def _database(cluster: Cluster) -> PostgresDatabase:
+def database_of(cluster: Cluster) -> PostgresDatabase:
     return PostgresDatabase(ClusterSettings.model_validate({"database_url": cluster.postgres.url}))

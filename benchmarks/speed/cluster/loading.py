@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import cycle
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.datasets import Conversation
-from benchmarks.speed.cluster.copies import copy_within
+from benchmarks.speed.cluster.copies import copy_within, database_of
 from benchmarks.speed.cluster.usage import cpu_seconds, show_cpu, stored_bytes, tidy
 from benchmarks.speed.report import Report
 from benchmarks.speed.workload import workload
@@ -69,7 +70,8 @@ def load(report: Report, cluster: Cluster, memory: Memory, conversations: Sequen
         measured = {"sizes": asdict(sizes), "large": large, "small": _ingest(cluster, memory, small)}
         if sizes.copies:
             print(f"Making {len(sizes.copies):,} copies of those", file=sys.stderr)
-            copy_within(cluster, TENANT, dict(zip(sizes.copies, cycle(sizes.small_users))))
+            with closing(database_of(cluster)) as database:
+                copy_within(database, TENANT, dict(zip(sizes.copies, cycle(sizes.small_users))))
             await_rest(cluster)
             tidy(cluster)
         note.write_text(json.dumps(measured))
