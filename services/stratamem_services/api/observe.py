@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from stratamem._priority import QUICK_SECONDS, urgent
 from stratamem._report.logs import request_id
 from stratamem._report.metrics import Metrics
 from stratamem_services.api.errors import error_response, fault
@@ -56,7 +57,7 @@ class Observe:
                 message["headers"] = [*message.get("headers", ()), (b"x-request-id", own_id.encode())]
             await send(message)
 
-        with self._tracer.span("request", headers) as span:
+        with urgent(QUICK_SECONDS), self._tracer.span("request", headers) as span:
             try:
                 await self._app(scope, receive, note_status)
             except Exception as error:

@@ -22,7 +22,6 @@ from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
 from stratamem._llm.chat import open_llm
-from stratamem._pipeline.courtesy import Courtesy
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
 from stratamem._recall.recalling import Recaller
@@ -58,7 +57,6 @@ class ClusterEngine(Engine):
     def __init__(self, settings: Settings, component: str, patience: float = START_SECONDS) -> None:
         self.settings = settings
         self.embeddings = Embeddings(settings.embedding)
-        self.courtesy = Courtesy()
         self._recalls = False
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, f"stratamem-{component}"))

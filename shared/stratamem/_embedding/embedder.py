@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stratamem._text.passages import passage_spans
+from stratamem._text.sentences import trimmed
 
 Rows = NDArray[np.float32]
 
@@ -76,9 +77,14 @@ def embed_documents(
 
 
 def _pieces(text: str) -> list[str]:
-    spans = passage_spans(text)
-    passages = [text[start:end] for start, end in spans] if len(spans) > 1 else []
-    return [text.strip()[:_OPENING_CHARS], *passages]
+    return [text[start:end] for start, end in piece_spans(text)]
+
+
+def piece_spans(text: str) -> list[tuple[int, int]]:
+    """What each of a memory's vectors stands for."""
+    start, end = trimmed(text, 0, len(text))
+    passages = passage_spans(text)
+    return [(start, min(end, start + _OPENING_CHARS)), *(passages if len(passages) > 1 else ())]
 
 
 def unit(rows: Rows) -> Rows:

@@ -12,6 +12,7 @@ from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import Backend, EmbeddingError, Rows, digest, one_line
 from stratamem._embedding.model_config import USUAL_TOKENS, read_config
 from stratamem._embedding.model_files import ModelFiles, find_model
+from stratamem._priority import yielding
 
 # The default model's weights and tokenizer, by the start of their SHA-256, and how it is run.
 _DEFAULT_RECIPE = (["afdb6f1a0e45b715", "da0e79933b9ed517"], "mean", USUAL_TOKENS)
@@ -60,7 +61,7 @@ class _OnnxEmbedder(Backend):
         vectors = np.empty((len(texts), self.dimensions), np.float32)
         try:
             # The int8 model scales its activations by the batch, so in a batch a vector would depend on its company.
-            for row, text in enumerate(texts):
+            for row, text in enumerate(yielding(texts)):
                 vectors[row] = self._embed_one(text)
         except Exception as error:  # As in `load_embedder`.
             raise EmbeddingError(f"the model failed: {one_line(error)}") from error

@@ -63,6 +63,7 @@ from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
 from stratamem._pipeline.screening import relations_text, screen, suspicion, without_secrets
+from stratamem._priority import QUICK_SECONDS, urgent, waive
 from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
 from stratamem._store.audit import Trail
 from stratamem._store.records import Record
@@ -103,6 +104,7 @@ class EngineBackend:
             yield writer
             keys.confirm(writer.connection, self._grant)
 
+    @urgent(QUICK_SECONDS)
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
         named, quotas = self._to_change(request), self._engine.quotas
         quotas.admit_turns(self._tenant)
@@ -128,6 +130,7 @@ class EngineBackend:
             return jobs.describe(space, _find_job(space, request.id), request.user_id), space.space_id
 
     def wait(self, request: ItemRequest, timeout: float | None) -> Job:
+        waive()
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         return self._engine.await_job(lambda: self._job(request), deadline)
 
@@ -154,7 +157,7 @@ class EngineBackend:
         return self._engine.recaller.used(self._space(request).tenant, recall_id, request)
 
     def recall(self, request: RecallRequest) -> Recall:
-        with self._engine.courtesy.recalling():
+        with urgent():
             return self._engine.recaller.recall(self._to_search(request), request)
 
     def recall_stream(self, request: RecallRequest) -> Iterator[RecallEvent]:

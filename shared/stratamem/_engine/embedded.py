@@ -23,7 +23,6 @@ from stratamem._engine.mirroring.keeper import MirrorKeeper
 from stratamem._engine.restoring import clear_leftovers
 from stratamem._engine.retention import CleanUp
 from stratamem._llm.chat import open_llm
-from stratamem._pipeline.courtesy import Courtesy
 from stratamem._pipeline.purging import purge_stage
 from stratamem._pipeline.runs import STAGES
 from stratamem._pipeline.stage import Workshop
@@ -70,7 +69,6 @@ class EmbeddedEngine(Engine):
     ) -> None:
         """With no folder, the store is a temporary one that goes when the engine closes."""
         self.settings = settings
-        self.courtesy = Courtesy()
         self._made_work = False
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, "stratamem"))
@@ -102,7 +100,7 @@ class EmbeddedEngine(Engine):
             llm = closing.enter_context(open_llm(settings.llm))
             threads = _bulk_threads(settings)
             self.workers = Workers(
-                Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm, self.courtesy, threads)
+                Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm, threads)
             )
             self.store.on_due = self._on_due
             closing.callback(self.embeddings.keep_loading())

@@ -14,7 +14,6 @@ from stratamem._contract.settings import Settings
 from stratamem._engine.admin import EngineAdmin
 from stratamem._engine.backend import EngineBackend
 from stratamem._engine.quotas import CountRequest, LocalCounts, Quotas
-from stratamem._pipeline.courtesy import Courtesy
 from stratamem._recall.recalling import Recaller
 from stratamem._report.metrics import Metrics
 from stratamem._store import keys
@@ -26,7 +25,6 @@ class Engine(ABC):
     store: Store
     metrics: Metrics
     recaller: Recaller
-    courtesy: Courtesy
 
     @cached_property
     def quotas(self) -> Quotas:

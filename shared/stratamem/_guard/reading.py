@@ -7,6 +7,7 @@ from itertools import accumulate, chain, product
 
 from stratamem._guard.disguises import HIDDEN, plain
 from stratamem._guard.wording import CONCEPTS, FILLERS, OFTEN_MISSPELT, TOKEN
+from stratamem._priority import yielding
 
 Span = tuple[int, int]
 """The number of a first token, and of the token after the last."""
@@ -16,6 +17,7 @@ _ADDRESS, _BEACON = "\x01", "\x02"
 _SPECIAL = {"ADDRESS": _ADDRESS, "BEACON": _BEACON, "HIDDEN": HIDDEN, "COMMA": ",", "NEWLINE": "\n"}
 _SENTENCE_WIDTH = 12.0
 _MIN_GLUED = 14
+_TOKENS_A_STEP = 1000
 
 _APOSTROPHE = re.compile(r"'(?<=[a-z]')(?=(?:s|t|m|d|re|ve|ll)\b)")
 _BREAK = re.compile(r"\n[ \t\r]*+(?:\n|[-*#]++ )|。")
@@ -81,7 +83,7 @@ def tokens_of(text: str) -> list[str]:
     if "@" in text:
         text = _MAIL.sub(f" {_ADDRESS} ", text)
     tokens = ["."]
-    for token in TOKEN.findall(_SPACED.sub(_closed_up, text)):
+    for token in yielding(TOKEN.findall(_SPACED.sub(_closed_up, text)), _TOKENS_A_STEP):
         if token in _WORDS or len(token) == 1:
             tokens.append(token)
         elif len(token) >= _MIN_GLUED:
@@ -97,7 +99,7 @@ def tokens_of(text: str) -> list[str]:
 def concepts_in(tokens: list[str]) -> dict[str, list[Span]]:
     found: dict[str, list[Span]] = {}
     count = len(tokens)
-    for start, token in enumerate(tokens):
+    for start, token in enumerate(yielding(tokens, _TOKENS_A_STEP)):
         node, end = _TREE.get(token), start + 1
         while node:
             for concept in node.concepts:
@@ -109,7 +111,12 @@ def concepts_in(tokens: list[str]) -> dict[str, list[Span]]:
 
 def places_of(tokens: list[str]) -> list[float]:
     """How far into the text each token begins, in words. A Chinese character is half a word."""
-    return [0.0, *accumulate([_WIDTHS.get(token, 0.5 if token >= "\u4e00" else 1.0) for token in tokens])]
+    return [
+        0.0,
+        *accumulate(
+            [_WIDTHS.get(token, 0.5 if token >= "\u4e00" else 1.0) for token in yielding(tokens, _TOKENS_A_STEP)]
+        ),
+    ]
 
 
 def _link(link: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Turns what a person said into claims."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
@@ -18,6 +19,7 @@ from stratamem._language.english.questions import opening_talk
 from stratamem._language.english.statements import Faint
 from stratamem._language.reading import Draft, Reading, to_claim
 from stratamem._language.voice import own_sentences
+from stratamem._priority import yielding
 
 MAX_CLAIMS = 32
 """The most that one turn gives. Those that belong in the persona are kept first."""
@@ -28,18 +30,29 @@ _HAN = re.compile(r"[\u4e00-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 
 
-def extract(utterance: Utterance) -> list[Claim]:
-    """The statements that the speaker makes about their own life, in the order they were said."""
+def extract(utterance: Utterance, sentences: Iterable[tuple[int, int]] | None = None) -> list[Claim]:
+    """The statements that the speaker makes about their own life, in the order they were said.
+
+    `sentences` narrows it to some of the turn's `own_sentences`.
+    """
     claims: dict[str, Claim] = {}
-    for draft in _drafts(utterance):
+    for draft in _drafts(utterance, own_sentences(utterance.text) if sentences is None else sentences):
         if draft.text not in claims:
             reading = _read(draft.text, utterance.speaker, utterance.at)
             quote = utterance.text[draft.start : draft.end]
             claims[draft.text] = to_claim(
                 reading, text=draft.text, quote=quote, speaker=utterance.speaker, at=utterance.at
             )
+    return in_context(best(claims.values()), utterance)
+
+
+def best(found: Iterable[Claim]) -> list[Claim]:
+    """Those of one turn's claims that it keeps, in their order."""
+    claims: dict[str, Claim] = {}
+    for claim in found:
+        claims.setdefault(claim.text, claim)
     kept = set(sorted(claims, key=lambda text: _rank(claims[text]))[:MAX_CLAIMS])
-    return in_context([claim for text, claim in claims.items() if text in kept], utterance)
+    return [claim for text, claim in claims.items() if text in kept]
 
 
 def restate(text: str, *, kind: FactKind | None, speaker: str | None, at: datetime) -> Claim:
@@ -48,13 +61,13 @@ def restate(text: str, *, kind: FactKind | None, speaker: str | None, at: dateti
     return to_claim(reading, text=text, quote=text, speaker=speaker, at=at, kind=kind)
 
 
-def _drafts(utterance: Utterance) -> list[Draft]:
+def _drafts(utterance: Utterance, sentences: Iterable[tuple[int, int]]) -> list[Draft]:
     text, previous, speaker, at = utterance.text, utterance.previous, utterance.speaker, utterance.at
     drafts: list[Draft] = []
     seen: set[str] = set()
     english: list[tuple[int, int]] = []
     talk = opening_talk(text, previous, speaker, at)
-    for start, end in own_sentences(text):
+    for start, end in yielding(sentences):
         sentence = text[start:end]
         if sentence in seen:
             continue

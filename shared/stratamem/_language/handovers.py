@@ -4,6 +4,7 @@ import re
 
 from stratamem._language.lexicon import alternatives
 from stratamem._language.reported import AT_AN_OPENING
+from stratamem._text import scan
 
 _TEXTS, _LANGUAGE_JOBS = alternatives("texts"), alternatives("language_jobs")
 _JOBS = f"{alternatives('text_jobs')}|{_LANGUAGE_JOBS}"
@@ -95,12 +96,14 @@ def own_part(text: str, prose: str) -> tuple[int, int]:
         or _ABOUT_THAT.search(text, max(0, len(text) - 60))
     ):
         return 0, 0
-    if _SIGNED.search(prose, max(0, len(prose) - 60)) and not (_GREETING.search(prose) or _HANDOVER.search(prose)):
+    if _SIGNED.search(prose, max(0, len(prose) - 60)) and not (
+        scan.search(_GREETING, prose) or scan.search(_HANDOVER, prose)
+    ):
         return 0, 0
-    greeting = _GREETING.search(prose)
-    if greeting and _SIGN_OFF.search(prose, greeting.end()):
+    greeting = scan.search(_GREETING, prose)
+    if greeting and scan.search(_SIGN_OFF, prose, greeting.end()):
         prose = prose[: greeting.start()]  # a letter to someone else
-    for match in _HANDOVER.finditer(prose):
+    for match in scan.find_all(_HANDOVER, prose):
         if _OWN_MATTER.search(prose, max(0, match.start() - 25), match.end()):
             continue
         if match["compose"] and _is_in_own_name(prose, match):
@@ -113,9 +116,9 @@ def own_part(text: str, prose: str) -> tuple[int, int]:
         opening = max(prose.rfind(mark, 0, match.start() + 1) for mark in (*".!?\n,。！？，", " and ")) + 1
         rest = prose[match.end() :].strip()
         is_last = rest.count(" ") < 6 and ":" not in match[0] + rest and "\n" in prose[:opening].lstrip()
-        return (opening, opening) if is_last and _ABOUT_TEXT_ABOVE.search(prose, opening) else (0, opening)
+        return (opening, opening) if is_last and scan.search(_ABOUT_TEXT_ABOVE, prose, opening) else (0, opening)
     closing = prose.rstrip().rfind("\n") + 1
-    return (closing, len(prose)) if closing and _ABOUT_TEXT_ABOVE.search(prose, closing) else (0, len(prose))
+    return (closing, len(prose)) if closing and scan.search(_ABOUT_TEXT_ABOVE, prose, closing) else (0, len(prose))
 
 
 def _is_in_own_name(prose: str, match: re.Match[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stratamem._language.lexicon import GROUP_WORDS, alternatives, load
+from stratamem._text import scan
 
 AT_AN_OPENING = r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) )"
 """Put before many alternatives, it spares trying each of them inside a word or at a space."""
@@ -59,7 +60,9 @@ def blank_reported(prose: str) -> str:
     """Nothing says where such words end, so the rest of their paragraph goes with them."""
     spans = [*_introduced(prose, _INTRODUCES)] if _MAY_INTRODUCE.search(prose) else []
     spans += () if prose.isascii() else _introduced(prose, _CHINESE)
-    spans += [(_opening(prose, match.start(), ".!?\n。！？"), match.end()) for match in _ATTRIBUTED.finditer(prose)]
+    spans += [
+        (_opening(prose, match.start(), ".!?\n。！？"), match.end()) for match in scan.find_all(_ATTRIBUTED, prose)
+    ]
     characters = list(prose) if spans else []
     for start, end in spans:
         characters[start:end] = "\n" * (end - start)
@@ -68,7 +71,7 @@ def blank_reported(prose: str) -> str:
 
 def _introduced(prose: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
     position = 0
-    while match := pattern.search(prose, position):
+    while match := scan.search(pattern, prose, position):
         position = match.end()
         if pattern is _CHINESE or match["label"]:
             ending = _LINE_END

@@ -2,21 +2,28 @@
 
 from dataclasses import replace
 
+from pydantic import TypeAdapter
+
 from stratamem._contract.settings import Settings
 from stratamem._language.addressing import asks_another
 from stratamem._language.claims import Claim, Utterance
-from stratamem._language.extract import extract
+from stratamem._language.extract import best, extract
+from stratamem._language.voice import own_sentences
 from stratamem._pipeline.consulting import Consultation
 from stratamem._pipeline.llm_extraction import Found, WindowReading
+from stratamem._pipeline.long_texts import LongText, is_long, size_of
 from stratamem._pipeline.pacing import after_no_facts, back_to_turns
 from stratamem._pipeline.sessions import LLM_ONLY, summarise_again
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
+from stratamem._priority import yielding
 from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
 from stratamem._store.clock import to_datetime
 from stratamem._store.lanes import Lane
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
+_CLAIMS = TypeAdapter(list[Claim])
+_RUN_BYTES = 64_000
 _DEFERRED = "extract: only an LLM can follow the extraction instructions, so the facts will follow when one answers"
 
 
@@ -24,9 +31,13 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
     settings = workshop.settings
     with workshop.store.read(lane.space_id) as space:
         instructions = _instructions(space, settings)
+        if any(map(_is_long, memories.of_layer(space, "turn", after=lane.done_key, limit=1))):
+            size = 1
         new = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
         late = _deferred_turns(space, lane, size) if workshop.llm or not instructions else []
-        turns = waiting = late or new
+        turns = waiting = _one_run(late or new)
+        by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and not instructions
+        long = LongText(space, waiting[0], "extract") if by_parts else None
         reading = None
         if workshop.llm and settings.extraction.enabled and waiting:
             consultation = Consultation(workshop, workshop.llm, space, "extract", falls_back=not instructions)
@@ -35,12 +46,18 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         spoken = _utterances(space, turns) if settings.extraction.enabled else {}
         # A retried job reads turns a second time.
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
-    lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(waiting) == size)
+    lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
+    if long and not long.results:
+        said = spoken[long.record.key]
+        return long.step(lane, lambda: own_sentences(said.text), lambda spans: _CLAIMS.dump_json(extract(said, spans)))
 
     def built_in() -> Found | None:
         if instructions:
             return None
-        return [(key, claim) for key in workshop.courtesy.between(spoken) for claim in extract(spoken[key])]
+        if long:
+            in_parts = (claim for result in yielding(long.results) for claim in _CLAIMS.validate_json(result))
+            return [(long.record.key, claim) for claim in best(in_parts)]
+        return [(key, claim) for key in yielding(spoken) for claim in extract(spoken[key])]
 
     def past(taken: list[Record]) -> int:
         """Without a backlog the checkpoint passes every key, a commit's among them."""
@@ -77,6 +94,8 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         if reading:
             reading.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
         deferred.discard(space, [turn.key for turn in turns if turn.key <= last])
+        if long:
+            long.end(space)
         if late:
             summarise_again(space, turns)
         moved = lane if late else replace(lane, done_key=last)
@@ -85,6 +104,20 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         return after_no_facts(space, moved, settings, by_timer=not waiting)
 
     return commit
+
+
+def _is_long(turn: Record) -> bool:
+    return turn.role == "user" and not turn.held and is_long(turn.text)
+
+
+def _one_run(turns: list[Record]) -> list[Record]:
+    """A long turn is read alone."""
+    left = _RUN_BYTES
+    for count, turn in enumerate(turns):
+        if _is_long(turn) or left <= 0:
+            return turns[: count or 1]
+        left -= size_of(turn.text) if turn.role == "user" else 0
+    return turns
 
 
 def _instructions(space: SpaceReader, settings: Settings) -> str | None:

@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from stratamem._embedding.embedder import Embedder, EmbeddingError, Rows, embed_documents, unit
+from stratamem._embedding.embedder import Embedder, EmbeddingError, Rows, embed_documents, piece_spans, unit
 from stratamem._pipeline.beside import beside
+from stratamem._pipeline.long_texts import LongText, is_long
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
+from stratamem._store.parts import Span
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 
@@ -66,11 +68,17 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         # The checkpoint was reached without this model. Starting over embeds only what lacks its vectors.
         return lambda _: Progress(replace(lane, done_revision=0, done_key=0, model=embedder.name), more=True)
     with workshop.store.read(lane.space_id) as space:
-        records = memories.changed_after(space, lane.done_revision, lane.done_key, size)
+        records = memories.changed_after(space, lane.done_revision, lane.done_key, 1)
+        if records and not _is_long(records[0]):
+            records = memories.changed_after(space, lane.done_revision, lane.done_key, size)
         have = vectors.by_keys(space, embedder.name, [record.key for record in records])
+        long = [record for record in records if record.key not in have and _is_long(record)]
+        text = LongText(space, long[0], f"embed {embedder.name}") if long and long[0] is records[0] else None
+    if text:
+        return _prepare_long(workshop, lane, embedder, text)
     missing = []
     chars = 0
-    for record in records:
+    for record in records[: records.index(long[0])] if long else records:
         lane = replace(lane, done_revision=record.revision, done_key=record.key)
         if record.key not in have:
             missing.append(record)
@@ -89,6 +97,29 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         return _progress(space, lane)
 
     return commit
+
+
+def _is_long(record: Record) -> bool:
+    return record.layer != "scene" and is_long(record.searchable_text)
+
+
+def _prepare_long(workshop: Workshop, lane: Lane, embedder: Embedder, text: LongText) -> Commit:
+    words = text.record.searchable_text
+
+    def embed_part(spans: Sequence[Span]) -> bytes:
+        rows = _side_by_side(embedder, workshop.bulk_threads, [words[start:end] for start, end in spans])
+        return rows.astype("<f2").tobytes()
+
+    def commit(space: SpaceWriter) -> Progress:
+        if text.end(space):
+            rows = np.frombuffer(b"".join(text.results), "<f2").reshape(-1, embedder.dimensions)
+            vectors.put(space, embedder.name, {text.record.key: rows})
+        return _progress(space, replace(lane, done_revision=text.record.revision, done_key=text.record.key))
+
+    try:
+        return commit if text.results else text.step(lane, partial(piece_spans, words), embed_part)
+    except EmbeddingError as error:
+        return partial(_go_without, lane=lane, problem=str(error))
 
 
 def _go_without(space: SpaceWriter, lane: Lane, problem: str | None) -> Progress:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from stratamem._contract.errors import StratamemError, UnavailableError
 from stratamem._pipeline import extraction, indexing, profiling, reconciling, scenes
 from stratamem._pipeline.stage import Commit, Stage, Workshop
+from stratamem._priority import yield_to_requests
 from stratamem._store import jobs, lanes
 from stratamem._store.lanes import Lane
 
@@ -34,7 +35,7 @@ def run_stage(workshop: Workshop, space_id: int, name: str, bulk: bool | None = 
     """Returns False if the stage was not due, or another worker has it."""
     database, seconds = workshop.store.database, workshop.settings.pipeline.lease_seconds
     metrics = workshop.metrics
-    workshop.courtesy.give_way()
+    yield_to_requests()
     lease = lanes.claim(database, space_id, name, seconds, bulk)
     if lease is None:
         return False
@@ -58,7 +59,7 @@ def run_stage(workshop: Workshop, space_id: int, name: str, bulk: bool | None = 
 
 
 def _prepare(workshop: Workshop, lease: Lane) -> Commit:
-    workshop.courtesy.give_way()
+    yield_to_requests()
     stage = workshop.stages[lease.stage]
     if (set_aside := stage.set_aside) and lease.attempts > len(_SLICE_BY_ATTEMPT):
         return lambda space: set_aside(space, lease, lease.cause or "its worker kept dying")
@@ -67,7 +68,7 @@ def _prepare(workshop: Workshop, lease: Lane) -> Commit:
 
 
 def _commit(workshop: Workshop, lease: Lane, commit: Commit) -> jobs.Settled:
-    workshop.courtesy.give_way()
+    yield_to_requests()
     if workshop.closed.is_set():
         return jobs.Settled()
     with workshop.store.write(lease.space_id) as space:

@@ -15,6 +15,7 @@ from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._pipeline.titles import SceneLine, summary, title
 from stratamem._pipeline.topics import Grouping, Member, Topic
 from stratamem._pipeline.yardstick import Vector, Yardstick, yardstick
+from stratamem._priority import yielding
 from stratamem._store import jobs, lanes, memories, vectors
 from stratamem._store import scenes as stored_scenes
 from stratamem._store.clock import to_datetime
@@ -34,9 +35,9 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
         scenes = {scene.key: scene for scene in memories.of_layer(space, "scene")} if facts else {}
         found = vectors.by_keys(space, embedder.name, [*(fact.key for fact in facts), *scenes]) if embedder else {}
     meaning = {key: rows[0].astype(np.float32) for key, rows in found.items()}
-    lines = {fact.key: _line(fact, None) for fact in workshop.courtesy.between(facts)}
+    lines = {fact.key: _line(fact, None) for fact in yielding(facts)}
     topics = []
-    for key, scene in workshop.courtesy.between(scenes.items()):
+    for key, scene in yielding(scenes.items()):
         shown = [_with_gist(line) for line in scene.lines]
         topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add([_member(line, None) for line in shown]))
         lines |= {line["key"]: line for line in shown}

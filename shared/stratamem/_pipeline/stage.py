@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._llm.chat import Llm
-from stratamem._pipeline.courtesy import Courtesy
 from stratamem._report.metrics import Metrics
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceWriter, Store
@@ -23,7 +22,6 @@ class Workshop:
     metrics: Metrics
     stages: Mapping[str, "Stage"]
     llm: Llm | None = None
-    courtesy: Courtesy = field(default_factory=Courtesy)
     bulk_threads: int = 1
     """How many threads may share the embedding of one bulk slice."""
     closed: threading.Event = field(default_factory=threading.Event)

@@ -236,6 +236,7 @@ def save(space: SpaceWriter, records: Sequence[Record]) -> None:
         target.append({name: getattr(record, name) for name in _FIELDS})
     space.insert(memories, new)
     if changed:
+        space.delete(tables.parts, "key", [row["key"] for row in changed])
         statement = update(memories).where(space.owns(memories), memories.c.key == bindparam("target"))
         space.connection.execute(statement, [{"target": row.pop("key"), **row} for row in changed])
     if searchable := sum(record.layer != "persona" for record in records):
@@ -262,6 +263,7 @@ def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
     for table, column in (
         (memories, "key"),
         (tables.vectors, "key"),
+        (tables.parts, "key"),
         (tables.entries, "key"),
         (tables.cues, "key"),
         (tables.deferred_turns, "key"),

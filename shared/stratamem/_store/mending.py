@@ -16,6 +16,7 @@ _SPACES_A_PAGE = 500
 
 HANGERS: dict[Table, tuple[str, ...]] = {
     tables.vectors: ("key",),
+    tables.parts: ("key",),
     tables.entries: ("key",),
     tables.cues: ("key",),
     tables.mentions: ("key",),

@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, Insert, Table, event, exc
 from sqlalchemy.dialects import sqlite
 
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
+from stratamem._priority import uninterrupted
 from stratamem._store import files, wal
 from stratamem._store.database import Database
 from stratamem._store.schema import migrate
@@ -96,7 +97,7 @@ class SqliteDatabase(Database):
                 raise UnavailableError(f"{_UNAVAILABLE}: another process has locked it") from None
             except OSError as error:
                 raise UnavailableError(f"{_UNAVAILABLE}: {error.strerror}") from None
-            with held:
+            with held, uninterrupted():
                 yield
 
     def insert_if_absent(self, table: Table) -> Insert:

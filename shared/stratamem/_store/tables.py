@@ -294,6 +294,18 @@ class VectorRow(_InSpace, table=True):
     data: bytes = Field(sa_type=LargeBinary)
 
 
+class PartRow(_InSpace, table=True):
+    """Some spans of a long memory that a task works through in one run, and then what it made of them."""
+
+    __tablename__ = "parts"
+
+    key: int = _big(key=True)
+    task: str = _text(key=True)
+    number: int = Field(primary_key=True)
+    spans: list[Any] = _json()
+    result: bytes | None = Field(sa_type=LargeBinary)
+
+
 class EntryRow(_InSpace, table=True):
     """A memory's analysis, as of its `revision`, so that a cluster's recall scores it without reading its text."""
 
@@ -402,6 +414,7 @@ history = metadata.tables["history"]
 persona_versions = metadata.tables["persona_versions"]
 sessions = metadata.tables["sessions"]
 vectors = metadata.tables["vectors"]
+parts = metadata.tables["parts"]
 entries = metadata.tables["entries"]
 removals = metadata.tables["removals"]
 erasures = metadata.tables["erasures"]

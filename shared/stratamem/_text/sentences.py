@@ -2,6 +2,8 @@
 
 import re
 
+from stratamem._priority import yielding
+
 _END = re.compile(
     r"[\n\r\u2028\u2029]"
     r"|[。！？；।؟][。！？!?]*+[”’」』）)\"]*+"
@@ -25,7 +27,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The `(start, end)` of each sentence, without the white space around it. A line break always ends one."""
     spans = []
     start = 0
-    for match in _END.finditer(text):
+    for match in yielding(_END.finditer(text), every=200):
         if not match["stop"] or _ends_sentence(text, start, match):
             spans.append(trimmed(text, start, match.end()))
             start = match.end()

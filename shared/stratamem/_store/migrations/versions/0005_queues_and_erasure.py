@@ -9,6 +9,7 @@ down_revision = "0004"
 
 def upgrade() -> None:
     _deferred_turns()
+    _parts()
 
 
 def _deferred_turns() -> None:
@@ -22,3 +23,16 @@ def _deferred_turns() -> None:
         sa.PrimaryKeyConstraint("space_id", "key", name=op.f("pk_deferred_turns")),
     )
     op.create_index("ix_deferred_turns_refused", "deferred_turns", ["space_id", "refused", "key"])
+
+
+def _parts() -> None:
+    op.create_table(
+        "parts",
+        sa.Column("space_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.Column("result", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("space_id", "key", "task", "number", name=op.f("pk_parts")),
+    )
