@@ -13,10 +13,13 @@ from stratamem._cluster.redis_parts import QUEUED_A_TENANT, Tickets
 from stratamem._cluster.required import required
 from stratamem._contract.errors import UnavailableError
 from stratamem._contract.settings import Settings
-from stratamem._store import lanes
+from stratamem._report.metrics import STAGES
 from stratamem._store.spaces import Due
+from stratamem._store.sweep import Sweep
 
 TASK = "stratamem.run_stage"
+# For each queue. The next sweep goes on with the tenants after these.
+TENANTS_A_SWEEP = 100
 
 
 def queue_name(stage: str, bulk: bool) -> str:
@@ -58,6 +61,7 @@ class Dispatcher:
         self._engine = engine
         self._app = make_app(engine.settings)
         self._tickets = Tickets(engine.redis)
+        self._sweep = Sweep(engine.database)
         engine.store.on_due = self.send
 
     def send(self, due: Due) -> None:
@@ -80,11 +84,11 @@ class Dispatcher:
         """A task left its queue, which makes room for its tenant's next."""
         with suppress(UnavailableError):
             if self._tickets.give_back(due):
-                for waiting in lanes.ready_by_tenant(self._engine.database, 2 * QUEUED_A_TENANT, like=due):
+                for waiting in self._sweep.behind(due, 2 * QUEUED_A_TENANT):
                     self.send(waiting)
 
     def sweep(self) -> None:
-        for due in lanes.ready_by_tenant(self._engine.database, QUEUED_A_TENANT):
+        for due in self._sweep.of_every_queue(STAGES, TENANTS_A_SWEEP, QUEUED_A_TENANT):
             self.send(due)
 
     def close(self) -> None:

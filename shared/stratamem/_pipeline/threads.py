@@ -10,6 +10,7 @@ from stratamem._contract.errors import UnavailableError
 from stratamem._pipeline.runs import run_stage
 from stratamem._pipeline.stage import Workshop
 from stratamem._store import deferred, lanes
+from stratamem._store.sweep import Sweep
 
 logger = logging.getLogger("stratamem.pipeline")
 
@@ -21,6 +22,7 @@ _JOIN_SECONDS = 5
 class Workers:
     def __init__(self, workshop: Workshop) -> None:
         self._workshop = workshop
+        self._sweep = Sweep(workshop.store.database)
         self._news = threading.Condition()
         self._events = 0
         self._leaving = threading.Event()
@@ -69,13 +71,20 @@ class Workers:
             self.pause(events, seconds)
 
     def run_one(self, stages: Collection[str] = (), space_id: int | None = None) -> bool:
-        """Run the stage that has waited longest, in this thread."""
+        """Run a stage of this space, or of the tenant whose turn it is, in this thread."""
         stages = stages or list(self._workshop.stages)
-        for space, stage in lanes.ready(self._workshop.store.database, stages, len(self._threads) + 1, space_id):
+        # One for each thread that may be about to take the same.
+        count = len(self._threads) + 1
+        if space_id is None:
+            waiting = [(due.space_id, due.stage) for due in self._sweep.of_next_queue(stages, count)]
+        else:
+            waiting = lanes.ready(self._workshop.store.database, stages, count, space_id)
+        for space, stage in waiting:
             if run_stage(self._workshop, space, stage):
                 self.notify()
-                return True
-        return False
+                break
+        # If other workers took them all, more may wait in another queue.
+        return bool(waiting)
 
     def finish(self, seconds: float) -> None:
         """Give waiting work a last chance. What is left stays in SQL for the next process."""
@@ -85,7 +94,7 @@ class Workers:
             lanes.hurry(database)
             self.notify()
             events = self.events
-            while lanes.backlog(database) and time.monotonic() < deadline:
+            while lanes.any_due(database) and time.monotonic() < deadline:
                 self.pause(events)
                 events = self.events
 

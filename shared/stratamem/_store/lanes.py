@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, case, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
 from stratamem._store import clock
 from stratamem._store.database import Database
-from stratamem._store.spaces import Due, SpaceReader, SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import lanes, spaces
 
 LaneName = Literal["index", "search", "distil", "purge"]
@@ -18,6 +18,7 @@ QUICK_ITEMS = 32
 """A lane with more waiting than this is doing bulk work, which in a cluster has queues of its own."""
 # Recall covers the newest changes from SQL, so the search server is told of several at once.
 _SEARCH_DELAY_SECONDS = 0.5
+_SPACES_A_TRANSACTION = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Lane:
 
 
 _COLUMNS = [lanes.c[column.name] for column in fields(Lane)]
+_TENANT = select(spaces.c.tenant).where(spaces.c.id == lanes.c.space_id).scalar_subquery()
 _RELEASED = {"lease_token": None, "lease_until": 0}
 
 
@@ -53,13 +55,14 @@ def wake(space: SpaceWriter, name: LaneName, at: int | None = None, *, postpone:
     """Make a lane due now, or `at` a later moment. Only `postpone` moves a running timer back."""
     now, bulk = clock.now(), space.bulk or items > QUICK_ITEMS
     due = case((lanes.c.due_at <= (now if postpone else at or now), lanes.c.due_at), else_=at or now)
-    waking = update(lanes).where(space.owns(lanes), lanes.c.lane == name).values(due_at=due, woken_at=now)
+    waking = update(lanes).where(space.owns(lanes), lanes.c.lane == name)
+    waking = waking.values(due_at=due, woken_at=now, tenant=space.tenant)
     row = space.connection.execute((waking.values(bulk=True) if bulk else waking).returning(*_COLUMNS)).first()
     lane = (
         Lane(*row) if row else Lane(space.space_id, name, FIRST_STAGE[name], bulk=bulk, woken_at=now, due_at=at or now)
     )
     if row is None:
-        space.insert(lanes, [asdict(lane)])
+        space.insert(lanes, [{**asdict(lane), "tenant": space.tenant}])
     if at is None:
         space.due_stages[lane.stage] = lane.bulk
 
@@ -93,32 +96,20 @@ def restart(
 
 
 def _ready(now: int) -> ColumnElement[bool]:
-    return (lanes.c.due_at <= now) & (lanes.c.lease_until <= now)
+    # In a form that `ix_lanes_queue` cannot serve. With statistics from a quiet hour, the planner would take that
+    # index for empty, and read the whole backlog in it to find one space.
+    return (func.coalesce(lanes.c.due_at, now + 1) <= now) & (lanes.c.lease_until <= now)
 
 
 def ready(
     database: Database, stages: Collection[str], limit: int, space_id: int | None = None
 ) -> list[tuple[int, str]]:
-    """The sweep: the spaces and stages that are due and unleased, the longest waiting first."""
+    """The spaces and stages that are due and unleased, oldest first. Without a space it reads every lane."""
     query = select(lanes.c.space_id, lanes.c.stage).where(_ready(clock.now()), lanes.c.stage.in_(stages))
     if space_id is not None:
         query = query.where(lanes.c.space_id == space_id)
     with database.read() as connection:
         return [(space, stage) for space, stage in connection.execute(query.order_by(lanes.c.due_at).limit(limit))]
-
-
-def ready_by_tenant(database: Database, each: int, like: Due | None = None) -> list[Due]:
-    """A fair sweep: the `each` longest waiting of every tenant and queue, or of the tenant and queue of `like`."""
-    queue = (spaces.c.tenant, lanes.c.stage, lanes.c.bulk)
-    place = func.row_number().over(partition_by=queue, order_by=lanes.c.due_at).label("place")
-    due = select(*queue, lanes.c.space_id, place).join(spaces, spaces.c.id == lanes.c.space_id)
-    due = due.where(_ready(clock.now()))
-    if like:
-        due = due.where(tuple_(*queue) == (like.tenant, like.stage, like.bulk), lanes.c.space_id != like.space_id)
-    ranked = due.subquery()
-    query = select(ranked.c.tenant, ranked.c.space_id, ranked.c.stage, ranked.c.bulk).where(ranked.c.place <= each)
-    with database.read() as connection:
-        return [Due(*row) for row in connection.execute(query.order_by(ranked.c.place))]
 
 
 def claim(database: Database, space_id: int, stage: str, seconds: float, bulk: bool | None = None) -> Lane | None:
@@ -171,8 +162,16 @@ def advance(space: SpaceWriter, lane: Lane, *, more: bool, at: int | None = None
 def wake_stale(database: Database, name: LaneName, model: str) -> None:
     """Queue the spaces whose lane has not brought this embedding model, or these search indexes, up to date."""
     stale = (lanes.c.lane == name, lanes.c.model != model, lanes.c.due_at.is_(None))
-    with database.write() as connection:
-        connection.execute(update(lanes).where(*stale).values(due_at=clock.now(), bulk=True))
+    with database.glance() as connection:
+        last = connection.scalar(select(func.max(spaces.c.id))) or 0
+    # In short transactions, since each add to these spaces waits for its lane's row.
+    for first in range(1, last + 1, _SPACES_A_TRANSACTION):
+        some = (lanes.c.space_id.between(first, first + _SPACES_A_TRANSACTION - 1), *stale)
+        with database.glance() as connection:
+            if connection.scalar(select(lanes.c.space_id).where(*some).limit(1)) is None:
+                continue
+        with database.write() as connection:
+            connection.execute(update(lanes).where(*some).values(due_at=clock.now(), bulk=True, tenant=_TENANT))
 
 
 def count_stale(database: Database, name: LaneName, model: str) -> int:
@@ -186,6 +185,11 @@ def hurry(database: Database) -> None:
     with database.write() as connection:
         connection.execute(update(lanes).where(lanes.c.lane == "distil", lanes.c.due_at > now).values(due_at=now))
         connection.execute(update(lanes).where(lanes.c.lane == "distil", lanes.c.due_at <= now).values(woken_at=0))
+
+
+def any_due(database: Database) -> bool:
+    with database.glance() as connection:
+        return connection.scalar(select(lanes.c.stage).where(lanes.c.due_at <= clock.now()).limit(1)) is not None
 
 
 def backlog(database: Database) -> dict[str, tuple[int, int]]:

@@ -29,7 +29,7 @@ from stratamem._store.database import Database
 T = TypeVar("T")
 _BATCH = 2000
 
-_SPACE = select(tables.spaces.c.id, tables.spaces.c.revision, tables.spaces.c.last_key)
+_SPACE = select(*tables.spaces.c["id", "revision", "last_key", "pruned_revision", "pruned_key"])
 _BY_HANDLE = _SPACE.where(tables.spaces.c.handle == bindparam("handle"))
 _BY_ID = _SPACE.where(tables.spaces.c.id == bindparam("id"))
 
@@ -65,11 +65,22 @@ def owned(table: FromClause) -> ColumnElement[bool]:
 class SpaceReader:
     """A snapshot of one space. A space that was never written reads as empty."""
 
-    def __init__(self, connection: Connection, secret: bytes, space_id: int, revision: int, last_key: int) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        secret: bytes,
+        space_id: int,
+        revision: int,
+        last_key: int,
+        pruned_revision: int = 0,
+        pruned_key: int = 0,
+    ) -> None:
         self.connection = connection
         self.space_id = space_id
         self.revision = revision
         self.last_key = last_key
+        self.pruned = (pruned_revision, pruned_key)
+        """The last removal whose notice was pruned. An index that has not passed it cannot catch up from notices."""
         self._secret = secret
 
     def owns(self, table: FromClause) -> ColumnElement[bool]:
@@ -87,7 +98,8 @@ class SpaceWriter(SpaceReader):
     """A transaction that holds the space's lock and commits as its next revision."""
 
     def __init__(self, connection: Connection, secret: bytes, row: Row[*tuple[Any, ...]], searched: bool) -> None:
-        super().__init__(connection, secret, row.id, row.revision, row.last_key)
+        super().__init__(connection, secret, row.id, row.revision, row.last_key, row.pruned_revision, row.pruned_key)
+        self.tenant: str = row.tenant
         self.searched = searched
         self.bulk = False
         """Set by a bulk run, so that the work that it makes for other lanes is bulk too."""

@@ -14,6 +14,10 @@ def _big(*, key: bool = False) -> Any:
     return Field(sa_type=BigInteger, primary_key=key)
 
 
+def _big_from_zero() -> Any:
+    return Field(sa_type=BigInteger, sa_column_kwargs={"server_default": "0"})
+
+
 def _text(*, key: bool = False) -> Any:
     return Field(sa_type=Text, primary_key=key)
 
@@ -114,6 +118,9 @@ class SpaceRow(_Table, table=True):
     revision: int = _big()
     last_key: int = _big()
     merged_into: int | None = _big()
+    pruned_revision: int = _big_from_zero()
+    pruned_key: int = _big_from_zero()
+    pruned_job_at: int = _big_from_zero()
 
 
 class MemoryRow(_InSpace, table=True):
@@ -358,7 +365,8 @@ class JobRow(_InSpace, table=True):
     __table_args__ = (
         Index("ix_jobs_open", "space_id", "ended_at"),
         Index("ix_jobs_request", "space_id", "request_key", unique=True),
-        _partial_index("ix_jobs_unended", "ended_at IS NULL", "created_at"),
+        # It starts at the space, or with statistics from a quiet hour each run would read every open job in it.
+        _partial_index("ix_jobs_unended", "ended_at IS NULL", "space_id", "created_at"),
         _partial_index("ix_jobs_failed", "error IS NOT NULL", "space_id", "created_at"),
     )
 
@@ -378,11 +386,24 @@ class JobRow(_InSpace, table=True):
     awaited: bool = Field(sa_column_kwargs={"server_default": false()})
 
 
+class ReceiptRow(_InSpace, table=True):
+    """What is left of a pruned job whose request had an idempotency key. It keeps a retry from storing again."""
+
+    __tablename__ = "receipts"
+
+    request_key: str = _text(key=True)
+    request_digest: str = _text()
+    id: str = _text()
+    created_at: int = _big()
+    last_key: int = _big()
+    stored: int
+
+
 class LaneRow(_InSpace, table=True):
     """A space's place in one line of work: its checkpoint, its timer and its lease."""
 
     __tablename__ = "lanes"
-    __table_args__ = (Index("ix_lanes_due", "due_at"),)
+    __table_args__ = (_partial_index("ix_lanes_queue", "due_at IS NOT NULL", "stage", "bulk", "tenant", "due_at"),)
 
     lane: str = _text(key=True)
     stage: str = _text()
@@ -396,6 +417,7 @@ class LaneRow(_InSpace, table=True):
     lease_until: int = _big()
     attempts: int
     cause: str | None = _text()
+    tenant: str = Field(sa_type=Text, sa_column_kwargs={"server_default": ""})
 
 
 properties = metadata.tables["properties"]
@@ -420,4 +442,5 @@ removals = metadata.tables["removals"]
 erasures = metadata.tables["erasures"]
 cuts = metadata.tables["cuts"]
 jobs = metadata.tables["jobs"]
+receipts = metadata.tables["receipts"]
 lanes = metadata.tables["lanes"]

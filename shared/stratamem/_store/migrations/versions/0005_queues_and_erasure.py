@@ -1,4 +1,4 @@
-"""The turns whose extraction is deferred."""
+"""Deferred extraction, long texts in parts, the queue by tenant, and pruning."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,8 @@ down_revision = "0004"
 def upgrade() -> None:
     _deferred_turns()
     _parts()
+    _order_lanes_by_tenant()
+    _prepare_for_pruning()
 
 
 def _deferred_turns() -> None:
@@ -35,4 +37,32 @@ def _parts() -> None:
         sa.Column("spans", sa.JSON(), nullable=False),
         sa.Column("result", sa.LargeBinary()),
         sa.PrimaryKeyConstraint("space_id", "key", "task", "number", name=op.f("pk_parts")),
+    )
+
+
+def _order_lanes_by_tenant() -> None:
+    op.add_column("lanes", sa.Column("tenant", sa.Text(), nullable=False, server_default=""))
+    op.execute("UPDATE lanes SET tenant = (SELECT tenant FROM spaces WHERE id = space_id)")
+    op.drop_index("ix_lanes_due", "lanes")
+    op.drop_index("ix_jobs_unended", "jobs")
+    for name, table, condition, columns in (
+        ("ix_lanes_queue", "lanes", sa.text("due_at IS NOT NULL"), ["stage", "bulk", "tenant", "due_at"]),
+        ("ix_jobs_unended", "jobs", sa.text("ended_at IS NULL"), ["space_id", "created_at"]),
+    ):
+        op.create_index(name, table, columns, sqlite_where=condition, postgresql_where=condition)
+
+
+def _prepare_for_pruning() -> None:
+    for name in ("pruned_revision", "pruned_key", "pruned_job_at"):
+        op.add_column("spaces", sa.Column(name, sa.BigInteger(), nullable=False, server_default="0"))
+    op.create_table(
+        "receipts",
+        sa.Column("space_id", sa.BigInteger(), nullable=False),
+        sa.Column("request_key", sa.Text(), nullable=False),
+        sa.Column("request_digest", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("last_key", sa.BigInteger(), nullable=False),
+        sa.Column("stored", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("space_id", "request_key", name=op.f("pk_receipts")),
     )
