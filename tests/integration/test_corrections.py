@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from tests.support.helpers import everything_readable, fact_about, files_holding, listed, said, texts
+from tests.support.helpers import everything_readable, files_holding, listed, said, texts
 
 ANA = {"user_id": "ana"}
 NURSE = "I work as a nurse.", "I work as a nurse at Quillfern Hospitl in Wrenmarsh."
