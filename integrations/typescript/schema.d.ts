@@ -730,6 +730,14 @@ export interface components {
              * @default 0
              */
             redacted?: number;
+            /**
+             * Left Out
+             * @description How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty` or `forgotten`. With `turn_ids`, they add up to the messages that were sent.
+             * @default {}
+             */
+            left_out?: {
+                [key: string]: number;
+            };
             /** Error */
             error?: string | null;
             /**

@@ -57,18 +57,19 @@ class Mem0Backend(EngineBackend):
             return False
         return True
 
-    def add_verbatim(self, request: AddRequest, session_id: str | None) -> list[str]:
-        """Stores each message but a system prompt as a note, unless the capture settings exclude it."""
+    def add_verbatim(self, request: AddRequest, session_id: str | None) -> tuple[list[str], dict[str, int]]:
+        """Stores each message but a system prompt as a note. Returns their ids, and what screening left out."""
         named = self._to_change(request)
         if len(request.messages) > _MOST_NOTES:
             raise InvalidInputError(f"messages: with infer=False, send at most {_MOST_NOTES} at a time")
         labels = request.model_dump(include={"user_id", "agent_id", "tags", "metadata", "expires_at"})
+        screening = screen(request, self._settings.capture, partial(self._last_said, named, request.session_id))
         notes = [
             parse(WriteRequest, {**labels, "session_id": session_id, "text": each.text, "at": each.message.at})
-            for each in screen(request, self._settings.capture, partial(self._last_said, named, request.session_id))
+            for each in screening
             if each.message.role not in ("system", "developer")
         ]
-        return [self.write(note, None).id for note in notes]
+        return [self.write(note, None).id for note in notes], screening.counts(len(screening))
 
     def events(self, selection: Selection, ids: Sequence[str]) -> Json:
         """What came of the turns or notes that an add stored."""

@@ -72,15 +72,20 @@ async def add(backend: _Backend, runtime: AppRuntime, call: Annotated[Add, body_
     selection = await to_thread.run_sync(call.selection)
     request = await to_thread.run_sync(_add_request, call, selection)
     if not call.infer:
-        ids = await to_thread.run_sync(backend.add_verbatim, request, selection.run_id, limiter=threads)
-        return {"status": "SUCCEEDED", **await to_thread.run_sync(backend.events, selection, ids)}
+        ids, left_out = await to_thread.run_sync(backend.add_verbatim, request, selection.run_id, limiter=threads)
+        return {"status": "SUCCEEDED", "left_out": left_out, **await to_thread.run_sync(backend.events, selection, ids)}
     added = await to_thread.run_sync(backend.add, request, None, limiter=threads)
     status, error = added.status, added.error
     if request.wait:
         job = await _wait(backend, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), None, Response())
         status, error = job.status, job.error
     events = await to_thread.run_sync(backend.events, selection, added.turn_ids)
-    receipt = {"status": _STATUSES.get(status, "PENDING"), "event_id": added.job_id, **events}
+    receipt = {
+        "status": _STATUSES.get(status, "PENDING"),
+        "event_id": added.job_id,
+        "left_out": added.left_out,
+        **events,
+    }
     if status not in _STATUSES:
         # Until the facts are made, all of a message is left over, and that memory's id would not last.
         receipt["results"] = []

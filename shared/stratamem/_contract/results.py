@@ -141,6 +141,11 @@ class Added(_Result):
     stored: int = Field(description="How many of them this request stored.")
     held: list[str] = Field([], description="Those of `turn_ids` that the guard holds back.")
     redacted: int = Field(0, description="How many of the messages had a secret taken out.")
+    left_out: dict[str, int] = Field(
+        {},
+        description="How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty` or "
+        "`forgotten`. With `turn_ids`, they add up to the messages that were sent.",
+    )
     error: str | None = None
     warnings: list[str] = []
 

@@ -1,5 +1,6 @@
 """What is done to a request before any of it is stored: exclusions, redaction and the guard."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,6 +12,7 @@ from stratamem._contract.requests import AddRequest, UpdateRequest, WriteRequest
 from stratamem._contract.results import Triple
 from stratamem._contract.settings import CaptureSettings
 from stratamem._guard.attempts import attempt
+from stratamem._guard.off_record import off_record
 from stratamem._guard.secrets import as_a_password, asks_for_password, redact
 from stratamem._text.frame import without_echo
 
@@ -31,17 +33,37 @@ class Screened:
     held: str | None
 
 
-def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable[[], str]) -> list[Screened]:
+class Screening(list[Screened]):
+    """The messages of a request that are to be stored, and what became of the others."""
+
+    def __init__(self, request: AddRequest, kept: list[Screened], left_out: Counter[str]) -> None:
+        super().__init__(kept)
+        # Without the words that are off the record, so that not even a hash of them is kept.
+        self.request = request
+        self._left_out = left_out
+
+    def counts(self, turns: int) -> dict[str, int]:
+        """`Added.left_out`. A kept message that none of the `turns` holds was forgotten."""
+        return dict(self._left_out + Counter(forgotten=len(self) - turns))
+
+
+def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable[[], str]) -> Screening:
     """Takes time in proportion to the text, so it runs before the space is locked.
 
     `last_stored` gives the text of the session's latest turn, and is seldom called.
     """
     if _among(request.agent_id, settings.exclude_agents) or _among(request.session_id, settings.exclude_sessions):
-        return []
-    screened = []
+        return Screening(request, [], Counter(excluded=len(request.messages)))
+    screened, left_out, private = [], Counter[str](), off_record(request.messages)
     for index, message in enumerate(request.messages):
         said = without_echo(message.content)
-        if said.strip() and not _is_excluded(message, said, settings):
+        if not said.strip():
+            left_out["empty"] += 1
+        elif _is_excluded(message, said, settings):
+            left_out["excluded"] += 1
+        elif index in private:
+            left_out["off_record"] += 1
+        else:
             safe, redacts = redact(said), settings.redact
             if safe == said and message.role == "user" and (bare := as_a_password(said)):
                 safe = bare
@@ -50,14 +72,18 @@ def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable
             # A system prompt commands the agent by right.
             held = None if message.role in ("system", "developer") else suspicion(settings, text, message.name)
             screened.append(Screened(index, message, text, None if other == text else other, text != said, held))
-    return screened
+    return Screening(_reworded(request, dict.fromkeys(private, "")), screened, left_out)
 
 
 def as_screened(request: AddRequest, screened: list[Screened]) -> AddRequest:
     """The request without its secrets, whose hash would otherwise let a short one be guessed."""
     cleaned = {each.index: each.text if each.redacted else each.other_text for each in screened if each.other_text}
+    return _reworded(request, cleaned)
+
+
+def _reworded(request: AddRequest, texts: dict[int, str]) -> AddRequest:
     messages = [
-        message.model_copy(update={"content": cleaned[index]}) if index in cleaned else message
+        message.model_copy(update={"content": texts[index]}) if index in texts else message
         for index, message in enumerate(request.messages)
     ]
     return request.model_copy(update={"messages": messages})

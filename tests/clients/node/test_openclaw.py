@@ -119,11 +119,11 @@ def test_it_works_against_a_url_and_under_another_name(claw, server, key, remote
 def test_recall_and_capture_can_each_be_turned_off(claw, server, key, remote):
     remote.add("I am allergic to sesame.", user_id="owner", wait=True)
     claw.configure(url=server.url, apiKey=key, capture=False, **PATIENT)
-    assert SESAME in claw.say("This is off the record.").recalled
+    assert SESAME in claw.say("This is only a trial.").recalled
     claw.configure(url=server.url, apiKey=key, recall=False, **PATIENT)
     assert "sesame" not in claw.say("What should I cook tonight?").prompt
     eventually(lambda: "What should I cook tonight?" in texts(remote, "turn", "owner"))
-    assert "This is off the record." not in texts(remote, "turn", "owner")
+    assert "This is only a trial." not in texts(remote, "turn", "owner")
 
 
 def test_the_agent_goes_on_and_logs_why_when_memory_is_slow(claw):
