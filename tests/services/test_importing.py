@@ -78,10 +78,11 @@ def test_messages_go_to_their_own_session_or_their_conversations():
     ("content", "error"),
     [
         (b" \n", "holds no messages"),
-        (b"{role: user}\n", "line 1, column 2: is not valid JSON"),
+        (b"{role: user}\n", "line 1: is not valid JSON: .* near .{role"),
         (LINES.encode() + b'\n\n{"role": "robot", "content": "hi"}', "line 4: role: Input should be"),
         (b'{"role": "user", "content": "hi"\n{"role": "user", "content": "hi"}', "line 1: is not valid JSON"),
-        (b'"fine"\n"caf\xe9"', "line 2: is not valid UTF-8"),
+        ('"café"\n'.encode() * 2000 + b'"caf\xe9"', "line 2001: is not valid UTF-8"),
+        (b'{"a": [' + b"9" * 5000 + b"]}", "line 1: holds a number with too many digits"),
         (b"[" * 100_000, "line 1: is nested too deeply"),
         ([*MESSAGES, {"role": "user"}], "message 3: content is required"),
         ([{"messages": MESSAGES}, {"messages": [5]}], "conversation 2, message 1: must be a chat message"),

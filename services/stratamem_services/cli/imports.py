@@ -105,6 +105,7 @@ def store(memory: Memory, user_id: str, reading: Reading) -> tuple[dict[str, Any
     has = patiently(lambda: Counter(item.layer for layer in _DERIVED for item in listing(layer=layer)))
     return {
         "format": reading.format,
+        "read": reading.records,
         "sessions": len(reading.sessions),
         "messages": reading.messages,
         "stored": loader.stored,
@@ -113,6 +114,7 @@ def store(memory: Memory, user_id: str, reading: Reading) -> tuple[dict[str, Any
         "notes_stored": notes.stored,
         "notes_held": notes.held,
         "notes_removed": notes.removed,
+        "already_there": reading.messages + len(reading.notes.current) - loader.stored - notes.stored,
         "left_out": reading.left_out,
         "facts": has["fact"],
         "scenes": has["scene"],
@@ -158,12 +160,7 @@ def _read(path: Path, name: Path, choices: Choices) -> Reading | None:
 
 
 def _describe(summary: dict[str, Any], user_id: str) -> str:
-    lines = [f"Format: {summary['format']}."]
-    if summary["messages"]:
-        read = f"{counted(summary['messages'], 'message')} in {counted(summary['sessions'], 'session')}"
-        lines.append(f"Read {read}: {_stored(summary['stored'], summary['messages'])}.")
-    if summary["notes"] or not summary["messages"]:
-        lines.append(f"Read {counted(summary['notes'], 'note')}: {_stored(summary['notes_stored'], summary['notes'])}.")
+    lines = [f"Format: {summary['format']}.", _tally(summary)]
     if summary["notes_removed"]:
         lines.append(f"Removed {counted(summary['notes_removed'], 'note')} that the source has replaced or deleted.")
     if summary["left_out"]:
@@ -177,5 +174,11 @@ def _describe(summary: dict[str, Any], user_id: str) -> str:
     return "\n".join(lines)
 
 
-def _stored(stored: int, read: int) -> str:
-    return f"stored {stored:,}" + (f", skipped {read - stored:,} seen before" if stored < read else "")
+def _tally(summary: dict[str, Any]) -> str:
+    read, left_out = summary["read"], sum(summary["left_out"].values())
+    noun = {summary["messages"]: "message", summary["notes"]: "note"}.get(read, "record")
+    sessions = f" in {counted(summary['sessions'], 'session')}" if summary["sessions"] else ""
+    fates = [f"stored {summary['stored'] + summary['notes_stored']:,}"]
+    fates += [f"skipped {summary['already_there']:,} seen before"] if summary["already_there"] else []
+    fates += [f"left out {left_out:,}"] if left_out else []
+    return f"Read {counted(read, noun)}{sessions}: {', '.join(fates)}."

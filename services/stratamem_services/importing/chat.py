@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem_services.importing.entries import Entry, fields_of, first, spelled, within
+from stratamem_services.importing.entries import Entry, LeftOut, fields_of, first, spelled, within
 
 _TIME_KEYS = ("at", "timestamp", "created_at")
 _OTHER_TIME_KEYS = ("createdat", "create_time", "created", "sent_at", "datetime", "date", "time")
@@ -15,7 +15,7 @@ def is_conversation(value: object) -> bool:
     return isinstance(value, list) or "messages" in fields_of(value)
 
 
-def read_conversation(value: object, place: str, conversation: str) -> Iterator[Entry]:
+def read_conversation(value: object, place: str, conversation: str) -> Iterator[Entry | LeftOut]:
     fields = {"messages": value} if isinstance(value, list) else fields_of(value)
     if not isinstance(fields["messages"], list):
         raise InvalidInputError(f"{within(place, 'messages')}: must be a list")
@@ -23,9 +23,12 @@ def read_conversation(value: object, place: str, conversation: str) -> Iterator[
         yield from read_message(message, within(place, f"message {number}"), conversation, fields)
 
 
-def read_message(message: object, place: str, conversation: str, around: Mapping[str, Any]) -> Iterator[Entry]:
+def read_message(
+    message: object, place: str, conversation: str, around: Mapping[str, Any]
+) -> Iterator[Entry | LeftOut]:
     fields = fields_of({"role": "user", "content": message} if isinstance(message, str) else message)
     if fields.get("type") == "reasoning" and "role" not in fields:
+        yield LeftOut.HIDDEN
         return
     at, other_at, owner = (
         first(*(source.get(key) for source in (fields, around) for key in keys))

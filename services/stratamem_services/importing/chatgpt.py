@@ -1,13 +1,12 @@
 """Reads a conversation of ChatGPT's data export: what the user and the assistant said on the branch last shown."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from stratamem._contract.errors import InvalidInputError
 from stratamem_services.importing.branches import branch, leaves
-from stratamem_services.importing.entries import Entry, fields_of, first
+from stratamem_services.importing.entries import Entry, LeftOut, fields_of, first
 
 _SPOKEN = ("text", "multimodal_text")
 # Citations and widgets stand between private-use characters. An entity's holds the name that was shown.
@@ -19,12 +18,15 @@ def is_one(fields: Mapping[str, Any]) -> bool:
     return "mapping" in fields
 
 
-def read(fields: Mapping[str, Any], place: str, left_out: Counter[str]) -> Iterator[Entry]:
+def read(fields: Mapping[str, Any], place: str) -> Iterator[Entry | LeftOut]:
     mapping = fields["mapping"]
     if not isinstance(mapping, dict) or not all(isinstance(node, dict) for node in mapping.values()):
         raise InvalidInputError(f"{place}: mapping: must be an object of message nodes")
     nodes = {key: fields_of(node) for key, node in mapping.items()}
-    messages = {key: fields_of(node.get("message")) for key, node in nodes.items()}
+    messages = {key: fields_of(node["message"]) for key, node in nodes.items() if node.get("message") is not None}
+    if str(fields.get("is_do_not_remember")).strip().lower() in ("true", "1"):
+        yield from [LeftOut.OFF_RECORD] * len(messages)
+        return
     parents: dict[str, object] = {
         child: key
         for key, node in nodes.items()
@@ -35,12 +37,12 @@ def read(fields: Mapping[str, Any], place: str, left_out: Counter[str]) -> Itera
     parents = {key: node.get("parent") or parents.get(key) for key, node in nodes.items()}
     leaf = fields.get("current_node")
     if not (isinstance(leaf, str) and leaf in nodes):
-        leaf = max(reversed(leaves(parents)), key=lambda key: _seconds(messages[key]), default="")
-    shown = branch(parents, leaf, place) if any(parents.values()) else list(nodes)
-    left_out["on other branches"] += sum(map(bool, messages.values())) - sum(bool(messages[key]) for key in shown)
+        leaf = max(reversed(leaves(parents)), key=lambda key: _seconds(messages.get(key, {})), default="")
+    shown = [key for key in (branch(parents, leaf, place) if any(parents.values()) else nodes) if key in messages]
+    yield from [LeftOut.OTHER_BRANCH] * (len(messages) - len(shown))
     session_id = first(fields.get("conversation_id"), fields.get("id"))
     at = fields.get("create_time") or None
-    for number, key in enumerate((key for key in shown if messages[key]), 1):
+    for number, key in enumerate(shown, 1):
         message, inner = messages[key], f"{place}, message {number}"
         at = message.get("create_time") or at
         role = str(fields_of(message.get("author")).get("role")).strip().lower()
@@ -48,7 +50,7 @@ def read(fields: Mapping[str, Any], place: str, left_out: Counter[str]) -> Itera
             said = {"role": role, "content": text, "id": first(message.get("id"), key)}
             yield Entry(inner, said, session_id, place, at=at, owner=fields.get("owner"))
         else:
-            left_out["hidden, empty or from tools"] += 1
+            yield LeftOut.HIDDEN
 
 
 def _seconds(message: Mapping[str, Any]) -> float:

@@ -1,13 +1,12 @@
 """Reads a conversation of Claude's data export: what the user and the assistant said on its newest branch."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from stratamem._contract.errors import InvalidInputError
 from stratamem_services.importing.branches import branch, leaves
-from stratamem_services.importing.entries import Entry, fields_of, first
+from stratamem_services.importing.entries import Entry, LeftOut, fields_of, first
 from stratamem_services.importing.speakers import plain
 
 _SPOKEN = ("text", "voicenote")
@@ -19,13 +18,13 @@ def is_one(fields: Mapping[str, Any]) -> bool:
     return "chat_messages" in fields
 
 
-def read(fields: Mapping[str, Any], place: str, left_out: Counter[str]) -> Iterator[Entry]:
+def read(fields: Mapping[str, Any], place: str) -> Iterator[Entry | LeftOut]:
     listed = fields["chat_messages"]
     if not isinstance(listed, list) or not all(isinstance(message, dict) for message in listed):
         raise InvalidInputError(f"{place}: chat_messages: must be a list of objects")
     messages = list(map(fields_of, listed))
     shown = _shown(messages, fields.get("current_leaf_message_uuid"), place)
-    left_out["on other branches"] += len(messages) - len(shown)
+    yield from [LeftOut.OTHER_BRANCH] * (len(messages) - len(shown))
     owner = fields_of(fields.get("account")).get("uuid")
     at = fields.get("created_at")
     for index in shown:
@@ -35,7 +34,7 @@ def read(fields: Mapping[str, Any], place: str, left_out: Counter[str]) -> Itera
             said = {"role": message.get("sender"), "content": text, "id": first(message.get("uuid"))}
             yield Entry(f"{place}, message {index + 1}", said, first(fields.get("uuid")), place, at=at, owner=owner)
         else:
-            left_out["hidden, empty or from tools"] += 1
+            yield LeftOut.HIDDEN
 
 
 def _shown(messages: list[dict[str, Any]], leaf: object, place: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -58,6 +59,23 @@ class NoteEntry:
     current: bool = True
     # The source ids of its earlier versions.
     replaces: Sequence[str] = ()
+
+
+class LeftOut(StrEnum):
+    """Why a record is not stored. A reader gives one for each record that is no entry, so that none goes uncounted."""
+
+    HIDDEN = "hidden, empty or from tools"
+    OTHER_BRANCH = "on other branches"
+    OTHER_USER = "of other users"
+    OTHER_SAMPLE = "of other samples"
+    TITLE = "title lines"
+    NOTICE = "system notices"
+    REPEATED = "repeated in the file"
+    REPLACED = "replaced or deleted at the source"
+    EXPIRED = "expired"
+    OFF_RECORD = "asked not to be remembered"
+    EXCLUDED = "excluded by settings"
+    FORGOTTEN = "forgotten earlier"
 
 
 def fields_of(value: object) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Reads and checks all of a file, a zip or a folder."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 from stratamem._contract.errors import InvalidInputError
 from stratamem_services.importing import limits, notes, sources, tencent
 from stratamem_services.importing.bundles import Bundle, pick
-from stratamem_services.importing.entries import Choices, Entry, NoteEntry, some
-from stratamem_services.importing.formats import Reader, is_archive
+from stratamem_services.importing.entries import Choices, Entry, LeftOut, NoteEntry, some
+from stratamem_services.importing.formats import Entries, Reader, is_archive
 from stratamem_services.importing.notes import Notes
 from stratamem_services.importing.owners import Owners, owner_of
 from stratamem_services.importing.sessions import Grouping, Session
@@ -21,6 +22,8 @@ Watch = Callable[[int], Advance]
 
 @dataclass(frozen=True)
 class Reading:
+    # All that the readers met: `messages`, the current `notes`, and those that are `left_out`.
+    records: int
     sessions: Sequence[Session]
     # The LoCoMo samples that the sessions come from.
     samples: list[str]
@@ -66,12 +69,16 @@ def _read_source(source: Source, choices: Choices, watch: Watch | None) -> Readi
 def _read(bundle: Bundle, choices: Choices, watch: Watch | None) -> Reading:
     clock, owners = Clock(choices.date_order, choices.timezone), Owners(choices)
     reader = Reader(choices, watch(sum(file.size for file in bundle.files)) if watch else None)
-    grouping = Grouping(choices, clock, owners, reader.left_out)
+    records, left_out = 0, Counter[str]()
+    grouping = Grouping(choices, clock, owners, left_out)
     memories: list[NoteEntry] = []
-    for count, entry in enumerate(_entries(bundle, reader, clock), 1):
-        if count > limits.MAX_ENTRIES:
+    for entry in _entries(bundle, reader, clock):
+        records += 1
+        if isinstance(entry, LeftOut):
+            left_out[entry] += 1
+        elif records - left_out.total() > limits.MAX_ENTRIES:
             raise InvalidInputError(f"holds more than {limits.MAX_ENTRIES:,} messages and memories")
-        if isinstance(entry, Entry):
+        elif isinstance(entry, Entry):
             grouping.add(entry)
         else:
             owners.notice(owner_of(entry.owner), entry.place)
@@ -80,14 +87,16 @@ def _read(bundle: Bundle, choices: Choices, watch: Watch | None) -> Reading:
             memories.append(entry)
     samples = _chosen(reader.samples, choices.sample)
     owners.check()
-    sessions, checked = grouping.sessions(), notes.checked(memories, clock, owners, reader.left_out)
-    if not sessions and not memories:
+    sessions, checked = grouping.sessions(), notes.checked(memories, clock, owners, left_out)
+    if records == left_out[LeftOut.TITLE]:
         raise InvalidInputError("holds no messages")
     remarks = [*dict.fromkeys(reader.remarks), *_remarks(samples, owners, choices, grouping)]
-    return Reading(sessions, samples, grouping.messages, checked, ", ".join(reader.formats), +reader.left_out, remarks)
+    return Reading(
+        records, sessions, samples, grouping.messages, checked, ", ".join(reader.formats), dict(left_out), remarks
+    )
 
 
-def _entries(bundle: Bundle, reader: Reader, clock: Clock) -> Iterator[Entry | NoteEntry]:
+def _entries(bundle: Bundle, reader: Reader, clock: Clock) -> Entries:
     for file in bundle.files:
         name = "/".join(file.path.parts[-2 if bundle.from_tencent else -1 :])
         if is_archive(file):

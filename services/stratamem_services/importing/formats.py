@@ -2,16 +2,16 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem_services.importing import chat, chatgpt, claude, locomo, mem0, tables, tencent, transcripts
+from stratamem._text.encoding import MARKED, UNICODE, detect
+from stratamem_services.importing import chat, chatgpt, claude, locomo, mem0, tables, tencent, transcripts, whatsapp
 from stratamem_services.importing.decoding import Item, json_items
-from stratamem_services.importing.encodings import GUESSES, encoding_of, lines_of, marked, text_of
-from stratamem_services.importing.entries import Choices, Entry, NoteEntry, fields_of, within
+from stratamem_services.importing.encodings import encoding_of, lines_of, name_of, text_of
+from stratamem_services.importing.entries import Choices, Entry, LeftOut, NoteEntry, fields_of, within
 from stratamem_services.importing.sources import ZIP_MARKS, Advance, Source
 
 _HEAD = 2**20
@@ -25,14 +25,14 @@ _OTHER_FILES = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an Office file", b"SQLi
 _WRAPPERS = ("conversations", "results", "memories")
 _ONE_DAY = "one of TencentDB Agent Memory's files is read as plain messages; import its folder to keep the sessions"
 
-Entries = Iterator[Entry | NoteEntry]
+Entries = Iterator[Entry | NoteEntry | LeftOut]
 
 
 def is_archive(source: Source) -> bool:
     """Whether it is a whole space, as `stratamem export` writes it."""
     with source.open() as stream:
         head = stream.read(_HEAD)
-    text = head.decode(marked(head) or "utf-8", "replace").lstrip(_BLANK)
+    text = head.decode(detect(head, UNICODE), "replace").lstrip(_BLANK)
     try:
         value, _ = json.JSONDecoder().raw_decode(text)
     except (ValueError, RecursionError):
@@ -46,7 +46,6 @@ class Reader:
     advance: Advance | None = None
     formats: dict[str, None] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
     samples: list[str] = field(default_factory=list)
     # TencentDB's, which can be judged only when all are known.
     records: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
@@ -63,17 +62,17 @@ class Reader:
     def _read(self, source: Source, name: str, from_tencent: bool) -> Entries:
         _check_is_text(source)
         encoding = encoding_of(source, self.choices.encoding)
-        if encoding in GUESSES and self.choices.encoding is None:
-            self.remarks.append(f"the text is not UTF-8, and was read as {GUESSES[encoding]}; --encoding names another")
+        if encoding not in ("utf-8", *MARKED) and self.choices.encoding is None:
+            self.remarks.append(f"the text is not UTF-8, and was read as {name_of(encoding)}; --encoding names another")
         with text_of(source, encoding) as text:
             head = text.read(_HEAD).replace("\ufeff", "")
         start = head.strip(_BLANK)
         is_json = from_tencent or not start or _JSON.match(start) or _JSON_LINES.match(start)
-        header = None if is_json else tables.header_in(head)
+        header = None if is_json or whatsapp.opens(start) else tables.header_in(head)
         with text_of(source, encoding, self.advance) as text:
             if header:
                 self.formats["CSV"] = None
-                yield from tables.read(lines_of(text), header, name, self.choices, self.left_out)
+                yield from tables.read(lines_of(text), header, name, self.choices)
             elif is_json or _JSON_STRINGS.match(start):
                 for item in json_items(text):
                     yield from self._item(item, name, "\n" in start, from_tencent)
@@ -112,16 +111,16 @@ class Reader:
         elif "role" not in fields and (chatgpt.is_one(fields) or claude.is_one(fields)):
             product, read = ("ChatGPT", chatgpt.read) if chatgpt.is_one(fields) else ("Claude", claude.read)
             self.formats[f"{product} export"] = None
-            yield from read(fields, at("conversation"), self.left_out)
+            yield from read(fields, at("conversation"))
         elif tencent.is_record(fields):
             self.formats["TencentDB Agent Memory"] = None
             self.records.append((at("record"), fields))
         elif mem0.is_one(fields) and not ("role" in fields and "content" in fields):
             self.formats["Mem0 export"] = None
             yield mem0.read(fields, at("memory"))
-        elif "role" not in fields and (key := next((k for k in _WRAPPERS if isinstance(fields.get(k), list)), None)):
+        elif "role" not in fields and (keys := [key for key in _WRAPPERS if isinstance(fields.get(key), list)]):
             inner = at("item") if number else place
-            for position, each in enumerate(fields[key], 1):
+            for position, each in enumerate((each for key in keys for each in fields[key]), 1):
                 yield from self._value(each, inner, position, within(origin, inner))
         else:
             self.formats["chat messages"] = None
@@ -137,8 +136,7 @@ class Reader:
         if (name := str(value.get("sample_id", number))) in self.samples:
             raise InvalidInputError(f"sample {number}: sample_id: is used by an earlier sample")
         self.samples.append(name)
-        if self.choices.sample in (None, name):
-            yield from locomo.read(value, name)
+        yield from locomo.read(value, name) if self.choices.sample in (None, name) else locomo.skip(value)
 
 
 def _check_is_text(source: Source) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem_services.importing.entries import Entry
+from stratamem_services.importing.entries import Entry, LeftOut
 
 _SESSION = re.compile(r"session_([0-9]{1,9})")
 _DATE = re.compile(r"(\d{1,2}):(\d\d) ([ap])m on (\d{1,2}) ([a-z]{3})[a-z]*,? (\d{4})")
@@ -22,6 +22,12 @@ def read(sample: Mapping[str, Any], name: str) -> Iterator[Entry]:
         for number, message in enumerate(messages, 1):
             place = f"sample {name}, {session}, turn {number}"
             yield Entry(place, message, f"{name}:{session}", at=message["at"], plain=True)
+
+
+def skip(sample: Mapping[str, Any]) -> Iterator[LeftOut]:
+    for key, turns in sample["conversation"].items():
+        if _SESSION.fullmatch(key) and isinstance(turns, list):
+            yield from [LeftOut.OTHER_SAMPLE] * len(turns)
 
 
 def sessions_of(sample: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:

@@ -10,7 +10,7 @@ from stratamem._contract.errors import InvalidInputError
 from stratamem._contract.fields import MAX_NAME_CHARS, MAX_TAGS, parse, storable
 from stratamem._contract.requests import WriteRequest
 from stratamem._guard.secrets import redact
-from stratamem_services.importing.entries import NoteEntry, spelled
+from stratamem_services.importing.entries import LeftOut, NoteEntry, spelled
 from stratamem_services.importing.identities import digest
 from stratamem_services.importing.owners import Owners, owner_of
 from stratamem_services.importing.times import Clock
@@ -36,18 +36,18 @@ def checked(entries: Iterable[NoteEntry], clock: Clock, owners: Owners, left_out
     now = datetime.now(UTC)
     for entry in entries:
         if not owners.takes(owner_of(entry.owner)):
-            left_out["of other users"] += 1
+            left_out[LeftOut.OTHER_USER] += 1
         elif not entry.current:
-            left_out["replaced or deleted at the source"] += 1
+            left_out[LeftOut.REPLACED] += 1
             retired.add((entry.source, str(spelled(entry.source_id))))
         elif not str(entry.text or "").strip():
-            left_out["hidden, empty or from tools"] += 1
+            left_out[LeftOut.HIDDEN] += 1
         elif (note := _note(entry, clock)).expires_at and note.expires_at <= now:
-            left_out["expired"] += 1
+            left_out[LeftOut.EXPIRED] += 1
         else:
             key = (entry.source, note.metadata[ORIGIN]["id"])
-            if (other := latest.get(key)) and other.id != note.id:
-                left_out["replaced or deleted at the source"] += 1
+            if other := latest.get(key):
+                left_out[LeftOut.REPEATED if other.id == note.id else LeftOut.REPLACED] += 1
             if other is None or changed_at(other.metadata) <= changed_at(note.metadata):
                 latest[key] = note
     # Oldest first, so that a later one retires what it contradicts.

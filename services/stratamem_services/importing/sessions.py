@@ -12,11 +12,14 @@ from pydantic import BaseModel
 from stratamem._contract.errors import InvalidInputError
 from stratamem._contract.fields import Name, Role, parse
 from stratamem._contract.messages import Message
-from stratamem_services.importing.entries import Choices, Entry
+from stratamem._guard.off_record import off_record
+from stratamem._text.frame import without_echo
+from stratamem_services.importing.entries import Choices, Entry, LeftOut
 from stratamem_services.importing.identities import Mark, Session, growing_session, mark_of, plain_session
 from stratamem_services.importing.owners import Owners, owner_of
 from stratamem_services.importing.spool import Spool, Spooled
 from stratamem_services.importing.times import Clock, as_a_message_reads_it
+from stratamem_services.importing.whatsapp import is_ios_notice
 
 __all__ = ["Grouping", "Session"]
 
@@ -76,10 +79,11 @@ class Grouping:
         for key, offsets in self._groups.items():
             rows = list(map(self._rows.get, offsets))
             messages, marks = self._checked(self._taken(rows if key.plain else self._oldest_first(rows)), key.plain)
-            if messages:
-                self.messages += len(messages)
-                self.undated += sum(message.at is None for message in messages)
-                self.people |= {message.name: None for message in messages if message.name and message.role == "user"}
+            messages = self._screened(messages)
+            if kept := [message for message in messages if message.content]:
+                self.messages += len(kept)
+                self.undated += sum(message.at is None for message in kept)
+                self.people |= {message.name: None for message in kept if message.name and message.role == "user"}
                 session = (plain_session if key.plain else growing_session)(key.session_id, messages, marks)
                 starts[spool.put(session)] = None if key.plain else messages[0].at
         # Exports list the newest conversation first, and memory is best built in the order in which things were said.
@@ -106,7 +110,7 @@ class Grouping:
             if self._owners.takes(owner):
                 yield row
             else:
-                self._left_out["of other users"] += 1
+                self._left_out[LeftOut.OTHER_USER] += 1
 
     def _checked(self, rows: Iterator[_Row], plain: bool) -> tuple[list[Message], list[Mark]]:
         messages: list[Message] = []
@@ -118,6 +122,7 @@ class Grouping:
                 same = (row.role, row.content, row.name) == (earlier.role, earlier.content, earlier.name)
                 if not same or (plain and not row.maybe_at and self._time(earlier) != at):
                     raise InvalidInputError(f"{row.place}: id: is already used by another message, at {earlier.place}")
+                self._left_out[LeftOut.REPEATED] += 1
                 continue
             message = Message.model_construct(role=row.role, content=row.content, name=row.name, id=row.id, at=at)
             # Plain JSON is known by the time that the API itself reads in it, whatever more is read here.
@@ -125,6 +130,20 @@ class Grouping:
             messages.append(message)
             marks.append(mark_of(message, known_at))
         return messages, marks
+
+    def _screened(self, messages: list[Message]) -> list[Message]:
+        """What is left out keeps its place, without its text, because the session and the others are known by it.
+
+        The engine would miss a reply that repeats a secret, if the two were sent in different batches.
+        """
+        reasons = dict.fromkeys(off_record(messages), LeftOut.OFF_RECORD)
+        for index, message in enumerate(messages):
+            if not without_echo(message.content).strip():
+                reasons[index] = LeftOut.HIDDEN
+            elif is_ios_notice(message.name, message.content):
+                reasons[index] = LeftOut.NOTICE
+        self._left_out.update(reasons.values())
+        return [each.model_copy(update={"content": ""}) if n in reasons else each for n, each in enumerate(messages)]
 
     def _time(self, row: _Row) -> datetime | None:
         if row.maybe_at:

@@ -21,6 +21,11 @@ def plain(label: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).casefold()))
 
 
+def name_key(label: str) -> str:
+    """The same for two spellings of a name. One that is all emoji is still a name of its own."""
+    return plain(label) or label
+
+
 def role_of(label: str, choices: Choices) -> str | None:
     """None for a person."""
     key = plain(label)

@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from stratamem._contract.errors import InvalidInputError
 from stratamem_services.importing import limits, mem0
-from stratamem_services.importing.entries import Choices, Entry, NoteEntry, within
+from stratamem_services.importing.entries import Choices, Entry, LeftOut, NoteEntry, within
 from stratamem_services.importing.speakers import plain, role_of, speaker
 
 # Of two columns for the same thing, the one that is named first here is read.
@@ -59,10 +59,10 @@ def header_in(head: str) -> Header | None:
     return None
 
 
-def read(
-    lines: Iterable[str], header: Header, place: str, choices: Choices, left_out: Counter[str]
-) -> Iterator[Entry | NoteEntry]:
-    for line, row in _rows(iter(lines), header):
+def read(lines: Iterator[str], header: Header, place: str, choices: Choices) -> Iterator[Entry | NoteEntry | LeftOut]:
+    above = list(islice(lines, header.line))[:-1]
+    yield from (LeftOut.TITLE for line in above if plain(line) and not line.startswith(("sep=", "```")))
+    for line, row in _rows(lines, header):
         inner = within(place, f"line {line}")
         at = _time(row)
         if "memory" in row and "content" not in row:
@@ -76,7 +76,7 @@ def read(
             if message["content"]:
                 yield Entry(inner, message, row.get("session") or None, at=at, owner=row.get("owner") or owner)
             else:
-                left_out["hidden, empty or from tools"] += 1
+                yield LeftOut.HIDDEN
 
 
 def _message(row: dict[str, str], line: int, choices: Choices) -> tuple[list[dict[str, str | None]], str | None]:
@@ -110,8 +110,6 @@ def _time(row: dict[str, str]) -> str | None:
 
 
 def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, dict[str, str]]]:
-    for _ in range(header.line):
-        next(lines, None)
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     width = max(index for index, name in enumerate(header.names, 1) if name)

@@ -11,7 +11,7 @@ from stratamem._contract.errors import InvalidInputError
 from stratamem._language.lexicon import GIVEN_NAMES, alternatives
 from stratamem_services.importing import limits
 from stratamem_services.importing.entries import Choices
-from stratamem_services.importing.speakers import plain, role_of
+from stratamem_services.importing.speakers import name_key, role_of
 from stratamem_services.importing.transcript_lines import Start
 
 _LABEL = re.compile(
@@ -32,7 +32,7 @@ class Cast:
     timed: bool
 
     def starts(self, start: Start) -> bool:
-        return plain(start.name) in self.names or (self.timed and start.at is not None)
+        return name_key(start.name) in self.names or (self.timed and start.at is not None)
 
 
 def cast_from(found: Iterable[Start], choices: Choices) -> Cast:
@@ -42,22 +42,24 @@ def cast_from(found: Iterable[Start], choices: Choices) -> Cast:
         if len(starts) > limits.MAX_ENTRIES:
             raise InvalidInputError(f"holds more than {limits.MAX_ENTRIES:,} messages")
     roles = {name: role_of(name, choices) for name in {start.name for start in starts}}
-    given = set(map(plain, (*choices.speakers, *choices.assistants)))
-    known = {name for name, role in roles.items() if role or plain(name) in given}
+    given = set(map(name_key, (*choices.speakers, *choices.assistants)))
+    known = {name for name, role in roles.items() if role or name_key(name) in given}
     likely = _in_style([start for start in starts if start.name in known or is_name(start)], known)
     stamped = [start for start in likely if start.at is not None]
     timed = any(start.at is not None for start in likely[:_OPENING]) and (
         len(stamped) * 2 >= len(likely) or (likely[0].at is not None and len(stamped) > 1)
     )
     if timed:
-        speaking = {plain(start.name) for start in stamped}
+        speaking = {name_key(start.name) for start in stamped}
     else:
-        labels = [(plain(start.name), roles[start.name]) for start in likely]
+        labels = [(name_key(start.name), roles[start.name]) for start in likely]
         chosen = _one_for_each_role(labels) | given
         labels = [(name, role) for name, role in labels if name in chosen or role is None]
         speaking = chosen if choices.speakers else chosen | _people(labels)
     # Read backwards, so that the first spelling is the one that stays.
-    return Cast({plain(start.name): start.name for start in reversed(starts) if plain(start.name) in speaking}, timed)
+    return Cast(
+        {name_key(start.name): start.name for start in reversed(starts) if name_key(start.name) in speaking}, timed
+    )
 
 
 def is_name(start: Start) -> bool:
@@ -68,7 +70,7 @@ def is_name(start: Start) -> bool:
     capitals = all(not word[0].islower() or word in _PARTICLES for word in others)
     capitals |= first in GIVEN_NAMES and len(others) == 1 and others[0] not in _REPORTING
     is_sentence = len(start.name) > 8 and all(unicodedata.east_asian_width(char) == "W" for char in start.name)
-    return capitals and not (is_sentence or _LABEL.fullmatch(plain(start.name)))
+    return capitals and not (is_sentence or _LABEL.fullmatch(name_key(start.name)))
 
 
 def _in_style(starts: list[Start], known: set[str]) -> list[Start]:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from stratamem_services.importing import whatsapp
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
@@ -32,8 +34,6 @@ _DATE_LINE = re.compile(
 _NOTICE = re.compile(rf"(?:\[{_DATE},? {_CLOCK}\]|{_DATE},? {_CLOCK} -) ", re.IGNORECASE)
 _ONLY_CLOCK = re.compile(_CLOCK, re.IGNORECASE)
 _ANY_CLOCK = re.compile(rf"(?:T|,? (?:at )?|){_CLOCK}$", re.IGNORECASE)
-# One for one, so that a place in the tidied line is the same place in the line. Phones write these around times.
-_SPACES = str.maketrans("\t\xa0\u202f\u3000", "    ")
 _LOOKED_AT = 160
 _MOST_WORDS = 4
 
@@ -48,24 +48,32 @@ class Start:
 
 
 def start_of(line: str) -> Start | None:
-    line = line.lstrip("\u200e\u200f")
-    match = _START.match(line[:_LOOKED_AT].translate(_SPACES))
+    exported = whatsapp.line_of(line)
+    if exported and exported.name:
+        return Start(exported.name, exported.at, exported.text, spaced=True)
+    match = _START.match(whatsapp.tidied(line))
     if match is None or len(words := match["name"].split()) > _MOST_WORDS:
         return None
-    name, text = " ".join(words), line[match.end() :]
+    name, text = " ".join(words), whatsapp.after(line, match.end())
     spaced = not text[:1].strip() or not (name + match[0][-1] + text[0]).isascii()
     return Start(name, match["before"] or match["after"], text.strip(), spaced)
 
 
 def date_of(line: str, after_gap: bool) -> str | None:
     """A bare date straight after text is part of that text."""
-    match = _DATE_LINE.fullmatch(line.strip().translate(_SPACES)) if len(line) < _LOOKED_AT else None
+    match = _DATE_LINE.fullmatch(whatsapp.tidied(line).strip()) if len(line) < _LOOKED_AT else None
     return match["at"] if match and (after_gap or match["rule"].strip("-* ") or "--" in match["rule"]) else None
+
+
+def is_ruled(line: str) -> bool:
+    """Whether a date is set off as a heading, by a rule, brackets or a label."""
+    match = _DATE_LINE.fullmatch(whatsapp.tidied(line).strip())
+    return bool(match and match.start("at"))
 
 
 def is_notice(line: str) -> bool:
     """A messenger's own line, such as that someone joined. It has a time and no speaker."""
-    return bool(_NOTICE.match(line.lstrip("\u200e\u200f")[:_LOOKED_AT].translate(_SPACES)))
+    return bool(whatsapp.line_of(line) or _NOTICE.match(whatsapp.tidied(line)))
 
 
 def on_day(at: str, last: str | None) -> str | None:

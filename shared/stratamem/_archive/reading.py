@@ -1,6 +1,5 @@
 """Reads an archive line by line, gzipped or not, and as an editor may have saved it."""
 
-import codecs
 import gzip
 import io
 import zlib
@@ -14,6 +13,7 @@ from stratamem._archive.lines import ANY_LINE, VERSION, End, Header, Line
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, TooLargeError
 from stratamem._contract.fields import describe
 from stratamem._contract.json_values import has_too_many_values
+from stratamem._text.encoding import SAMPLE_BYTES, UNICODE, detect
 
 _LINE_CHARS = 16_000_000
 _NOT_AN_ARCHIVE = "is not the start of a file from `stratamem export`"
@@ -70,7 +70,9 @@ def _raw_lines(source: IO[bytes], left: int) -> Iterator[tuple[int, bytes]]:
     stream = cast(IO[bytes], gzip.GzipFile(fileobj=source)) if zipped else source
     number, most = 1, left
     try:
-        decoded = io.TextIOWrapper(_Unclosed(stream), _encoding(stream), errors="surrogateescape")
+        encoding = detect(stream.read(SAMPLE_BYTES), UNICODE)
+        stream.seek(0)
+        decoded = io.TextIOWrapper(_Unclosed(stream), encoding, errors="surrogateescape")
         for number in count(1):
             text = decoded.readline(_LINE_CHARS + 1)
             if not text:
@@ -98,14 +100,6 @@ class _Unclosed(io.BufferedIOBase):
 
     def read1(self, size: int = -1, /) -> bytes:
         return self._stream.read(size)
-
-
-def _encoding(stream: IO[bytes]) -> str:
-    start = stream.read(2)
-    stream.seek(0)
-    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16"
-    return {b"{\0": "utf-16-le", b"\0{": "utf-16-be"}.get(start, "utf-8-sig")
 
 
 def _checked(number: int, text: str) -> bytes:

@@ -127,7 +127,7 @@ def test_an_export_reads_the_same_however_it_is_packed_and_oldest_first(tmp_path
         (lambda: zipped({"inner.zip": zipped({})}), "holds no conversations.json.*inner.zip"),
         (lambda: zipped({"[Content_Types].xml": ""}), "save it as CSV"),
         (lambda: zipped({f"{who}/conversations.json": [OLDER] for who in "ab"}), "2 exports"),
-        (lambda: zipped({"conversations.json": "[\n{]"}), "^conversations.json: line 2, column 2"),
+        (lambda: zipped({"conversations.json": "[\n{]"}), "^conversations.json: line 2: is not valid JSON"),
         (lambda: json.dumps([OLDER, NEWER])[:-1], "ends before its list does"),
         (lambda: [chatgpt(node("a", "b", "user", "x"), node("b", "a", "user", "y"))], "^conversation 1: .* parents"),
         (lambda: [OLDER, {"mapping": []}], "^conversation 2: mapping: must be"),
@@ -159,15 +159,28 @@ def test_input_past_a_limit_is_refused(monkeypatch, limit, content, error):
 
 @pytest.mark.parametrize("block", [1, 7, 64])
 def test_json_reads_the_same_wherever_its_blocks_end(monkeypatch, block):
-    values = [[1.5e30, "\U0001f41d" * 9, {"a": [None, True]}], 12345678901234567890123456789012345678901234, OLDER]
+    values = [
+        [1.5e30, "\U0001f41d" * 9, {"a": [None, True, "\\ud83d"]}],
+        12345678901234567890123456789012345678901234,
+        OLDER,
+    ]
     text = "\n".join(json.dumps(value, indent=1) for value in values)
     whole, sessions = decoding.json_values(text.encode()), read([NEWER, OLDER]).sessions
     monkeypatch.setattr(decoding, "_BLOCK", block)
     assert decoding.json_values(text.encode()) == whole
     assert [value for _, value in whole] == values
     assert read([NEWER, OLDER]).sessions == sessions
-    with pytest.raises(InvalidInputError, match=r"^line 2, column 201: "):
+    with pytest.raises(InvalidInputError, match=r"^line 2: is not valid JSON"):
         read("[\n" + '"yes", ' * 28 + '"x" oops]')
+
+
+@pytest.mark.parametrize("block", [1, 7, 2**20])
+def test_half_an_emoji_spoils_nothing_around_it(monkeypatch, block):
+    monkeypatch.setattr(decoding, "_BLOCK", block)
+    assert said(["a\ud83d", "\udc1d b\ud83d\xe9\U0001f41d"]) == [
+        ("user", "a\ufffd"),
+        ("user", "\ufffd b\ufffd\xe9\U0001f41d"),
+    ]
 
 
 def test_a_large_export_is_never_whole_in_memory(tmp_path, monkeypatch):

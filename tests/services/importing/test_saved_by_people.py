@@ -192,10 +192,22 @@ def test_gbk_reads_the_same_and_is_remarked_on(text):
         ("Ola: Mieszkam w Białymstoku", "cp1250"),
     ],
 )
-def test_another_encoding_is_asked_for_and_not_misread(text, encoding):
-    with pytest.raises(InvalidInputError, match=r"^line 1: .*--encoding"):
-        read(text.encode(encoding))
-    assert said(text.encode(encoding), encoding=encoding) == [tuple(text.split(": "))]
+def test_another_encoding_is_guessed_and_named_unless_it_is_given(text, encoding):
+    for choices in ({}, {"encoding": encoding}):
+        assert said(text.encode(encoding), **choices) == [tuple(text.split(": "))]
+        assert any("was read as" in remark for remark in read(text.encode(encoding), **choices).remarks) != bool(
+            choices
+        )
+
+
+def test_the_encoding_that_is_given_wins_over_a_guess():
+    assert said("Ana: Ã©".encode("cp1252"), encoding="cp1252") == [("Ana", "Ã©")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    text = f"Ana: {'so on ' * 50_000}\nBen: Crème brûlée, s'il vous plaît.\n"
+    assert said(text.encode(encoding))[1] == ("Ben", "Crème brûlée, s'il vous plaît.")
 
 
 @pytest.mark.parametrize(
