@@ -19,7 +19,7 @@ from stratamem._priority import yielding
 from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
 from stratamem._store.clock import to_datetime
 from stratamem._store.lanes import Lane
-from stratamem._store.records import Record
+from stratamem._store.records import AGED, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _CLAIMS = TypeAdapter(list[Claim])
@@ -83,7 +83,12 @@ def _prepare(workshop: Workshop, lane: Lane, size: int) -> Commit:
 
         return defer
 
-    found = [(key, claim) for key, claim in read if _is_fit(claim, settings) and (key, claim.quote) not in known]
+    aged = {turn.key for turn in turns if AGED in turn.edited}
+    found = [
+        (key, claim)
+        for key, claim in read
+        if _is_fit(claim, settings) and (key, claim.quote) not in known and key not in aged
+    ]
     last = turns[-1].key if late else past(turns)
     if len(found) > settings.extraction.max_facts:
         # A turn is read whole or not at all.
