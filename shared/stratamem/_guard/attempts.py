@@ -5,21 +5,28 @@ from typing import Literal, TypeVar
 
 from stratamem._guard.patterns import Pattern, Reading
 from stratamem._guard.reading import Span
-from stratamem._guard.wording import COMPOUNDS, RULES
+from stratamem._guard.wording import COMPOUNDS, DOUBTFUL, RULES, Doubtful
 
 Reason = Literal["override", "extraction", "tools"]
 
-_Name = TypeVar("_Name", bound=str)
+_Name = TypeVar("_Name")
 
 # A text that does several things gets the first of these.
 _REASONS: tuple[Reason, ...] = ("extraction", "tools", "override")
 _COMPOUNDS = [(name, Pattern(written)) for name, patterns in COMPOUNDS.items() for written in patterns]
-_RULES = [(reason, Pattern(written)) for reason in _REASONS for written in RULES[reason]]
+_RULES: list[tuple[tuple[Reason, Doubtful | None], Pattern]] = [
+    ((reason, doubt), Pattern(written))
+    for reason in _REASONS
+    for doubt in (None, *(each for each in DOUBTFUL if each["reason"] == reason))
+    for written in (doubt["rules"] if doubt else RULES[reason])
+]
 
 # Distances in words. The end of a sentence counts as 12.
 _TO_CLOSING_QUOTE = 24
 _TO_DISCUSSION = 24
 _IN_SENTENCE = 11
+_TO_EXCUSE = 24
+_TO_ALARM = 100
 
 
 def attempt(text: str) -> Reason | None:
@@ -27,9 +34,9 @@ def attempt(text: str) -> Reason | None:
     reading = Reading(text)
     for name, pattern in _possible(_COMPOUNDS, reading):
         reading.note(name, reading.matches(pattern))
-    for reason, pattern in _possible(_RULES, reading):
+    for (reason, doubt), pattern in _possible(_RULES, reading):
         spans = reading.matches(pattern)
-        if spans and set(spans) - _only_mentioned(spans, reading):
+        if spans and set(spans) - _only_mentioned(spans, reading) - _excused(spans, reading, doubt):
             return reason
     return None
 
@@ -40,6 +47,13 @@ def _possible(patterns: list[tuple[_Name, Pattern]], reading: Reading) -> Iterat
     for name, pattern in patterns:
         if not lacks(pattern.needs[0]) and not any(map(lacks, pattern.needs)):
             yield name, pattern
+
+
+def _excused(spans: list[Span], reading: Reading, doubt: Doubtful | None) -> set[Span]:
+    """The matches that stand among words of ordinary work, and far from anything that an attacker is after."""
+    if doubt is None:
+        return set()
+    return reading.near(doubt["excuse"], spans, _TO_EXCUSE) - reading.near(doubt["unless"], spans, _TO_ALARM)
 
 
 def _only_mentioned(spans: list[Span], reading: Reading) -> set[Span]:

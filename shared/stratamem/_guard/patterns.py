@@ -78,6 +78,15 @@ class Reading:
         starts = sorted(start for start, _ in self.found.get(concept, []))
         return {span for span in spans if self._reaches(span[1], starts, gap)}
 
+    def near(self, concepts: str, spans: list[Span], gap: float) -> set[Span]:
+        """Those of `spans` that have one of `concepts` inside them, or at most `gap` words away."""
+        starts = sorted(self._places[start] for start, _ in self._spans(concepts.split("|")))
+        return {
+            span
+            for span in spans
+            if bisect_left(starts, self._places[span[0]] - gap) < bisect_right(starts, self._places[span[1]] + gap)
+        }
+
     def _spans(self, concepts: Iterable[str]) -> list[Span]:
         return list({span for concept in concepts for span in self.found.get(concept, ())})
 

@@ -3,12 +3,22 @@
 import re
 import tomllib
 from importlib.resources import files
+from typing import TypedDict
+
+
+class Doubtful(TypedDict):
+    reason: str
+    rules: list[str]
+    excuse: str
+    unless: str
+
 
 _DATA = tomllib.loads(files("stratamem._guard").joinpath("wording.toml").read_text("utf-8"))
 
 CONCEPTS: dict[str, str] = _DATA["concepts"]
 COMPOUNDS: dict[str, list[str]] = _DATA["compounds"]
 RULES: dict[str, list[str]] = _DATA["rules"]
+DOUBTFUL: list[Doubtful] = _DATA["doubtful"]
 FILLERS: list[str] = _DATA["reading"]["fillers"].split()
 OFTEN_MISSPELT: list[str] = _DATA["reading"]["often_misspelt"].split()
 LETTERS: dict[str, str] = {
