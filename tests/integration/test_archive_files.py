@@ -77,7 +77,7 @@ def test_turns_that_were_still_waiting_are_distilled_after_the_import(open_memor
 def test_a_newer_format_a_bomb_and_a_cut_gzip_are_refused(shared, open_memory):
     memory, header = open_memory(capture={"max_archive_bytes": 100_000}), shared[1].splitlines()[0]
     with pytest.raises(IncompatibleDataError, match="newer version"):
-        restore(memory, b'{"stratamem": "space", "version": 2, "more": 1}')
+        restore(memory, b'{"stratamem": "space", "version": 3, "more": 1}')
     with pytest.raises(TooLargeError, match="at most 100000"):
         restore(memory, gzip.compress(header + b"\n" * 50_000_000))
     with pytest.raises(InvalidInputError, match="damaged or cut short"):

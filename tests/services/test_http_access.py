@@ -48,6 +48,7 @@ EMPTY_ARCHIVE = '{"stratamem": "space", "version": 1, "user_id": "ana"}\n{"type"
 OPEN = {"/healthz", "/readyz", "/metrics"}
 GUARDED = {
     ("POST", "/v1/turns"): Route({"messages": ["hello"]}, "user_id", 202, "write"),
+    ("POST", "/v1/turns/lookup"): Route({"session_id": "default"}, "user_id", 200, "write"),
     ("GET", "/v1/jobs/{job_id}"): Route({}, "user_id", 404, "read"),
     ("GET", "/v1/jobs"): Route({}, "user_id", 200, "read"),
     ("POST", "/v1/jobs/{job_id}/retry"): Route({}, "user_id", 404, "write"),

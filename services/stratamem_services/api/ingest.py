@@ -9,6 +9,7 @@ from fastapi import Header, Request, Response
 
 from stratamem._contract.backend import Backend
 from stratamem._contract.fields import ENDED, parse
+from stratamem._contract.lookup import Lookup, LookupRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -54,6 +55,14 @@ async def add_turns(
         return added
     job = await _wait(tenant, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), prefer, response)
     return added.model_copy(update=job._progress())
+
+
+@router.post("/v1/turns/lookup", openapi_extra=takes_body(LookupRequest, session_ids=["s1"]))
+async def look_up_turns(
+    tenant: Tenant, runtime: AppRuntime, request: Annotated[LookupRequest, body_of(LookupRequest)]
+) -> Lookup:
+    """What `stratamem import` asks before it stores: which sessions and messages the space has, or has forgotten."""
+    return await to_thread.run_sync(tenant.look_up, request, limiter=runtime.import_threads)
 
 
 @router.post(

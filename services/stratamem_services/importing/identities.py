@@ -1,29 +1,28 @@
-"""The ids that make a second import add nothing. Stored data depends on them, so they never change.
+"""Names the sessions that a file does not name. Stored data depends on these digests, so they never change.
 
-Ids come from what was said, never from a file's name or bytes: a file saved again in another way is the same
+A name comes from what was said, never from a file's name or bytes: a file saved again in another way is the same
 import, and another file under the same name is not.
 """
 
 import hashlib
 import json
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from stratamem._contract.messages import Message
+from stratamem._text.canonical import canonical
+from stratamem._text.import_ids import UNNAMED
 
-UNNAMED = "import-"
 
+class Mark(NamedTuple):
+    """The digests of one message."""
 
-@dataclass(frozen=True)
-class Mark:
-    """What one message of plain JSON is known by."""
-
-    digest: str
-    has_id: bool
-    has_time: bool
+    canonical: str
+    as_spaced: str
+    """Sessions from before schema 0005 are named by this one."""
 
 
 @dataclass(frozen=True)
@@ -31,38 +30,41 @@ class Session:
     id: str
     messages: list[Message]
     digest: str
-    # Of plain JSON only, whose ids may depend on the whole conversation. See `growth`.
     marks: list[Mark] = field(default_factory=list)
+    plain: bool = False
+    """Of plain JSON, where many conversations open alike. A table or a transcript is known by its opening."""
+
+    @property
+    def unnamed(self) -> bool:
+        return self.id == UNNAMED + self.digest
+
+    def digests(self) -> list[str]:
+        """All that may name it or an earlier version of it. Those that a new session takes come first."""
+        forms: list[Iterable[str]] = list(zip(*self.marks, strict=True))
+        if self.plain:
+            forms = [[*_openings(forms[0]), digest([self.digest])], _openings(forms[1])]
+        return list(dict.fromkeys(each for form in forms for each in form))
 
 
 def mark_of(message: Message, at: datetime | None) -> Mark:
-    said = digest([message.role, message.name, message.id, at and at.timestamp(), message.content])
-    return Mark(said, message.id is not None, at is not None)
+    forms = (message.name and canonical(message.name), canonical(message.content)), (message.name, message.content)
+    return Mark(*(digest([message.role, name, message.id, at and at.timestamp(), text]) for name, text in forms))
 
 
 def plain_session(session_id: str | None, messages: Sequence[Message], marks: list[Mark]) -> Session:
-    whole = digest([mark.digest for mark in marks])
-    # A time makes a message the same one in a later, longer export. Without one, another file's "yes" may be
-    # another "yes", so the message is known only by its place in this very conversation.
-    stems = [mark.digest if mark.has_time else whole for mark in marks]
-    return Session(session_id or UNNAMED + whole, _identified(messages, marks, stems), whole, marks)
+    whole = digest([mark.canonical for mark in marks])
+    return Session(session_id or UNNAMED + whole, list(messages), whole, marks, plain=True)
 
 
 def growing_session(session_id: str | None, messages: Sequence[Message], marks: list[Mark]) -> Session:
-    """No id depends on what comes later: a session is known by its opening, and a message by the one before it."""
-    digests = [mark.digest for mark in marks]
-    stems = [
-        mark.digest if mark.has_time else digest([before, mark.digest])
-        for before, mark in zip(["", *digests], marks, strict=False)
-    ]
-    return Session(session_id or UNNAMED + digests[0], _identified(messages, marks, stems), digests[0])
+    return Session(session_id or UNNAMED + marks[0].canonical, list(messages), marks[0].canonical, marks)
 
 
-def openings(marks: Sequence[Mark]) -> Iterator[str]:
+def _openings(digests: Iterable[str]) -> Iterator[str]:
     """The digest that the conversation had after each of its messages, in linear time."""
     running = hashlib.sha256(b"[")
-    for number, mark in enumerate(marks):
-        running.update(f'{", " if number else ""}"{mark.digest}"'.encode())
+    for number, each in enumerate(digests):
+        running.update(f'{", " if number else ""}"{each}"'.encode())
         ended = running.copy()
         ended.update(b"]")
         yield ended.hexdigest()[:16]
@@ -71,12 +73,3 @@ def openings(marks: Sequence[Mark]) -> Iterator[str]:
 def digest(value: object) -> str:
     text = unicodedata.normalize("NFC", json.dumps(value, ensure_ascii=False))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _identified(messages: Sequence[Message], marks: Sequence[Mark], stems: Sequence[str]) -> list[Message]:
-    repeats: Counter[str] = Counter()
-    identified = []
-    for message, mark, stem in zip(messages, marks, stems, strict=True):
-        repeats[stem] += 1
-        identified.append(message if mark.has_id else message.model_copy(update={"id": f"{stem}-{repeats[stem]}"}))
-    return identified

@@ -1,21 +1,19 @@
 """Stores checked sessions through the public API, then waits for their layers."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
-from stratamem._contract.fields import MAX_NAME_CHARS
-from stratamem_services.importing import growth
+from stratamem._store.sessions import Seen
 from stratamem_services.importing.identities import Session, digest
 from stratamem_services.importing.patience import Patience
+from stratamem_services.importing.planning import Plan, Planner, in_batches, suffixed
 from stratamem_services.importing.sources import Advance
 from stratamem_services.importing.spool import Spool
-
-_BATCH_MESSAGES = 500
-_BATCH_CHARS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,27 +31,51 @@ class Loader:
     user_id: str
     patiently: Patience = field(default_factory=Patience)
     stored: int = 0
+    already_there: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
     # Sessions whose message ids the store already had for other text, and where they went instead.
     renamed: dict[str, str] = field(default_factory=dict)
     _sent: list[_Sent] = field(default_factory=list)
     _stored_here: dict[str, bool] = field(default_factory=dict)
     _lasts: Spool[Message] = field(default_factory=Spool)
     _turn_ids: set[str] = field(default_factory=set)
+    _unawaited: bool = False
 
     def store(self, sessions: Iterable[Session], advance: Advance) -> None:
+        planner = Planner(self.memory, self.user_id, self.patiently)
         for session in sessions:
-            parts = [session]
-            if growth.depends_on_its_length(session):
-                parts = list(growth.parts(session, self._earlier_sessions, self._message_ids))
-            for part in parts:
-                for batch in _batches(part.messages):
-                    self._store(part, batch)
-                    advance(len(batch))
-            advance(len(session.messages) - sum(len(part.messages) for part in parts))
+            plan = planner.plan(session)
+            if plan.session_id != session.id and not session.unnamed:
+                self.renamed[session.id] = plan.session_id
+            messages = self._to_send(session, plan)
+            advance(len(session.messages) - len(messages))
+            placed = replace(session, id=plan.session_id if session.unnamed else session.id, messages=messages)
+            for batch in in_batches(messages):
+                self._store(placed, batch)
+                advance(len(batch))
+
+    def _to_send(self, session: Session, plan: Plan) -> list[Message]:
+        """Each has an id, so that sending it twice stores it once. No id tells anything of a text."""
+        messages = []
+        for index, message in enumerate(session.messages):
+            seen = plan.had.get(index)
+            if seen is None or (not session.unnamed and _id_decides(message, seen)):
+                messages.append(message if message.id else message.model_copy(update={"id": f"n{plan.size}-{index}"}))
+            elif seen.turn_id:
+                self.already_there += 1
+                self._turn_ids.add(seen.turn_id)
+                self._unawaited = True
+            else:
+                self.left_out["forgotten"] += 1
+        return messages
 
     def finish(self, advance: Advance) -> list[Job]:
         """Wait until every job has ended, and return them."""
         jobs = []
+        if self._unawaited and not self._sent:
+            # An interrupted run may have stored everything. A request with nothing in it waits for what is still due.
+            with suppress(JobFailedError):
+                self.patiently(partial(self.memory.add, "", user_id=self.user_id, wait=True))
         for sent in self._sent:
             if _is_open(job := self._job(sent)):
                 # Sending a message again stores nothing, and its `wait` starts the work without the idle time.
@@ -71,14 +93,6 @@ class Loader:
         listing = partial(self.memory.memories, user_id=self.user_id, layer="turn", held=True)
         return self.patiently(lambda: sum(turn.id in self._turn_ids for turn in listing()))
 
-    @cached_property
-    def _earlier_sessions(self) -> set[str]:
-        """Fetched once. Two conversations of one file are two, even if one starts with all of the other."""
-        return self.patiently(lambda: {found.session_id for found in self.memory.sessions(user_id=self.user_id)})
-
-    def _message_ids(self, session_id: str) -> list[str]:
-        return [source.message_id or "" for turn in self._turns(session_id) for source in turn.sources]
-
     def _turns(self, session_id: str) -> list[MemoryItem]:
         listing = partial(self.memory.memories, user_id=self.user_id, layer="turn", session_id=session_id)
         return self.patiently(lambda: list(listing()))
@@ -90,10 +104,10 @@ class Loader:
         try:
             self._add(self.renamed.get(session.id, session.id), batch)
         except ConflictError:
-            may_be_another = session.marks or (batch == session.messages[:1] and session.id not in self.renamed)
-            if may_be_another and not self._is_stored_here(session):
+            may_be_another = session.plain or (batch == session.messages[:1])
+            if may_be_another and session.id not in self.renamed and not self._is_stored_here(session):
                 # Another conversation came first under the same ids, as when two files both count from 1.
-                self.renamed[session.id] = _suffixed(session.id, session.digest)
+                self.renamed[session.id] = suffixed(session.id, session.digest)
                 self._add(self.renamed[session.id], batch)
             elif len(batch) > 1:
                 self._store(session, batch[: len(batch) // 2])
@@ -101,15 +115,14 @@ class Loader:
             else:
                 # The same conversation, in which this message has changed, as an answer does that was continued.
                 (message,) = batch
-                changed = message.model_copy(update={"id": _suffixed(message.id or "", digest(message.content))})
+                changed = message.model_copy(update={"id": suffixed(message.id or "", digest(message.content))})
                 self._add(self.renamed.get(session.id, session.id), [changed])
 
     def _is_stored_here(self, session: Session) -> bool:
         """An id with its time tells one conversation. Under another name, what was forgotten of it would come back."""
         if session.id not in self._stored_here:
             timed = {(message.id, message.at) for message in session.messages if message.at}
-            moved = _suffixed(session.id, session.digest) in self._earlier_sessions
-            turns = self._turns(session.id) if timed and not moved else []
+            turns = self._turns(session.id) if timed else []
             self._stored_here[session.id] = any((turn.sources[0].message_id, turn.at) in timed for turn in turns)
         return self._stored_here[session.id]
 
@@ -124,26 +137,18 @@ class Loader:
             self._add(session_id, batch[len(batch) // 2 :])
         else:
             self.stored += added.stored
+            self.already_there += len(added.turn_ids) - added.stored
+            self.left_out += Counter({"forgotten or excluded": len(batch) - len(added.turn_ids)})
             self._turn_ids.update(added.turn_ids)
             self._sent.append(_Sent(session_id, len(batch), self._lasts.put(batch[-1]), added.job_id))
 
 
-def _suffixed(name: str, mark: str) -> str:
-    return f"{name[: MAX_NAME_CHARS - 9]}~{mark[:8]}"
+def _id_decides(message: Message, seen: Seen) -> bool:
+    """The engine knows a message by its own id, unless that was lost on the way or given a suffix."""
+    return (
+        bool(message.id) and not seen.blind and not (seen.message_id or "").startswith(suffixed(message.id or "", ""))
+    )
 
 
 def _is_open(job: Job) -> bool:
     return job.status in ("queued", "running")
-
-
-def _batches(messages: list[Message]) -> Iterator[list[Message]]:
-    batch: list[Message] = []
-    chars = 0
-    for message in messages:
-        if batch and (len(batch) == _BATCH_MESSAGES or chars + len(message.content) > _BATCH_CHARS):
-            yield batch
-            batch, chars = [], 0
-        batch.append(message)
-        chars += len(message.content)
-    if batch:
-        yield batch

@@ -1,6 +1,6 @@
 """Stores checked notes through the public API, and removes the earlier versions that an earlier import stored."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,8 +9,10 @@ from typing import Any
 
 from stratamem import ConflictError, Memory, MemoryItem, NotFoundError
 from stratamem._contract.requests import WriteRequest
+from stratamem._text.import_ids import note_version
 from stratamem_services.importing.notes import ORIGIN, Notes, changed_at
 from stratamem_services.importing.patience import Patience
+from stratamem_services.importing.planning import Planner
 from stratamem_services.importing.sources import Advance
 
 
@@ -20,6 +22,7 @@ class NoteLoader:
     user_id: str
     patiently: Patience = field(default_factory=Patience)
     stored: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
     removed: int = 0
     held: int = 0
 
@@ -34,10 +37,14 @@ class NoteLoader:
             if origin := _origin(item):
                 versions[_key(origin)].append(item)
                 outdated |= {(str(origin.get("from")), str(old)) for old in origin.get("replaces") or ()}
+        named = [version for note in notes.current if (version := note_version(note.metadata))]
+        forgotten = Planner(self.memory, self.user_id, self.patiently).forgotten_notes(named)
         for note in notes.current:
             key = _key(note.metadata[ORIGIN])
             others = [item for item in versions[key] if item.id != note.id]
-            if key not in outdated and all(changed_at(item.metadata) <= changed_at(note.metadata) for item in others):
+            if not versions[key] and key not in outdated and note_version(note.metadata) in forgotten:
+                self.left_out["forgotten"] += 1
+            elif key not in outdated and all(changed_at(item.metadata) <= changed_at(note.metadata) for item in others):
                 self._write(note, had.get(note.id or ""))
                 self._remove(others)
             advance(1)
@@ -55,6 +62,7 @@ class NoteLoader:
             try:
                 item = self.patiently(write)
             except ConflictError:
+                self.left_out["forgotten"] += 1
                 return
             self.stored += 1
         if not item.metadata:

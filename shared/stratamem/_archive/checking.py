@@ -14,6 +14,7 @@ from stratamem._archive.lines import (
     SceneLine,
     SessionLine,
     Shown,
+    TombstoneLine,
     TurnLine,
     VersionLine,
 )
@@ -50,6 +51,8 @@ class _Checker:
         self._place = place
         if isinstance(line, MemoryLine):
             self._memory(line)
+        elif isinstance(line, TombstoneLine) and line.session_id:
+            self._once("position in this session", (line.session_id, line.position))
         elif isinstance(line, ClaimLine):
             self._once("claim's key", line.key)
             self._refers("turn_key", line.turn_key, "turn")

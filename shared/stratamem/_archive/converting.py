@@ -11,6 +11,7 @@ from stratamem._archive.lines import (
     MemoryLine,
     SessionLine,
     Shown,
+    TombstoneLine,
     TurnLine,
     VersionLine,
 )
@@ -21,10 +22,23 @@ from stratamem._store.facets import facets_of
 from stratamem._store.personas import Version
 from stratamem._store.records import Record
 from stratamem._store.summaries import SessionRecord
+from stratamem._store.tombstones import Tombstone
 
 _TIMES = ("at", "valid_from", "valid_to", "last_said", "expires_at", "committed_at")
-_TYPES = {StoredClaim: "claim", StoredStep: "history", Version: "persona_version", SessionRecord: "session"}
-_PIECES = {ClaimLine: StoredClaim, HistoryLine: StoredStep, VersionLine: Version, SessionLine: SessionRecord}
+_TYPES = {
+    Tombstone: "forgotten",
+    StoredClaim: "claim",
+    StoredStep: "history",
+    Version: "persona_version",
+    SessionRecord: "session",
+}
+_PIECES = {
+    TombstoneLine: Tombstone,
+    ClaimLine: StoredClaim,
+    HistoryLine: StoredStep,
+    VersionLine: Version,
+    SessionLine: SessionRecord,
+}
 _BLANK = asdict(Record(key=0, id="", layer="turn", kind="", text="", at=0))
 
 
@@ -37,6 +51,7 @@ def line_of(piece: Piece) -> Line:
             {name: line[name] for name in Shown.model_fields if name in line} for line in values["lines"]
         ]
     if not isinstance(piece, Record):
+        values.pop("fingerprint", None)
         return ANY_LINE.validate_python({"type": _TYPES[type(piece)], **values})
     left_out = {"revision", "at_offset", "layer", "meta"}
     left_out |= {"turn": {"facets"}, "fact": set()}.get(piece.layer, {"kind"})

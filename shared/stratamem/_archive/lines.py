@@ -9,7 +9,7 @@ from stratamem._contract.fields import FactKind, Metadata, Name, NoteId, Role
 from stratamem._contract.results import Triple
 from stratamem._language.claims import Claim, Section
 
-VERSION = 1
+VERSION = 2
 
 
 def _in_range(moment: datetime) -> datetime:
@@ -39,6 +39,18 @@ class Header(_Line):
     """Whether scenes and the persona had taken in every fact."""
 
 
+class TombstoneLine(_Line):
+    """A turn or, with no session, a note that was forgotten."""
+
+    type: Literal["forgotten"]
+    id: NoteId
+    session_id: Name | None = None
+    position: Count = 0
+    message_id: Name | None = None
+    role: Role | None = None
+    at: Time | None = None
+
+
 class Shown(_Line):
     """A fact as a scene or the persona shows it."""
 
@@ -66,7 +78,7 @@ class _Memory(_Line):
     key: Key
     position: Count | None = None
     fingerprint: Hash | None = None
-    """Of a note, or of a turn that has lost a sentence. It means something only to the space that it came from."""
+    """Of a note, and in version 1 of a turn that has lost a sentence. It is keyed to the space that it came from."""
 
 
 class TurnLine(_Memory):
@@ -185,6 +197,6 @@ class End(_Line):
 
 
 MemoryLine = TurnLine | FactLine | SceneLine | PersonaLine
-Line = MemoryLine | ClaimLine | HistoryLine | VersionLine | SessionLine | End
+Line = TombstoneLine | MemoryLine | ClaimLine | HistoryLine | VersionLine | SessionLine | End
 """In the order in which they come."""
 ANY_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from stratamem._client.transport import Transport, segment
 from stratamem._contract.errors import UnavailableError
 from stratamem._contract.fields import ENDED
+from stratamem._contract.lookup import Lookup, LookupRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -79,6 +80,9 @@ class HttpBackend(Transport):
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
         headers = {**_once(idempotency_key), **self._brief_wait()}
         return self._call(Added, self._with_body("POST", "/v1/turns", request, headers))
+
+    def look_up(self, request: LookupRequest) -> Lookup:
+        return self._call(Lookup, self._with_body("POST", "/v1/turns/lookup", request))
 
     def job(self, request: ItemRequest) -> Job:
         return self._call(Job, self._with_query(f"/v1/jobs/{segment(request.id)}", request))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import IO, Protocol
 
+from stratamem._contract.lookup import Lookup, LookupRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -50,6 +51,8 @@ from stratamem._contract.results import (
 class Backend(Protocol):
     def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
         """Commit the turns and return. `request.wait` makes their job due now; it need not block."""
+
+    def look_up(self, request: LookupRequest) -> Lookup: ...
 
     def job(self, request: ItemRequest) -> Job: ...
 

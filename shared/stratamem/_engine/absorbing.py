@@ -13,15 +13,17 @@ from typing import Any, NamedTuple
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
 from stratamem._engine.editing import uphold
+from stratamem._engine.placement import Placement
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._pipeline.sessions import one_more_pass
-from stratamem._store import lanes, memories, sessions, summaries, tables
+from stratamem._store import lanes, memories, sessions, summaries, tables, tombstones
 from stratamem._store.claims import StoredClaim
 from stratamem._store.contents import Piece, StoredStep
 from stratamem._store.jobs import JobRecord
 from stratamem._store.records import NO_SCENE, Record
-from stratamem._store.spaces import SpaceWriter, batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.summaries import SessionRecord
+from stratamem._store.tombstones import Tombstone
 
 _BATCH = 2000
 
@@ -33,23 +35,28 @@ class Arrived(NamedTuple):
     """The turns and facts that a ledger kept out."""
 
 
-def absorb(space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings) -> Arrived:
+def absorb(
+    space: SpaceWriter, pieces: Iterable[Piece], persona: PersonaSettings, source: SpaceReader | None = None
+) -> Arrived:
+    """`source` is the space that is merged."""
     lanes.void(space, "distil")
-    arrival = _Arrival(space)
+    arrival = _Arrival(space, source)
     for piece in pieces:
         arrival.take(piece)
     arrival.store_turns()
     turns = len(arrival.new_keys)
     facts = arrival.store_facts(persona)
+    arrival.placement.finish(space)
     job = one_more_pass(space, turns)
-    for session_id in arrival.committed & arrival.positions.keys():
+    for session_id in arrival.committed & arrival.placement.sessions:
         summaries.put(space, replace(summaries.get(space, session_id), wanted_key=job.last_key))
     return Arrived(job, Counter({"turn": turns, "fact": facts}), len(arrival.kept_out))
 
 
 class _Arrival:
-    def __init__(self, space: SpaceWriter) -> None:
+    def __init__(self, space: SpaceWriter, source: SpaceReader | None) -> None:
         self._space = space
+        self._source = source
         self._ledgers = [space, *sessions.merged_in(space)]
         self._turns: list[Record] = []
         self._excerpts: set[str] = set()
@@ -57,11 +64,14 @@ class _Arrival:
         self._claims: list[StoredClaim] = []
         self._steps: list[StoredStep] = []
         self.new_keys: dict[int, int] = {}
-        self.positions: dict[str, int] = {}
+        self.placement = Placement()
         self.committed: set[str] = set()
         self.kept_out: set[int] = set()
 
     def take(self, piece: Piece) -> None:
+        if isinstance(piece, Tombstone):
+            self.placement.expect(piece)
+            return
         if isinstance(piece, Record) and piece.layer == "turn":
             self._turns.append(piece)
             if piece.kind == "excerpt":
@@ -90,26 +100,33 @@ class _Arrival:
         if not turns:
             return
         forgotten = self._forgotten(turns)
-        turns = [replace(turn, revision=0, fingerprint=sessions.fingerprint_of(space, turn)) for turn in turns]
+        turns = [
+            replace(turn, revision=0, fingerprint=sessions.fingerprint_on_arrival(space, turn, self._source))
+            for turn in turns
+        ]
         stored = sessions.stored_identities(space, turns)
         had = {record.id for record in memories.by_ids(space, [turn.id for turn in turns])}
         arriving = []
         for turn in turns:
             if turn.key not in forgotten and turn.id not in had and sessions.identity_of(space, turn) not in stored:
-                session_id = str(turn.session_id)
-                position = self.positions.get(session_id) or sessions.next_position(space, session_id)
-                self.positions[session_id], self.new_keys[turn.key] = position + 1, space.next_key()
-                arriving.append(replace(turn, key=self.new_keys[turn.key], position=position))
+                self.new_keys[turn.key] = space.next_key()
+                arriving.append(replace(turn, key=self.new_keys[turn.key], position=self.placement.place(space, turn)))
+            else:
+                self.placement.skip(turn)
         memories.save(space, arriving)
+        self.placement.save(space)
 
     def _forgotten(self, records: Sequence[Record]) -> set[int]:
-        """The keys of those that a ledger has: by the fingerprint that they bring, or by a turn's own words."""
+        """The keys of those that a ledger has: by their id, the fingerprint that they bring, or a turn's own words."""
         keys = set()
         for ledger in self._ledgers:
-            worded = (replace(r, fingerprint=sessions.fingerprint_of(ledger, r)) for r in records if r.layer == "turn")
+            turns = (record for record in records if record.layer == "turn")
+            worded = (
+                replace(turn, fingerprint=own) for turn in turns for own in sessions.fingerprints_of(ledger, turn)
+            )
             identities = [(sessions.identity_of(ledger, r), r.key) for r in (*records, *worded) if r.fingerprint]
             known = sessions.forgotten(ledger, [identity for identity, _ in identities])
-            keys |= {key for identity, key in identities if identity in known}
+            keys |= {key for identity, key in identities if identity in known} | tombstones.keys_buried(ledger, records)
         self.kept_out |= keys
         return keys
 

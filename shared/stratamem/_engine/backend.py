@@ -12,6 +12,7 @@ from stratamem._archive.writing import write_archive
 from stratamem._contract.errors import InvalidInputError, NotFoundError
 from stratamem._contract.fields import Layer
 from stratamem._contract.grants import Grant
+from stratamem._contract.lookup import Lookup, LookupRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -56,6 +57,7 @@ from stratamem._contract.results import (
 )
 from stratamem._engine import editing, forgetting, graph, merging, reading
 from stratamem._engine.importing import CheckedArchive
+from stratamem._engine.lookup import look_up
 from stratamem._engine.paging import paged
 from stratamem._engine.quotas import check_room
 from stratamem._engine.releasing import release
@@ -121,6 +123,11 @@ class EngineBackend:
         with self._store.read(named) as space:
             last = memories.by_keys(space, summaries.turn_keys(space, session_id, space.last_key, 1))
         return "".join(turn.text for turn in last.values())
+
+    def look_up(self, request: LookupRequest) -> Lookup:
+        # Like an add, it tells whether given words were forgotten, so a key that only reads may not ask.
+        with self._store.read(self._to_change(request)) as space:
+            return look_up(space, request, self._settings.capture)
 
     def job(self, request: ItemRequest) -> Job:
         return self._job(request)[0]

@@ -15,7 +15,19 @@ from stratamem._llm.grounding import units
 from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.persona import keys_of
 from stratamem._pipeline.sessions import forget_in_summaries
-from stratamem._store import audit, claims, clock, cuts, deferred, lanes, memories, personas, sessions, tables, vectors
+from stratamem._store import (
+    audit,
+    claims,
+    clock,
+    cuts,
+    deferred,
+    lanes,
+    memories,
+    personas,
+    tables,
+    tombstones,
+    vectors,
+)
 from stratamem._store.claims import StoredClaim
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
@@ -61,6 +73,7 @@ def forget_everything(space: SpaceWriter) -> Counter[Layer]:
             removed += remove(space, records)
     personas.clear(space)
     space.clear(tables.sessions)
+    tombstones.drop_traces(space)
     space.name_user(None)
     audit.drop_targets(space)
     interrupt(space)
@@ -152,7 +165,7 @@ def _not_yet_distilled(space: SpaceWriter) -> list[Record]:
 
 
 def remove(space: SpaceWriter, records: Sequence[Record]) -> Counter[Layer]:
-    sessions.enter_in_ledger(space, [record for record in records if record.fingerprint])
+    tombstones.enter_in_ledger(space, [record for record in records if record.fingerprint])
     memories.remove(space, records)
     return Counter(record.layer for record in records)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from stratamem._store import cuts, memories, sessions
 from stratamem._store.ledger import Erasure, KnownSpace
-from stratamem._store.records import Record
+from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _BATCH = 2000
@@ -58,7 +58,7 @@ def forgotten(space: SpaceWriter, news: Sequence[News]) -> tuple[list[Record], l
             shortened.append(record)
         for each, fingerprints in erasing:
             moved = each.known.id != space.space_id
-            for form in _after_a_merge(each.hashes, record, texts) if moved else [record]:
+            for form in _forms(each.hashes, record, texts if moved else texts[:1]):
                 if form.fingerprint in fingerprints:
                     suspects[each.known.id, sessions.identity_of(each.hashes, form)].append(record)
                     if moved and record.written:
@@ -76,12 +76,16 @@ def forgotten(space: SpaceWriter, news: Sequence[News]) -> tuple[list[Record], l
     return list(gone.values()), [turn for turn in shortened if turn.key not in gone]
 
 
-def _after_a_merge(target: SpaceReader, record: Record, texts: Sequence[str]) -> list[Record]:
-    """A turn takes a fingerprint of its new space, from whichever text it has at that time. A note keeps its own."""
+def _forms(ledger: SpaceReader, record: Record, texts: Sequence[str]) -> list[Record]:
+    """A merge gives a turn a new fingerprint, from whichever text it has then, and a forget renews an outdated one."""
     if record.written:
         return [record]
-    said = (record.session_id, record.role, record.speaker)
-    return [replace(record, fingerprint=sessions.fingerprint(target, *said, text)) for text in texts]
+    forms = sessions.fingerprints(ledger, record.session_id, record.role, record.speaker, texts)
+    forms += [
+        str(record.fingerprint),
+        *([sessions.unknown_words(ledger, record.session_id, record.role)] * (GAP in record.text)),
+    ]
+    return [replace(record, fingerprint=fingerprint) for fingerprint in dict.fromkeys(forms)]
 
 
 def _cut(space: SpaceWriter, turn: Record, news: Sequence[News]) -> list[str]:

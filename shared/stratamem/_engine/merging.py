@@ -3,18 +3,19 @@
 from stratamem._contract.settings import PersonaSettings
 from stratamem._engine import forgetting
 from stratamem._engine.absorbing import absorb
-from stratamem._store import memories, sessions
+from stratamem._store import memories, sessions, tombstones
 from stratamem._store.contents import contents, memories_of
 from stratamem._store.jobs import JobRecord
 from stratamem._store.spaces import SpaceWriter
 
 
 def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) -> JobRecord:
-    job = absorb(target, contents(source), persona).job
+    job = absorb(target, contents(source), persona, source).job
     # These were moved, not forgotten, so the ledger must not keep them out of a backup or a transcript. A turn that
     # has lost a sentence does go into it, since the target cannot tell its first wording.
     for turns in memories_of(source, "turn"):
-        memories.remove(source, [turn for turn in turns if turn.fingerprint == sessions.fingerprint_of(source, turn)])
+        tombstones.enter_in_ledger(source, [turn for turn in turns if not sessions.is_whole(source, turn)], moved=True)
+        memories.remove(source, turns)
     for facts in memories_of(source, "fact"):
         memories.remove(source, facts)
     forgetting.forget_everything(source)

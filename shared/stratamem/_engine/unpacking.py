@@ -8,7 +8,7 @@ from typing import Any
 from stratamem._archive.lines import Header
 from stratamem._pipeline.scenes import with_gists
 from stratamem._pipeline.sessions import one_more_pass
-from stratamem._store import claims, lanes, memories, sessions, tables
+from stratamem._store import claims, lanes, memories, sessions, tables, tombstones
 from stratamem._store.claims import StoredClaim
 from stratamem._store.contents import Piece, StoredStep
 from stratamem._store.jobs import JobRecord
@@ -16,6 +16,7 @@ from stratamem._store.personas import Version
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 from stratamem._store.summaries import SessionRecord
+from stratamem._store.tombstones import Tombstone
 
 _BATCH = 2000
 _TABLES = {
@@ -32,6 +33,8 @@ def unpack(space: SpaceWriter, header: Header, pieces: Iterable[Piece]) -> JobRe
             space.last_key = max(space.last_key, *map(_highest_key, batch))
             if isinstance(kind, str):
                 _store_memories(space, batch)
+            elif kind is Tombstone:
+                tombstones.add(space, batch)
             else:
                 space.insert(_TABLES[kind], [asdict(piece) for piece in batch])
     done_key = min(space.last_key, header.unread_from - 1) if header.unread_from else space.last_key
@@ -45,13 +48,13 @@ def unpack(space: SpaceWriter, header: Header, pieces: Iterable[Piece]) -> JobRe
 def _highest_key(piece: Piece) -> int:
     if isinstance(piece, SessionRecord):
         return max(piece.rolling_key, piece.summary_key, piece.wanted_key)
-    return 0 if isinstance(piece, Version) else piece.key
+    return 0 if isinstance(piece, Version | Tombstone) else piece.key
 
 
 def _store_memories(space: SpaceWriter, records: Sequence[Record]) -> None:
     for record in records:
-        if record.layer == "turn" and record.fingerprint is None:
-            record.fingerprint = sessions.fingerprint_of(space, record)
+        if record.layer == "turn":
+            record.fingerprint = sessions.fingerprint_on_arrival(space, record)
         elif record.layer == "scene":
             record.lines = with_gists(space, record.lines)
     memories.save(space, records)

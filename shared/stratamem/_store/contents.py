@@ -7,12 +7,13 @@ from typing import TypeVar, get_args
 from sqlalchemy import Table, select
 
 from stratamem._contract.fields import Layer
-from stratamem._store import memories, personas, summaries, tables
+from stratamem._store import memories, personas, summaries, tables, tombstones
 from stratamem._store.claims import StoredClaim
 from stratamem._store.personas import Version
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader
 from stratamem._store.summaries import SessionRecord
+from stratamem._store.tombstones import Tombstone
 
 _BATCH = 2000
 
@@ -30,12 +31,13 @@ class StoredStep:
     text: str | None
 
 
-Piece = Record | StoredClaim | StoredStep | Version | SessionRecord
+Piece = Tombstone | Record | StoredClaim | StoredStep | Version | SessionRecord
 _RowT = TypeVar("_RowT", StoredClaim, StoredStep)
 
 
 def contents(space: SpaceReader) -> Iterator[Piece]:
-    """Memories layer by layer, and then the other pieces in the order of `Piece`. No cursor stays open."""
+    """In the order of `Piece`, and memories layer by layer. No cursor stays open."""
+    yield from tombstones.every(space)
     for layer in get_args(Layer):
         for records in memories_of(space, layer):
             yield from records

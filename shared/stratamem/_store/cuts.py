@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
+from stratamem._store import sessions
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import cuts
@@ -19,6 +20,7 @@ def cut(space: SpaceWriter, turn: Record, spans: Iterable[Span]) -> None:
         before = _mark(space, turn.id, turn.text)
         space.delete(cuts, "before", [before])
         space.insert(cuts, [{"before": before, "spans": places}])
+        turn.fingerprint = sessions.current_fingerprint(space, turn)
         turn.text = text
 
 

@@ -34,6 +34,8 @@ class JobRecord:
     request_key: str | None = None
     request_digest: str | None = None
     turn_ids: list[str] = field(default_factory=list)
+    turn_runs: list[list[int]] | None = None
+    """Instead of `turn_ids` where earlier turns are among them: each run of positions in the session, as a range."""
 
 
 @dataclass(slots=True)
@@ -87,8 +89,8 @@ def _described(job: JobRecord, user_id: str, begun: bool) -> Job:
     )
 
 
-def receipt(job: JobRecord, state: Job) -> Added:
-    return Added(job_id=job.id, turn_ids=job.turn_ids, stored=job.stored, **state._progress())
+def receipt(job: JobRecord, turn_ids: list[str], state: Job) -> Added:
+    return Added(job_id=job.id, turn_ids=turn_ids, stored=job.stored, **state._progress())
 
 
 def _open(space: SpaceReader) -> ColumnElement[bool]:

@@ -1,17 +1,18 @@
 """What a session has already been sent: its stored turns, and the ledger of those that were forgotten."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, bindparam, func, select, union
+from sqlalchemy import ColumnElement, bindparam, func, select, union, update
 
-from stratamem._store.records import Record
+from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import erasures, memories, spaces
+from stratamem._text.canonical import canonical
 
-_NOTES = None
+NOTES = None
 """Forgotten notes are filed under a session that no caller can name."""
 _MERGES = "merged"
 """Under this, which is no hash, a ledger names the spaces whose ledgers hold for it too. The position is their id."""
@@ -26,18 +27,56 @@ class Seen:
     """A message that the session has had. A forgotten one has no turn."""
 
     position: int
+    """Negative if its place in the session is not known."""
     fingerprint: str
     key: int = 0
     turn_id: str | None = None
+    role: str | None = None
+    message_id: str | None = None
+    at: int | None = None
+    cut: bool = False
+    """Set only by `with_current_fingerprints`."""
+    blind: bool = False
+    """It lost words in another store, so no fingerprint tells it."""
+    remains: str | None = None
+    """The text of a blind message that lost only some."""
 
 
-def fingerprint(space: SpaceReader, session_id: str | None, role: str | None, speaker: str | None, text: str) -> str:
-    return space.digest(session_id, role, speaker, text)
+def fingerprints(
+    space: SpaceReader, session_id: str | None, role: str | None, speaker: str | None, texts: Iterable[str]
+) -> list[str]:
+    """The first is that of the first text. Before schema 0005 a text was hashed as it was spaced, so those follow."""
+    forms: list[tuple[str | None, str]] = []
+    for text in texts:
+        forms += [(speaker and canonical(speaker), canonical(text)), (speaker, text)]
+        forms.append((speaker, text.replace("\r\n", "\n").strip()))
+    return [space.digest(session_id, role, *form) for form in dict.fromkeys(forms)]
 
 
-def fingerprint_of(space: SpaceReader, turn: Record) -> str:
-    """Of its text as it stands, so it is not the stored one once the turn has lost a sentence."""
-    return fingerprint(space, turn.session_id, turn.role, turn.speaker, turn.text)
+def fingerprints_of(space: SpaceReader, turn: Record) -> list[str]:
+    """Of its text as it stands, so none is the stored one once the turn has lost a sentence."""
+    return fingerprints(space, turn.session_id, turn.role, turn.speaker, [turn.text])
+
+
+def is_whole(space: SpaceReader, turn: Record) -> bool:
+    return turn.fingerprint in fingerprints_of(space, turn)
+
+
+def current_fingerprint(space: SpaceReader, record: Record) -> str | None:
+    """In place of one from before schema 0005, for as long as the text is there to tell it."""
+    forms = fingerprints_of(space, record) if record.layer == "turn" else []
+    return forms[0] if record.fingerprint in forms else record.fingerprint
+
+
+def unknown_words(space: SpaceReader, session_id: str | None, role: str | None) -> str:
+    """The fingerprint of a blind message."""
+    return space.digest(session_id, role, None, None)
+
+
+def fingerprint_on_arrival(space: SpaceReader, turn: Record, source: SpaceReader | None = None) -> str:
+    """A turn that has lost words is blind, unless it comes from a `source` in this store whose ledger knows them."""
+    blind = turn.fingerprint == unknown_words(source, turn.session_id, turn.role) if source else GAP in turn.text
+    return unknown_words(space, turn.session_id, turn.role) if blind else fingerprints_of(space, turn)[0]
 
 
 def identity(space: SpaceReader, fingerprint: str | None, message_id: str | None, at: int | None) -> str:
@@ -53,27 +92,104 @@ def _turns(space: SpaceReader, session_id: str) -> ColumnElement[bool]:
     return space.owns(memories) & (memories.c.session_id == session_id) & (memories.c.layer == "turn")
 
 
-def _erased(space: SpaceReader, session_id: str | None) -> ColumnElement[bool]:
+def erased(space: SpaceReader, session_id: str | None) -> ColumnElement[bool]:
     return space.owns(erasures) & (erasures.c.session == space.digest(session_id))
 
 
-def seen(space: SpaceReader, session_id: str) -> list[Seen]:
-    """The whole session in order."""
-    turns = select(memories.c.position, memories.c.fingerprint, memories.c.key, memories.c.id)
-    found = [Seen(*row) for row in space.connection.execute(turns.where(_turns(space, session_id)))]
-    erased = select(erasures.c.position, erasures.c.fingerprint).where(_erased(space, session_id))
-    found += [Seen(*row) for row in space.connection.execute(erased)]
+def seen(space: SpaceReader, session_id: str, merged: Sequence[SpaceReader] = ()) -> list[Seen]:
+    """The whole session in order. What only the ledger of a merged space has comes first, without a place."""
+    found = _stored(space, session_id, _turns(space, session_id)) + _erasures(space, session_id)
+    own = Counter(each.fingerprint for each in found if not each.turn_id)
+    for ledger in merged:
+        theirs = Counter(each.fingerprint for each in _erasures(ledger, session_id) if not each.blind) - own
+        found += [Seen(-1, fingerprint) for fingerprint in theirs.elements()]
+        own += theirs
     return sorted(found, key=lambda message: message.position)
+
+
+def _stored(space: SpaceReader, session_id: str, condition: ColumnElement[bool]) -> list[Seen]:
+    query = select(*memories.c["position", "fingerprint", "key", "id", "role", "message_id", "at"]).where(condition)
+    found = [Seen(*row) for row in space.connection.execute(query)]
+    blind = {unknown_words(space, session_id, role) for role in {each.role for each in found}}
+    texts = _texts(space, [each.key for each in found if each.fingerprint in blind])
+    return [replace(each, blind=True, remains=texts[each.key][1]) if each.key in texts else each for each in found]
+
+
+def _erasures(space: SpaceReader, session_id: str) -> list[Seen]:
+    query = select(*erasures.c["position", "fingerprint", "trace"]).where(erased(space, session_id))
+    found = []
+    for position, fingerprint, trace in space.connection.execute(query):
+        told = {name: trace[name] for name in ("role", "message_id", "at")} if trace else {}
+        blind = bool(trace) and fingerprint == unknown_words(space, session_id, told["role"])
+        found.append(Seen(position, fingerprint, **told, blind=blind))
+    return found
+
+
+def _texts(space: SpaceReader, keys: Sequence[int]) -> dict[int, tuple[str | None, str]]:
+    query = select(memories.c.key, memories.c.speaker, memories.c.text).where(space.owns(memories))
+    results = (space.connection.execute(query.where(memories.c.key.in_(batch))) for batch in batches(keys))
+    return {key: (speaker, text) for rows in results for key, speaker, text in rows}
+
+
+def with_current_fingerprints(space: SpaceReader, session_id: str, messages: Sequence[Seen]) -> list[Seen]:
+    """As `current_fingerprint`. It reads their texts."""
+    current = []
+    for batch in batches(messages, 200):
+        texts = _texts(space, [each.key for each in batch if each.turn_id])
+        for each in batch:
+            speaker, text = texts.get(each.key, (None, ""))
+            forms = fingerprints(space, session_id, each.role, speaker, [text]) if text else []
+            current.append(
+                replace(each, fingerprint=forms[0]) if each.fingerprint in forms else replace(each, cut=bool(forms))
+            )
+    return current
+
+
+def any_blind(space: SpaceReader, session_id: str, roles: Iterable[str]) -> bool:
+    blind = [unknown_words(space, session_id, role) for role in roles]
+    turns = select(memories.c.key).where(_turns(space, session_id), memories.c.fingerprint.in_(blind))
+    entries = select(erasures.c.position).where(erased(space, session_id), erasures.c.fingerprint.in_(blind))
+    return bool(space.connection.scalar(select(turns.exists() | entries.exists())))
+
+
+def learn(space: SpaceWriter, session_id: str, position: int, fingerprint: str) -> None:
+    """A blind entry of the ledger has met its message. From now on it keeps out those words, and no others."""
+    entry = update(erasures).where(erased(space, session_id), erasures.c.position == position)
+    space.connection.execute(entry.values(fingerprint=fingerprint))
 
 
 def by_message_id(space: SpaceReader, session_id: str, message_ids: Sequence[str]) -> defaultdict[str, list[Seen]]:
     """An id has several turns only where a merge has joined two sessions that each used it."""
-    query = select(memories.c.message_id, memories.c.position, memories.c.fingerprint, memories.c.key, memories.c.id)
-    query = query.where(space.owns(memories), memories.c.session_id == session_id)
+    session = space.owns(memories) & (memories.c.session_id == session_id)
     found: defaultdict[str, list[Seen]] = defaultdict(list)
     for ids in batches(message_ids):
-        for message_id, *rest in space.connection.execute(query.where(memories.c.message_id.in_(ids))):
-            found[message_id].append(Seen(*rest))
+        for each in _stored(space, session_id, session & memories.c.message_id.in_(ids)):
+            found[str(each.message_id)].append(each)
+    return found
+
+
+def turn_ids(space: SpaceReader, session_id: str) -> dict[int, str]:
+    """By position, and of forgotten turns too."""
+    traces = space.connection.execute(select(erasures.c.position, erasures.c.trace).where(erased(space, session_id)))
+    stored = space.connection.execute(select(memories.c.position, memories.c.id).where(_turns(space, session_id)))
+    return {position: trace["id"] for position, trace in traces if trace} | dict(stored.all())
+
+
+def oldest_first(space: SpaceReader) -> list[str]:
+    """The sessions that have turns."""
+    query = select(memories.c.session_id).where(space.owns(memories), memories.c.layer == "turn")
+    return list(space.connection.scalars(query.group_by(memories.c.session_id).order_by(func.min(memories.c.key))))
+
+
+def known_among(space: SpaceReader, session_ids: Sequence[str]) -> set[str]:
+    """Those that have a turn, or had one."""
+    found: set[str] = set()
+    for batch in batches(session_ids):
+        turns = select(memories.c.session_id).where(space.owns(memories), memories.c.layer == "turn")
+        found.update(space.connection.scalars(turns.where(memories.c.session_id.in_(batch)).distinct()))
+        names = {space.digest(name): name for name in batch}
+        entries = select(erasures.c.session).where(space.owns(erasures), erasures.c.session.in_(names))
+        found.update(names[session] for session in space.connection.scalars(entries.distinct()))
     return found
 
 
@@ -86,18 +202,20 @@ def forgotten(space: SpaceReader, identities: Sequence[str]) -> set[str]:
 def stored_identities(space: SpaceReader, like: Sequence[Record]) -> set[str]:
     """Those of the stored turns that have the words of one of these."""
     query = select(memories.c.fingerprint, memories.c.message_id, memories.c.at).where(
-        space.owns(memories),
-        memories.c.session_id.in_({turn.session_id for turn in like}),
-        memories.c.fingerprint.in_({turn.fingerprint for turn in like}),
+        space.owns(memories), memories.c.session_id.in_({turn.session_id for turn in like})
     )
-    return {identity(space, *row) for row in space.connection.execute(query)}
+    current = {}
+    for turn in like:
+        current |= dict.fromkeys([*fingerprints_of(space, turn), turn.fingerprint], turn.fingerprint)
+    results = (space.connection.execute(query.where(memories.c.fingerprint.in_(b))) for b in batches(list(current)))
+    return {identity(space, current[fingerprint], *rest) for rows in results for fingerprint, *rest in rows}
 
 
 def next_position(space: SpaceReader, session_id: str) -> int:
     stored = select(func.max(memories.c.position)).where(_turns(space, session_id)).scalar_subquery()
-    erased = select(func.max(erasures.c.position)).where(_erased(space, session_id)).scalar_subquery()
-    ends = space.connection.execute(select(stored, erased)).one()
-    return int(max((end + 1 for end in ends if end is not None), default=0))
+    gone = select(func.max(erasures.c.position)).where(erased(space, session_id)).scalar_subquery()
+    ends = space.connection.execute(select(stored, gone)).one()
+    return int(max([0, *(end + 1 for end in ends if end is not None)]))
 
 
 def key_before(space: SpaceReader, session_id: str, position: int) -> int | None:
@@ -124,19 +242,3 @@ def merged_in(space: SpaceReader) -> list[SpaceReader]:
             family.append(merged := copy(space))
             merged.space_id = space_id
     return family[1:]
-
-
-def enter_in_ledger(space: SpaceWriter, records: Sequence[Record]) -> None:
-    """Note that these turns and notes were forgotten."""
-    space.insert(
-        erasures,
-        [
-            {
-                "session": space.digest(_NOTES if record.written else record.session_id),
-                "position": record.key if record.written else record.position,
-                "fingerprint": record.fingerprint,
-                "identity": identity_of(space, record),
-            }
-            for record in records
-        ],
-    )

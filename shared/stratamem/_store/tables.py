@@ -338,7 +338,7 @@ class RemovalRow(_InSpace, table=True):
 
 
 class ErasureRow(_InSpace, table=True):
-    """The ledger of forgotten messages. It holds keyed hashes and no text."""
+    """The ledger of forgotten messages. It holds keyed hashes and ids, and no text."""
 
     __tablename__ = "erasures"
     __table_args__ = (Index("ix_erasures_identity", "space_id", "identity"),)
@@ -347,6 +347,10 @@ class ErasureRow(_InSpace, table=True):
     position: int = _big(key=True)
     fingerprint: str = _text()
     identity: str = _text()
+    origin: str | None = _text()
+    """A keyed hash of the memory's id."""
+    trace: dict[str, Any] | None = Field(sa_type=JSON)
+    """Its ids, role and time, for an export. They go when everything is forgotten."""
 
 
 class CutRow(_InSpace, table=True):
@@ -382,6 +386,7 @@ class JobRow(_InSpace, table=True):
     request_key: str | None = _text()
     request_digest: str | None = _text()
     turn_ids: list[str] = _json()
+    turn_runs: list[list[int]] | None = Field(sa_type=JSON)
     stored: int
     awaited: bool = Field(sa_column_kwargs={"server_default": false()})
 

@@ -8,6 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
+    _tombstones_and_receipts()
     _deferred_turns()
     _parts()
     _order_lanes_by_tenant()
@@ -66,3 +67,9 @@ def _prepare_for_pruning() -> None:
         sa.Column("stored", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("space_id", "request_key", name=op.f("pk_receipts")),
     )
+
+
+def _tombstones_and_receipts() -> None:
+    op.add_column("erasures", sa.Column("origin", sa.Text()))
+    op.add_column("erasures", sa.Column("trace", sa.JSON()))
+    op.add_column("jobs", sa.Column("turn_runs", sa.JSON()))

@@ -1,0 +1,77 @@
+"""Takes out of a space's pieces whatever would let an archive's holder test a guess at forgotten text.
+
+An importer derives ids from the text of whole conversations. So once a space has lost any words, such message ids
+are left out, and such a session is renamed after a turn that the archive holds anyway.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+from stratamem._contract.fields import MAX_NAME_CHARS
+from stratamem._store import memories, sessions, tombstones
+from stratamem._store.contents import Piece
+from stratamem._store.facets import facets_of
+from stratamem._store.records import GAP, Record
+from stratamem._store.spaces import SpaceReader
+from stratamem._store.summaries import SessionRecord
+from stratamem._store.tombstones import Tombstone
+from stratamem._text import import_ids
+
+_SUFFIX_CHARS = 20
+
+
+class Portable:
+    def __init__(self, space: SpaceReader) -> None:
+        self._lost_words = tombstones.any_words_lost(space)
+        self._names = _new_names(space) if self._lost_words else {}
+        self._facets = {_facet(old): _facet(new) for old, new in self._names.items()}
+        self._cut: set[str] = set()
+
+    def __call__(self, piece: Piece) -> Piece | None:
+        """None for a piece that is left out."""
+        if isinstance(piece, Record) and piece.layer == "turn":
+            piece = replace(piece, fingerprint=None)
+        if not self._lost_words:
+            return piece
+        if isinstance(piece, Record):
+            return self._record(piece)
+        if isinstance(piece, Tombstone | SessionRecord) and piece.session_id:
+            # With no turn left, nothing could find such a session again.
+            if piece.session_id not in self._names and import_ids.session_stem(piece.session_id):
+                return None
+            piece = replace(piece, session_id=self._names.get(piece.session_id, piece.session_id))
+        if isinstance(piece, Tombstone):
+            return replace(piece, message_id=import_ids.safe_message_id(piece.message_id, whole=False))
+        return piece
+
+    def _record(self, record: Record) -> Record:
+        if record.layer == "turn" and GAP in record.text:
+            self._cut.add(record.id)
+        return replace(
+            record,
+            session_id=record.session_id and self._names.get(record.session_id, record.session_id),
+            message_id=self._message_id(record.id, record.message_id),
+            sources=[[t, self._names.get(s, s), self._message_id(t, m)] for t, s, m in record.sources],
+            facets=sorted(self._facets.get(facet, facet) for facet in record.facets),
+        )
+
+    def _message_id(self, turn_id: str, message_id: str | None) -> str | None:
+        return import_ids.safe_message_id(message_id, whole=turn_id not in self._cut)
+
+
+def _facet(session_id: str) -> str:
+    return facets_of(session_id, None, [], {})[0]
+
+
+def _new_names(space: SpaceReader) -> dict[str, str]:
+    names = {}
+    alike: Counter[str] = Counter()
+    for session_id in sessions.oldest_first(space):
+        if stem := import_ids.session_stem(session_id):
+            # Brackets may stand for a cut or a redaction, and then the file has other words.
+            turns = (each for each in memories.of_session(space, session_id) if each.layer == "turn")
+            longest = max((turn.text for turn in turns if "[" not in turn.text), key=lambda t: (len(t), t), default="")
+            name = stem[-(MAX_NAME_CHARS - _SUFFIX_CHARS) :] + import_ids.landmark(longest)
+            alike[name] += 1
+            names[session_id] = f"{name}.{alike[name]}"
+    return names

@@ -1,0 +1,139 @@
+"""The ledger's entries by id and place. Unlike its keyed hashes, these mean something in another store."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import func, select, update
+
+from stratamem._contract.fields import Role
+from stratamem._store import sessions
+from stratamem._store.records import GAP, Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.tables import audit, erasures, memories
+from stratamem._text import import_ids
+
+_TRACED = ("id", "session_id", "message_id", "role", "at")
+
+
+@dataclass(frozen=True, slots=True)
+class Tombstone:
+    """A turn or, with no session, a note that was forgotten. It tells nothing of the text."""
+
+    id: str
+    session_id: str | None = None
+    position: int = 0
+    message_id: str | None = None
+    role: Role | None = None
+    at: int | None = None
+    fingerprint: str | None = None
+    """Stays in the store: a merge keeps it, and an archive does not."""
+
+
+def _of(record: Record) -> Tombstone | None:
+    if not record.written:
+        return Tombstone(record.id, record.session_id, record.position or 0, record.message_id, record.role, record.at)
+    if not import_ids.is_imported_note(record.id, record.meta):
+        return Tombstone(record.id, at=record.at)
+    version = import_ids.note_version(record.meta)
+    return Tombstone(version) if version else None
+
+
+def _origin(space: SpaceReader, tombstone: Tombstone) -> str:
+    """A note's id is the caller's, and may be used again."""
+    return space.digest("origin", tombstone.id, None if tombstone.session_id else tombstone.at)
+
+
+def _traces(space: SpaceReader, tombstone: Tombstone | None) -> dict[str, Any]:
+    if tombstone is None:
+        return {"origin": None, "trace": None}
+    return {"origin": _origin(space, tombstone), "trace": {name: getattr(tombstone, name) for name in _TRACED}}
+
+
+def enter_in_ledger(space: SpaceWriter, records: Sequence[Record], *, moved: bool = False) -> None:
+    """Note that these turns and notes were forgotten or, of `moved` ones, only that their first wording was."""
+    rows = [
+        {
+            "session": space.digest(sessions.NOTES if record.written else record.session_id),
+            "position": record.key if record.written else record.position,
+            "fingerprint": record.fingerprint,
+            "identity": sessions.identity_of(space, record),
+            **_traces(space, None if moved else _of(record)),
+        }
+        for record in (replace(each, fingerprint=sessions.current_fingerprint(space, each)) for each in records)
+    ]
+    space.insert(erasures, rows)
+
+
+def add(space: SpaceWriter, tombstones: Sequence[Tombstone]) -> None:
+    """Enter what another space has forgotten. The places of the turns must be free."""
+    notes = select(func.min(erasures.c.position)).where(sessions.erased(space, sessions.NOTES))
+    # A note's own place is its key, so these count down from below the keys.
+    lowest = min(space.connection.scalar(notes) or 0, 0)
+    rows = []
+    for number, each in enumerate(tombstones, 1):
+        fingerprint = each.fingerprint or sessions.unknown_words(space, each.session_id, each.role)
+        rows.append(
+            {
+                "session": space.digest(each.session_id),
+                "position": each.position if each.session_id else lowest - number,
+                "fingerprint": fingerprint,
+                "identity": sessions.identity(space, fingerprint, each.message_id, each.at),
+                **_traces(space, each),
+            }
+        )
+    space.insert(erasures, rows)
+
+
+def known(space: SpaceReader, tombstones: Iterable[Tombstone]) -> set[Tombstone]:
+    """Those that the ledger has."""
+    origins = {each: _origin(space, each) for each in tombstones}
+    query = select(erasures.c.origin).where(space.owns(erasures))
+    found: set[str] = set()
+    for batch in batches(list(origins.values())):
+        found.update(space.connection.scalars(query.where(erasures.c.origin.in_(batch))))
+    return {each for each, origin in origins.items() if origin in found}
+
+
+def keys_buried(space: SpaceReader, records: Iterable[Record]) -> set[int]:
+    """The keys of the turns and notes that the ledger has by their ids."""
+    named = [(record.key, _of(record)) for record in records if record.written or record.layer == "turn"]
+    found = known(space, (tombstone for _, tombstone in named if tombstone))
+    return {key for key, tombstone in named if tombstone in found}
+
+
+def every(space: SpaceReader) -> list[Tombstone]:
+    """An entry without a trace gives only its place, and only if its session's name is still to be found."""
+    rows = space.connection.execute(select(erasures).where(space.owns(erasures))).all()
+    names = _session_names(space) if any(not row.trace for row in rows) else {}
+    names |= {row.session: row.trace["session_id"] for row in rows if row.trace}
+    found = []
+    for row in rows:
+        session_id = names.get(row.session)
+        if row.trace and not session_id:
+            found.append(Tombstone(**row.trace))
+        elif session_id and row.position >= 0:
+            trace = row.trace or {
+                "id": f"turn_{space.digest(row.session, row.position)[:20]}",
+                "session_id": session_id,
+            }
+            worded = row.fingerprint != sessions.unknown_words(space, session_id, trace.get("role"))
+            found.append(Tombstone(**trace, position=row.position, fingerprint=row.fingerprint if worded else None))
+    return sorted(found, key=lambda each: (each.session_id or "", each.position, each.id, each.at or 0))
+
+
+def _session_names(space: SpaceReader) -> dict[str, str]:
+    stored = select(memories.c.session_id).where(space.owns(memories), memories.c.layer == "turn")
+    forgotten = select(audit.c.target).where(space.owns(audit), audit.c.action == "forget.session")
+    return {space.digest(name): name for name in space.connection.scalars(stored.union(forgotten)) if name}
+
+
+def any_words_lost(space: SpaceReader) -> bool:
+    erased = select(erasures.c.position).where(space.owns(erasures), erasures.c.session != space.digest(sessions.NOTES))
+    cut = select(memories.c.key).where(space.owns(memories), memories.c.layer == "turn", memories.c.text.contains(GAP))
+    return any(space.connection.scalar(query.limit(1)) is not None for query in (erased, cut))
+
+
+def drop_traces(space: SpaceWriter) -> None:
+    """Leaves only keyed hashes."""
+    space.connection.execute(update(erasures).where(space.owns(erasures)).values(trace=None))

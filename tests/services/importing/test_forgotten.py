@@ -1,0 +1,87 @@
+"""What was forgotten stays out of a file that has grown or was saved again, in this store and in the next."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.archives import exported, restore
+from tests.support.import_samples import T0, chatgpt_chat, imported, mem0, texts
+
+WORDS = ["Hello there", "the word is quillfern", "yes", "I row", "yes", "Goodbye"]
+FILES = {
+    "json": lambda words: words,
+    "dated json": lambda words: [{"role": "user", "content": word, "at": T0 + n} for n, word in enumerate(words)],
+    "json with ids": lambda words: [{"role": "user", "content": word, "id": n} for n, word in enumerate(words)],
+    "json with a session": lambda words: {"session_id": "s", "messages": words},
+    "chatgpt": lambda words: [chatgpt_chat(*words)],
+    "table": lambda words: "role,content\n" + "".join(f"user,{word}\n" for word in words),
+    "newest first": lambda words: "date,text\n" + "".join(f"2025-03-14,{word}\n" for word in reversed(words)),
+    "transcript": lambda words: "".join(f"Ana: {word}\n" for word in words),
+}
+
+
+def forget(memory, user_id, word):
+    (turn,) = [turn for turn in memory.memories(user_id=user_id, layer="turn") if word in turn.text]
+    memory.delete(turn.id, user_id=user_id)
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_longer_shorter_or_respaced_file_brings_nothing_back(memory, someone, name, everything):
+    imported(memory, someone, FILES[name](WORDS[:3]))
+    if everything:
+        memory.forget(user_id=someone, everything=True)
+    else:
+        forget(memory, someone, "quillfern")
+    respaced = [word.replace(" ", " \xa0") for word in WORDS]
+    # A table is found by the row that was on top when it first came.
+    versions = (WORDS[:4], WORDS[: 3 if name == "newest first" else 2], respaced[:4], WORDS, WORDS)
+    assert [imported(memory, someone, FILES[name](words))["stored"] for words in versions] == [1, 0, 0, 2, 0]
+    assert "quillfern" not in str(texts(memory, someone, "turn"))
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("word", ["Hello", "quillfern", "row"])
+def test_an_import_run_again_after_a_move_brings_nothing_back(memory, someone, name, word):
+    imported(memory, someone, FILES[name](WORDS[:4]))
+    forget(memory, someone, word)
+    archive, moved = exported(memory, someone), f"{someone}-moved"
+    restore(memory, archive, moved)
+    assert exported(memory, moved).splitlines()[1:] == archive.splitlines()[1:]
+    assert [imported(memory, moved, FILES[name](WORDS[:count]))["stored"] for count in (4, 6, 6)] == [0, 2, 0]
+    assert word not in str(texts(memory, moved, "turn"))
+
+
+@pytest.mark.parametrize("name", ["json", "dated json", "table"])
+def test_an_archive_is_the_same_whatever_the_forgotten_words_were(memory, someone, name):
+    def archive(user_id, secret):
+        imported(memory, user_id, FILES[name]([secret, "I keep bees."]))
+        forget(memory, user_id, secret)
+        lines = exported(memory, user_id).decode().split("\n", 1)[1]
+        return re.sub(r'(turn|fact|scene)_[0-9a-f]{20}|"\d{4}-[^"]*"', "", lines)
+
+    assert archive(someone, "hmm quillfern") == archive(f"{someone}-2", "hmm marlspike")
+
+
+def test_a_forgotten_note_stays_out_after_a_move_and_its_id_stays_behind(memory, someone):
+    export, moved = [mem0("1", "Has gout"), mem0("2", "Sails")], f"{someone}-moved"
+    imported(memory, someone, export)
+    (note,) = [each for each in memory.memories(user_id=someone, layer="fact") if "gout" in each.text]
+    memory.delete(note.id, user_id=someone)
+    restore(memory, archive := exported(memory, someone), moved)
+    assert note.id.encode() not in archive
+    assert imported(memory, moved, [*export, mem0("3", "Knits")])["notes_stored"] == 1
+
+
+def test_conversations_that_open_alike_stay_apart(memory, someone):
+    talks = [["Hi", "bees"], ["Hi"], ["Hi", "bees", "kilns"], ["Hi", "goats"]]
+    file = "\n".join(json.dumps({"messages": talk}) for talk in talks)
+    assert [imported(memory, someone, file)["stored"] for _ in range(2)] == [8, 0]
+    assert len(list(memory.sessions(user_id=someone))) == 4
+
+
+@pytest.mark.parametrize("name", ["json", "table"])
+def test_another_files_yes_in_the_same_session_is_another_yes(memory, someone, name):
+    files = [FILES[name]([opening, "yes", closing]) for opening, closing in (("Tea?", "Good"), ("Cake?", "Fine"))]
+    assert [imported(memory, someone, file, session="log")["stored"] for file in files * 2] == [3, 3, 0, 0]
