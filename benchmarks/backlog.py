@@ -43,7 +43,7 @@ _FILL = (
 )
 
 
-class _Queue:
+class FullQueue:
     """A database in which every space is due and has an open job."""
 
     def __init__(self, database: PostgresDatabase, spaces: int, tenants: int, fresh: bool) -> None:
@@ -96,7 +96,7 @@ def _compare(postgres: Postgres, large: int, tenants: int | None, fresh: bool, s
             database = stack.enter_context(
                 closing(PostgresDatabase(ClusterSettings.model_validate({"database_url": url})))
             )
-            queues.append(_Queue(database, spaces, tenants or spaces, fresh))
+            queues.append(FullQueue(database, spaces, tenants or spaces, fresh))
         for _, queue in product(range(samples), queues):
             queue.run_a_task()
         for _, queue in product(range(5), queues):

@@ -9,9 +9,8 @@ from stratamem._contract.errors import UnavailableError
 from stratamem._contract.fields import ENDED
 from stratamem._contract.requests import AddRequest, ForgetRequest, ItemRequest, RecallRequest
 from stratamem._engine.engine import Engine
-from stratamem._store import clock
 from stratamem._store.spaces import Space
-from stratamem._store.tables import audit, erasures, jobs, removals
+from stratamem._store.tables import audit, erasures
 from stratamem._store.tenants import PROBE
 
 _WAIT_SECONDS = 60
@@ -62,12 +61,9 @@ class Probe:
 
     def _tidy(self) -> None:
         """A user's space keeps these small rows for good, but this one would gather them by the minute."""
-        yesterday = clock.after(-86_400)
         with self._store.write(Space(PROBE, "probe")) as space:
             space.clear(erasures)
             space.clear(audit)
-            space.connection.execute(jobs.delete().where(space.owns(jobs), jobs.c.ended_at < yesterday))
-            space.connection.execute(removals.delete().where(space.owns(removals), removals.c.at < yesterday))
 
     def _await(self, job: ItemRequest) -> None:
         for _ in range(_WAIT_SECONDS):

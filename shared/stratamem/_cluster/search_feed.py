@@ -14,10 +14,11 @@ from stratamem._pipeline.runs import LONGEST_RUN_SECONDS
 from stratamem._pipeline.stage import Commit, Progress, Stage, Workshop
 from stratamem._store import clock, memories
 from stratamem._store.lanes import Lane
-from stratamem._store.spaces import SpaceReader, SpaceWriter
+from stratamem._store.spaces import SpaceReader, SpaceWriter, Store
 
 _CHARS_AN_ITEM = 4000
 _PURGE_BATCH = 5000
+_DOCUMENTS_A_PAGE = 1000
 _PAUSES_SECONDS = (0.1, 0.4, 1.6)
 # A version conflict means that something newer is there, and a missing document needs no deleting.
 _FINE = {"version_conflict_engine_exception", None}
@@ -47,6 +48,8 @@ def search_stage(server: SearchServer) -> Stage:
         for target, start in starts.items():
             with workshop.store.read(lane.space_id) as space:
                 slices.append(piece := _read_slice(space, start, size))
+            if (0, 0) < start < space.pruned <= piece.end and server.indexes().get(target):
+                _delete_left_overs(workshop.store, server, target, lane.space_id)
             if piece.end != start:
                 actions = [search_requests.put(lane.space_id, entry) for entry in piece.changed]
                 actions += [search_requests.delete(lane.space_id, key, revision) for revision, key in piece.removed]
@@ -56,7 +59,7 @@ def search_stage(server: SearchServer) -> Stage:
         def commit(space: SpaceWriter) -> Progress:
             entries.save(space, list({entry.key: entry for piece in slices for entry in piece.changed}.values()))
             end = min(piece.end for piece in slices)
-            more = bool(memories.changed_after(space, *end, 1) or memories.removals_after(space, *end, 1))
+            more = bool(memories.changed_after(space, *end, 1) or _removals_after(space, end, 1))
             # Named once this run saw nothing more in SQL, so that steady writes cannot keep a reindex waiting.
             full = any(piece.full for piece in slices)
             model = lane.model if full else ",".join(targets)
@@ -88,7 +91,7 @@ def _sparing(prepare: Callable[[Workshop, Lane, int], Commit]) -> Callable[[Work
 
 def _read_slice(space: SpaceReader, start: Checkpoint, size: int) -> _Slice:
     records = {(record.revision, record.key): record for record in memories.changed_after(space, *start, size)}
-    steps = sorted([*records, *memories.removals_after(space, *start, size)])
+    steps = sorted([*records, *_removals_after(space, start, size)])
     taken, chars = [], 0
     for step in steps[:size]:
         taken.append(step)
@@ -102,6 +105,23 @@ def _read_slice(space: SpaceReader, start: Checkpoint, size: int) -> _Slice:
         end=taken[-1] if taken else start,
         full=len(taken) < len(steps) or len(steps) >= size,
     )
+
+
+def _removals_after(space: SpaceReader, start: Checkpoint, size: int) -> list[Checkpoint]:
+    """The last that was pruned stands for all before it."""
+    return [*([space.pruned] if start < space.pruned else []), *memories.removals_after(space, *start, size)]
+
+
+def _delete_left_overs(store: Store, server: SearchServer, target: str, space_id: int) -> None:
+    """For an index that has missed pruned removals, as one restored from a snapshot has. One that is still being
+    filled beside the serving index holds none, since nothing is pruned ahead of the search lane."""
+    server.refresh()
+    after = -1
+    while keys := [hit["sort"][0] for hit in server.documents(space_id, after, _DOCUMENTS_A_PAGE)]:
+        with store.read(space_id) as space:
+            gone = set(keys) - memories.revisions(space, keys).keys()
+        send(server, target, [search_requests.delete(space_id, key, space.revision) for key in gone])
+        after = keys[-1]
 
 
 def send(server: SearchServer, target: str, actions: Sequence[list[Json]]) -> None:

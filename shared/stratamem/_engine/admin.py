@@ -27,7 +27,7 @@ from stratamem._contract.policies import limits_of, retention_of
 from stratamem._contract.results import Forgotten
 from stratamem._engine import forgetting
 from stratamem._engine.paging import paged
-from stratamem._store import audit, census, clock, keys, tables, tenants
+from stratamem._store import audit, census, clock, jobs, keys, tenants
 from stratamem._store.audit import Trail
 from stratamem._store.spaces import Space
 
@@ -146,7 +146,7 @@ class EngineAdmin:
             for space_id in space_ids:
                 with self._engine.store.write(space_id) as space:
                     counts = forgetting.forget_everything(space)
-                    space.clear(tables.jobs)
+                    jobs.clear(space)
                     space.mark(tenant=NO_TENANT)
                 removed += counts
                 self._engine.forgot(space, counts)

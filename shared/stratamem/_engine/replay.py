@@ -9,7 +9,7 @@ from stratamem._contract.grants import NO_TENANT
 from stratamem._contract.settings import PersonaSettings
 from stratamem._engine import forgetting, matching
 from stratamem._engine.matching import News
-from stratamem._store import catching_up, memories, tables
+from stratamem._store import catching_up, jobs, memories
 from stratamem._store.ledger import KnownSpace, Ledger
 from stratamem._store.spaces import SpaceReader, SpaceWriter, Store
 
@@ -105,7 +105,7 @@ class Replay:
         for space_id in space_ids:
             with self._store.write(space_id) as space:
                 removed = forgetting.forget_everything(space)
-                space.clear(tables.jobs)
+                jobs.clear(space)
                 space.mark(tenant=NO_TENANT)
             self.erased.memories += removed
             self._forgot(space, removed)

@@ -16,7 +16,7 @@ from stratamem._engine import forgetting
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._pipeline.llm_extraction import SUPPORT_REACH
 from stratamem._pipeline.sessions import forget_in_summaries
-from stratamem._store import ageing, audit, claims, clock, cuts, memories, tables, tenants, vectors
+from stratamem._store import ageing, audit, claims, clock, cuts, memories, pruning, tables, tenants, vectors
 from stratamem._store.audit import Trail
 from stratamem._store.records import AGED, Record
 from stratamem._store.spaces import SpaceWriter
@@ -40,13 +40,14 @@ class CleanUp:
         self._next_ageing = 0.0
 
     def run(self) -> Counter[Layer]:
-        """The first run does everything. Later ones look at ages only now and then."""
+        """The first run does everything. Later ones look at ages, and prune, only now and then."""
         removed = self.expire()
         if time.monotonic() >= self._next_ageing:
             with self._store.database.read() as connection:
                 names = tenants.names(connection)
             for tenant in names:
                 removed += self._age(tenant)
+            removed += self._prune()
             between = self._engine.settings.retention.sweep_seconds * _SWEEPS_BETWEEN_AGEINGS
             self._next_ageing = time.monotonic() + between
         return removed
@@ -56,6 +57,18 @@ class CleanUp:
         with self._store.database.read() as connection:
             found = ageing.spaces_with_expired(connection, now)
         return _total(self._clear(tenant, space, ageing.expired(now), forgetting.forget) for space, tenant in found)
+
+    def _prune(self) -> Counter[Layer]:
+        """A large store takes minutes, and what expires meanwhile must not wait for that."""
+        expired: Counter[Layer] = Counter()
+        looked_at = time.monotonic()
+        for _ in pruning.prune(self._store):
+            if self._stopping.is_set():
+                break
+            if 0 < self._engine.settings.retention.sweep_seconds < time.monotonic() - looked_at:
+                expired += self.expire()
+                looked_at = time.monotonic()
+        return expired
 
     def _age(self, tenant: str) -> Counter[Layer]:
         with self._store.database.read() as connection:

@@ -47,6 +47,9 @@ class LoadedSpace:
                 self.nbytes = self._index.nbytes
 
     def _apply_changes(self, space: SpaceReader) -> None:
+        if 0 < self.revision < space.pruned[0]:
+            # The notices of what went since then are gone, so only a new index is sure to hold none of it.
+            self._index, self._width, self.revision = LocalIndex(), None, 0
         if self.revision:
             removed = memories.removed_after(space, self.revision)
             self._index.remove(removed)

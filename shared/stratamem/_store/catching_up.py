@@ -102,7 +102,8 @@ def written_since(connection: Connection, space_id: int, moment: int) -> bool:
         select(table.c.space_id).where(table.c.space_id == space_id, at >= moment).limit(1)
         for table, at in ((jobs, jobs.c.created_at), (history, history.c.at), (tables.audit, tables.audit.c.at))
     )
-    return any(connection.scalar(query) for query in later)
+    pruned = select(spaces.c.id).where(spaces.c.id == space_id, spaces.c.pruned_job_at >= moment)
+    return any(connection.scalar(query) for query in (pruned, *later))
 
 
 def end_keys(connection: Connection, ledger: Ledger) -> int:

@@ -10,7 +10,7 @@ from stratamem._contract.results import Added, Job
 from stratamem._store import clock, lanes
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader, SpaceWriter
-from stratamem._store.tables import jobs, memories, spaces
+from stratamem._store.tables import jobs, memories, receipts, spaces
 from stratamem._store.tables import lanes as lane_rows
 
 _MOST_WARNING_CHARS = 1500
@@ -61,8 +61,32 @@ def by_id(space: SpaceReader, job_id: str) -> JobRecord | None:
     return _one(space, jobs.c.id == job_id)
 
 
-def by_request_key(space: SpaceReader, request_key: str) -> JobRecord | None:
-    return _one(space, jobs.c.request_key == request_key)
+def by_request_key(space: SpaceWriter, request_key: str) -> JobRecord | None:
+    """A job that was pruned is made again from its receipt, so that a late retry is answered like any other."""
+    if job := _one(space, jobs.c.request_key == request_key):
+        return job
+    taking = receipts.delete().where(space.owns(receipts), receipts.c.request_key == request_key)
+    row = space.connection.execute(taking.returning(*(c for c in receipts.c if c.name in _NAMES))).first()
+    if row is None:
+        return None
+    # A request's new turns took the last keys of its job.
+    first_key = row.last_key - row.stored + 1
+    standing = select(memories.c.id).where(space.owns(memories), memories.c.key.between(first_key, row.last_key))
+    job = JobRecord(
+        **row._asdict(),
+        first_key=first_key,
+        revision=space.revision,
+        distilled=True,
+        ended_at=clock.now(),
+        turn_ids=list(space.connection.scalars(standing.order_by(memories.c.key))),
+    )
+    add(space, job)
+    return job
+
+
+def clear(space: SpaceWriter) -> None:
+    space.clear(jobs)
+    space.clear(receipts)
 
 
 def add(space: SpaceWriter, job: JobRecord) -> None:
