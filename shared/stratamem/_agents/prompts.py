@@ -16,7 +16,22 @@ def readable(raw: object) -> Message | None:
     """None for what is no chat message, such as a reasoning item of the Responses API."""
     with suppress(InvalidInputError):
         return parse(Message, raw)
+    if not isinstance(fields := dict(raw) if isinstance(raw, BaseModel) else raw, Mapping):
+        return None
+    # A part, a name or a tool call that cannot be read does not cost the message its words.
+    content = fields.get("content")
+    if isinstance(content, list | tuple):
+        content = [part for part in content if _is_readable(part)]
+    with suppress(InvalidInputError):
+        message = parse(Message, {"role": fields.get("role"), "type": fields.get("type"), "content": content})
+        return message if message.content else None
     return None
+
+
+def _is_readable(part: object) -> bool:
+    with suppress(InvalidInputError):
+        return bool(parse(Message, {"role": "user", "content": [part]}))
+    return False
 
 
 def why_unreadable(raw: object) -> str | None:
@@ -59,9 +74,9 @@ def replies_in(reply: Any) -> list[Any]:
     """The messages of a model's answer: a text, a message, a chat completion or a response."""
     if isinstance(reply, str):
         return [{"role": "assistant", "content": reply}]
-    fields = reply.model_dump() if isinstance(reply, BaseModel) else reply
+    fields = reply.model_dump(warnings=False) if isinstance(reply, BaseModel) else reply
     if isinstance(fields, Mapping) and "choices" in fields:
-        return [choice["message"] for choice in fields["choices"][:1]]
-    if isinstance(fields, Mapping) and "output" in fields:
+        return [choice.get("message") for choice in fields["choices"] or () if isinstance(choice, Mapping)][:1]
+    if isinstance(fields, Mapping) and isinstance(fields.get("output"), list | tuple):
         return list(fields["output"])
     return [] if reply is None else [fields]

@@ -12,6 +12,13 @@ _ROLE_ALIASES = {"human": "user", "ai": "assistant", "model": "assistant", "func
 _CALLS = {"tool_use", "server_tool_use", "function_call"}
 _HIDDEN = {"thinking", "redacted_thinking", "reasoning"}
 _IMAGES = {"image", "image_url", "input_image"}
+# Parts of Bedrock and Gemini have no type, and are known by their key.
+_MEDIA_KEYS = {"image": "image", "audio": "audio", "video": "video", "document": "file"} | dict.fromkeys(
+    ("inline_data", "inlineData", "file_data", "fileData", "base64", "mime_type", "mimeType"), "file"
+)
+# What has no role is known by its type: an item of the Responses API, or a LangChain message.
+_ROLE_BY_TYPE = {"function_call": "assistant", "function_call_output": "tool"}
+_ROLE_BY_TYPE |= {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant", "system": "system", "tool": "tool"}
 _MAX_PART_DEPTH = 4
 
 
@@ -58,7 +65,7 @@ class Message(BaseModel):
 def _role(raw: Mapping[str, Any]) -> object:
     role = raw.get("role")
     if role is None:
-        return {"function_call": "assistant", "function_call_output": "tool"}.get(str(raw.get("type")))
+        return _ROLE_BY_TYPE.get(str(raw.get("type")))
     if not isinstance(role, str):
         return role
     parts = raw.get("content")
@@ -102,7 +109,9 @@ def _parts(content: object, depth: int) -> str:
 def _part(part: Mapping[str, Any], depth: int) -> str:
     kind = part.get("type")
     if not isinstance(kind, str):
-        return _parts(part["text"], depth + 1) if "text" in part else _json(part)
+        if "text" in part:
+            return _parts(part["text"], depth + 1)
+        return next((f"[{name}]" for key, name in _MEDIA_KEYS.items() if part.get(key)), None) or _json(part)
     if kind in _HIDDEN:
         return ""
     if kind in _CALLS:
@@ -123,12 +132,16 @@ def _call(call: Mapping[str, Any]) -> str:
     function = call.get("function") or call.get("custom") or call
     if not isinstance(function, Mapping):
         raise ValueError("a tool call's function must be an object")
-    arguments = function.get("arguments", function.get("input", ""))
+    arguments = function.get("arguments", function.get("input", function.get("args", "")))
     return f"[tool call] {function.get('name', '')}({arguments if isinstance(arguments, str) else _json(arguments)})"
+
+
+def _plain(value: object) -> str:
+    return "[binary]" if isinstance(value, bytes | bytearray | memoryview) else str(value)
 
 
 def _json(value: object) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json.dumps(value, ensure_ascii=False, default=_plain)
     except (TypeError, RecursionError):
         raise ValueError("content cannot be written as JSON") from None

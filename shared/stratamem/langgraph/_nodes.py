@@ -1,9 +1,10 @@
 """The nodes that recall before the model's node and capture after it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import convert_to_openai_messages
+from langchain_core.messages import convert_to_messages, convert_to_openai_messages
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import get_runtime
@@ -34,7 +35,17 @@ def capture_node(adapter: Adapter) -> Runnable[Any, dict[str, Any]]:
 
 
 def _messages(state: Any) -> list[Any]:
-    return convert_to_openai_messages(list(_field(state, "messages") or ()))
+    return [each for message in _field(state, "messages") or () for each in _converted(message)]
+
+
+def _converted(message: Any) -> list[Any]:
+    """LangChain refuses what OpenAI would, such as a video or a file by its URL. The adapter reads that as it is."""
+    try:
+        return convert_to_openai_messages([message])
+    except Exception:  # noqa: BLE001 - a malformed block raises whatever its first use does
+        with suppress(Exception):
+            return convert_to_messages([message])
+    return [message]
 
 
 def _opening_id(state: Any, config: RunnableConfig) -> str | None:
