@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated
 
-from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse, format_sse_event
 
 from stratamem._contract.errors import StratamemError
 from stratamem._contract.fields import parse
@@ -22,10 +22,6 @@ _TAKES = takes_body(RecallRequest, query="What should I cook tonight?", budget=8
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-class _EventStream(StreamingResponse):
-    media_type = "text/event-stream"
-
-
 @router.post("/v1/recall", openapi_extra=_TAKES)
 def recall(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> Recall:
     """The context for a reply to the query, within the token budget."""
@@ -33,9 +29,12 @@ def recall(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallReque
 
 
 @router.post(
-    "/v1/recall/stream", response_class=_EventStream, response_description="Server-sent events.", openapi_extra=_TAKES
+    "/v1/recall/stream",
+    response_class=EventSourceResponse,
+    response_description="Server-sent events.",
+    openapi_extra=_TAKES,
 )
-def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> _EventStream:
+def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> EventSourceResponse:
     """The same recall, step by step.
 
     The events are `persona` (`{"text"}`), then `headers`, each `body` and `hop` (`{"hits"}`), and last `done` (what
@@ -44,7 +43,7 @@ def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(Reca
     events = tenant.recall_stream(request)
     # Taken before the status line is sent, so that a recall which cannot start is a plain error.
     first = next(events)
-    return _EventStream(
+    return EventSourceResponse(
         _frames(chain([first], events)), headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     )
 
@@ -57,7 +56,7 @@ def report_used(tenant: Tenant, recall_id: str, request: Annotated[UsedRequest, 
     return tenant.used(parse(ItemRequest, {"user_id": request.user_id, "id": recall_id}).id, request)
 
 
-def _frames(events: Iterator[RecallEvent]) -> Iterator[str]:
+def _frames(events: Iterator[RecallEvent]) -> Iterator[bytes]:
     try:
         for event in events:
             if event.result is not None:
@@ -71,5 +70,5 @@ def _frames(events: Iterator[RecallEvent]) -> Iterator[str]:
         yield _frame("error", error_json(told.code, str(told)))
 
 
-def _frame(name: str, data: str) -> str:
-    return f"event: {name}\ndata: {data.translate(_LINE_BREAKS)}\n\n"
+def _frame(name: str, data: str) -> bytes:
+    return format_sse_event(event=name, data_str=data.translate(_LINE_BREAKS))

@@ -1,44 +1,37 @@
 """When a failed HTTP call may be sent again, and after how long."""
 
-import random
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Callable
 
 import httpx2
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential, wait_random
+
+from stratamem._remote.retry_after import retry_after
 
 ATTEMPTS = 4
-_FIRST_PAUSE = 0.25
-_LONGEST_PAUSE = 30.0
+_BACKOFF = wait_exponential(0.2) + wait_random(0, 0.1)
+_MAX_PAUSE_SECONDS = 30.0
 
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 _REFUSED = {429, 503}
 _OUTCOME_UNKNOWN = {502, 504}
 
 
-def pause_before_retry(failure: httpx2.Response | httpx2.RequestError, attempt: int, repeatable: bool) -> float | None:
-    """Seconds to wait after failed attempt number `attempt` (from 1), or None to give up.
+def retrying(repeatable: bool, sleep: Callable[[float], None]) -> Retrying:
+    """A call that is not `repeatable` is sent again only when it surely did nothing the first time."""
 
-    A call that is not `repeatable` is sent again only when it surely did nothing the first time.
-    """
-    if attempt >= ATTEMPTS:
-        return None
-    backoff = _FIRST_PAUSE * 2.0 ** (attempt - 1) * random.uniform(0.75, 1.25)
-    if not isinstance(failure, httpx2.Response):
-        return backoff if repeatable or isinstance(failure, _NEVER_SENT) else None
-    if failure.status_code not in (_REFUSED | _OUTCOME_UNKNOWN if repeatable else _REFUSED):
-        return None
-    asked = retry_after(failure)
-    if asked is None:
-        return backoff
-    return asked if asked <= _LONGEST_PAUSE else None
+    def may_retry(error: BaseException) -> bool:
+        if not isinstance(error, httpx2.HTTPStatusError):
+            return isinstance(error, httpx2.RequestError if repeatable else _NEVER_SENT)
+        statuses = _REFUSED | _OUTCOME_UNKNOWN if repeatable else _REFUSED
+        return error.response.status_code in statuses and (_asked(error) or 0) <= _MAX_PAUSE_SECONDS
+
+    return Retrying(sleep, stop_after_attempt(ATTEMPTS), _pause, retry_if_exception(may_retry), reraise=True)
 
 
-def retry_after(response: httpx2.Response) -> float | None:
-    value = response.headers.get("retry-after", "")
-    if value.isascii() and value.isdigit() and len(value) < 20:
-        return float(value)
-    try:
-        moment = parsedate_to_datetime(value)
-    except (ValueError, OverflowError):
-        return None
-    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+def _asked(error: BaseException | None) -> float | None:
+    return retry_after(error.response.headers) if isinstance(error, httpx2.HTTPStatusError) else None
+
+
+def _pause(state: RetryCallState) -> float:
+    asked = _asked(state.outcome.exception() if state.outcome else None)
+    return _BACKOFF(state) if asked is None else asked

@@ -1,6 +1,5 @@
 """Sends calls to a server, sends them again where that is safe, and turns its refusals into errors."""
 
-import itertools
 import math
 import re
 import time
@@ -12,10 +11,11 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from stratamem._client.retries import pause_before_retry, retry_after
+from stratamem._client.retries import retrying
 from stratamem._contract import errors
 from stratamem._contract.errors import InvalidInputError, RateLimitedError, StratamemError, UnavailableError
 from stratamem._contract.fields import ModelT
+from stratamem._remote.retry_after import retry_after
 
 _BY_CODE = {
     kind.code: kind for kind in vars(errors).values() if isinstance(kind, type) and issubclass(kind, StratamemError)
@@ -91,26 +91,27 @@ class Transport:
         return self._read(result, self._send(call, repeatable=repeatable).content)
 
     def _send(self, call: httpx2.Request, *, repeatable: bool = True, stream: bool = False) -> httpx2.Response:
-        attempts = itertools.count(1)
-        while True:
-            try:
-                response = self._client.send(call, stream=stream)
-                if response.is_success:
-                    return response
-                with closing(response):
-                    response.read()
-            except httpx2.RequestError as error:
-                if (pause := pause_before_retry(error, next(attempts), repeatable)) is None:
-                    raise self._unreachable(error) from error
-            else:
-                if (pause := pause_before_retry(response, next(attempts), repeatable)) is None:
-                    refusal = self._error(response.status_code, response.content)
-                    if isinstance(refusal, RateLimitedError):
-                        refusal.retry_after = math.ceil(retry_after(response) or 1)
-                    raise refusal
-            time.sleep(pause)
-            if self._client.is_closed:
-                raise StratamemError("this memory was closed during the call")
+        try:
+            return retrying(repeatable, self._sleep)(self._send_once, call, stream)
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from error
+        except httpx2.HTTPStatusError as error:
+            refusal = self._error(error.response.status_code, error.response.content)
+            if isinstance(refusal, RateLimitedError):
+                refusal.retry_after = math.ceil(retry_after(error.response.headers) or 1)
+            raise refusal from None
+
+    def _send_once(self, call: httpx2.Request, stream: bool) -> httpx2.Response:
+        response = self._client.send(call, stream=stream)
+        if not response.is_success:
+            with closing(response):
+                response.read()
+        return response.raise_for_status()
+
+    def _sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+        if self._client.is_closed:
+            raise StratamemError("this memory was closed during the call")
 
     def _read(self, result: type[ModelT], body: str | bytes) -> ModelT:
         try:

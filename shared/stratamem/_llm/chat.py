@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import json_repair
 from pydantic import BaseModel, Field, ValidationError
 
 from stratamem._contract.settings import LlmSettings
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 ItemT = TypeVar("ItemT", bound=BaseModel)
 
 _MOST_REPLY_BYTES = 2_000_000
-_MOST_OBJECTS = 50
+# A repair takes more than linear time.
+_MAX_JSON_CHARS = 200_000
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s{0,40}"')
 _REFUSED = (400, 422)
 # Servers differ in which fields they accept: the limit's name, and how JSON is asked for.
@@ -187,15 +190,17 @@ def read_object(text: str, schema: Mapping[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
-    decoder, position = json.JSONDecoder(strict=False), 0
-    for _ in range(_MOST_OBJECTS):
-        if not (start := _OBJECT_START.search(text, position)):
-            return
-        position = start.end()
-        with suppress(ValueError, RecursionError):
-            value, position = decoder.raw_decode(text, start.start())
-            yield value
+def _objects(text: str) -> list[dict[str, Any]]:
+    text = text[start.start() :] if (start := _OBJECT_START.search(text)) else ""
+    structure = _STRING.sub("", text)
+    # A repair would close what was cut off, and so make "allergic to nuts but not" a fact.
+    if structure.count("{") != structure.count("}") or len(text) > _MAX_JSON_CHARS:
+        return []
+    try:
+        found = json_repair.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    return [value for value in (found if isinstance(found, list) else [found]) if isinstance(value, dict)]
 
 
 def valid_items(model: type[ItemT], items: list[Any]) -> list[ItemT]:

@@ -2,16 +2,16 @@
 
 import math
 import os
-import random
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import SecretStr
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential, wait_random
+
+from stratamem._remote.retry_after import retry_after
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -26,9 +26,10 @@ _WORTH_RETRYING = (408, 409, 429)
 class ServerError(Exception):
     """A call failed for good. The message repeats nothing from the server, which may quote what it was sent."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, transient: bool = False) -> None:
         super().__init__(message)
         self.status = status
+        self.transient = transient
 
 
 class ServerTimeoutError(ServerError):
@@ -66,59 +67,52 @@ class Server:
 
     def call(self, request: Callable[["OpenAI"], T], setback: Callable[[str], None] = lambda _: None) -> T:
         """`setback` hears the cause of each failed try that is followed by another."""
+        backoff = wait_exponential(_FIRST_WAIT_SECONDS) + wait_random(0, _FIRST_WAIT_SECONDS)
+        retrying = Retrying(
+            sleep=self._sleep,
+            stop=stop_after_attempt(self._retries + 1),
+            # What the server itself asked for is waited out by `_rest`.
+            wait=lambda state: 0 if self._resting_until > time.monotonic() else backoff(state),
+            retry=retry_if_exception(lambda error: isinstance(error, ServerError) and error.transient),
+            before_sleep=lambda state: setback(str(state.outcome and state.outcome.exception())),
+            reraise=True,
+        )
+        return retrying(self._try, request)
+
+    def _try(self, request: Callable[["OpenAI"], T]) -> T:
         import httpx2
         import openai
 
-        attempt = 0
-        while True:
-            self._rest()
-            asked = None
-            try:
-                return request(self._client)
-            except openai.APIStatusError as error:
-                failure = ServerError(f"the server answered {error.status_code}", error.status_code)
-                if error.status_code < 500 and error.status_code not in _WORTH_RETRYING:
-                    raise failure from None
-                asked = retry_after(error.response.headers)
-            except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
-                failure = ServerTimeoutError(f"the server did not answer within {self._seconds:g} s")
-            except (openai.APIConnectionError, httpx2.HTTPError):
-                failure = ServerError("the server cannot be reached")
-            except BadAnswerError as error:
-                failure = ServerError(str(error))
-            except (openai.OpenAIError, ValueError):
-                failure = ServerError("the server's answer does not follow the protocol")
-            if asked is not None:
-                self._resting_until = max(self._resting_until, time.monotonic() + asked)
-            if attempt == self._retries or (asked or 0) > self._patience:
-                raise failure
-            setback(str(failure))
-            if asked is None:
-                self._closed.wait(_FIRST_WAIT_SECONDS * 2**attempt * random.uniform(1, 1.5))
-            attempt += 1
+        self._rest()
+        try:
+            return request(self._client)
+        except openai.APIStatusError as error:
+            status = error.status_code
+            transient = status >= 500 or status in _WORTH_RETRYING
+            asked = min(retry_after(error.response.headers) or 0, _LONGEST_REST_SECONDS) if transient else 0
+            self._resting_until = max(self._resting_until, time.monotonic() + asked)
+            failure = ServerError(f"the server answered {status}", status, transient and asked <= self._patience)
+        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+            failure = ServerTimeoutError(f"the server did not answer within {self._seconds:g} s", transient=True)
+        except (openai.APIConnectionError, httpx2.HTTPError):
+            failure = ServerError("the server cannot be reached", transient=True)
+        except BadAnswerError as error:
+            failure = ServerError(str(error), transient=True)
+        except (openai.OpenAIError, ValueError):
+            failure = ServerError("the server's answer does not follow the protocol", transient=True)
+        raise failure
+
+    def _sleep(self, seconds: float) -> None:
+        if self._closed.wait(seconds):
+            raise ServerError("the store is closing")
 
     def _rest(self) -> None:
         left = self._resting_until - time.monotonic()
         if left > self._patience:
             raise ServerError(f"the server asked not to be called for another {math.ceil(left)} s")
-        if self._closed.wait(max(left, 0)):
-            raise ServerError("the store is closing")
+        self._sleep(max(left, 0))
 
     def close(self) -> None:
         self._closed.set()
         if "_client" in vars(self):
             self._client.close()
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a server asks for, as a number or as a date."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        value, seconds = headers.get(name, ""), math.nan
-        try:
-            seconds = float(value) * unit
-        except ValueError:
-            with suppress(ValueError, OverflowError):
-                seconds = parsedate_to_datetime(value).timestamp() - time.time()
-        if not math.isnan(seconds):
-            return min(max(seconds, 0), _LONGEST_REST_SECONDS)
-    return None

@@ -29,6 +29,7 @@ FAULTS = {
     "429": (refusal(429, Retry_After="0"), "answered 429"),
     "cut off": (gives(REPLY[:-30], "length"), "cut off"),
     "cut off while thinking": (gives(f"<think>Perhaps {DRAFT}, or", "length"), "cut off"),
+    "cut off without a word": (gives('{"facts": [{"turns": [1], "text": "User is allergic }]}'), "not the JSON"),
     "prose": (gives("The user seems to have an allergy."), "not the JSON"),
     "other JSON": (gives('{"memories": []}'), "not the JSON"),
     "deep JSON": (gives('{"facts":' * 20_000), "not the JSON"),
@@ -79,6 +80,7 @@ def test_a_passing_fault_is_retried(open_memory, llm, fault):
         f"<think>First try: {DRAFT}. No, wrong.</think>\n{REPLY}",
         f"Drafting {DRAFT}</think>{REPLY}",
         f"<think>{REPLY}</think>",
+        REPLY.replace("}]", "},]"),
         [{"type": "text", "text": REPLY}],
     ],
 )
