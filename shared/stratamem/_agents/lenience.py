@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from stratamem._client.fork import reset_after_fork
 from stratamem._contract.errors import StratamemError
 
 logger = logging.getLogger("stratamem.agents")
@@ -18,6 +19,10 @@ _MOST_OVERDUE = 32
 class Lenience:
     def __init__(self) -> None:
         self._overdue: set[object] = set()
+        reset_after_fork(self)
+
+    def _after_fork(self) -> None:
+        self._overdue.clear()
 
     def run(self, what: str, call: Callable[[], T], seconds: float) -> T | None:
         """None if memory failed or was late. A late call goes on, so a slow write is still stored."""
@@ -35,6 +40,8 @@ class Lenience:
             logger.warning("Going on without waiting for %s: memory took over %g seconds", what, seconds)
             self._overdue.add(outcome)
             outcome.add_done_callback(lambda late: self._ended(what, late))
+        except Exception as error:  # noqa: BLE001 - its message may quote what was said
+            logger.warning("Going on without %s: %s", what, type(error).__name__)
         return None
 
     def _ended(self, what: str, late: Future[T]) -> None:

@@ -1,11 +1,13 @@
-"""A `Memory`'s hold on its backend: opened once, on first use, and closed once."""
+"""A `Memory`'s hold on its backend: opened on first use in each process, and closed once."""
 
+import ctypes
 import os
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from stratamem._client.fork import reset_after_fork
 from stratamem._client.http import HttpBackend
 from stratamem._client.http_admin import HttpAdmin
 from stratamem._client.transport import check_connection
@@ -14,6 +16,9 @@ from stratamem._contract.backend import Backend
 from stratamem._contract.callers import check_tenant
 from stratamem._contract.errors import InvalidInputError, StratamemError
 from stratamem._contract.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from stratamem._engine.embedded import EmbeddedEngine
 
 PathLike = str | os.PathLike[str]
 SettingsLike = Settings | Mapping[str, Any] | PathLike
@@ -24,11 +29,20 @@ _Opened = tuple[BackendT, Callable[[], None]]
 class Link(Generic[BackendT]):
     """Making one does no I/O, which lets `AsyncMemory` check arguments on the event loop and open in a thread."""
 
-    def __init__(self, opener: Callable[[], _Opened[BackendT]]) -> None:
+    def __init__(self, opener: Callable[[], _Opened[BackendT]], release: Callable[[], None] = lambda: None) -> None:
+        """`release` lets go of what a process holds even if it only inherited the link."""
         self._opener = opener
+        self._release = release
         self._opened: _Opened[BackendT] | None = None
         self._closed = False
         self._lock = threading.Lock()
+        reset_after_fork(self)
+
+    def _after_fork(self) -> None:
+        if self._opened:
+            # Never freed, even at exit: a model's destructor would wait for threads that the child does not have.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._opened))
+        self._opened, self._lock = None, threading.Lock()
 
     def check_open(self) -> None:
         if self._closed:
@@ -46,6 +60,24 @@ class Link(Generic[BackendT]):
             opened, self._opened, self._closed = self._opened, None, True
         if opened is not None:
             opened[1]()
+        self._release()
+
+
+def _engine_link(first: Callable[[], "EmbeddedEngine"], view: Callable[["EmbeddedEngine"], BackendT]) -> Link[BackendT]:
+    engine: EmbeddedEngine | None = None
+
+    def open_engine() -> _Opened[BackendT]:
+        nonlocal engine
+        engine = engine.reopened() if engine else first()
+        return view(engine), engine.close
+
+    def release() -> None:
+        nonlocal engine
+        if engine:
+            engine.close_inherited()
+        engine = None
+
+    return Link(open_engine, release)
 
 
 def embedded_link(
@@ -57,14 +89,13 @@ def embedded_link(
     if count_tokens is not None and not callable(count_tokens):
         raise InvalidInputError("count_tokens: must be a function from a text to its number of tokens")
 
-    def open_engine() -> _Opened[Backend]:
+    def open_engine() -> "EmbeddedEngine":
         # Imported here, so that a program that only talks to a server never loads the engine.
         from stratamem._engine.embedded import EmbeddedEngine
 
-        engine = EmbeddedEngine(folder, _settings(settings), count_tokens=count_tokens)
-        return engine.backend(tenant), engine.close
+        return EmbeddedEngine(folder, _settings(settings), count_tokens=count_tokens)
 
-    return Link(open_engine)
+    return _engine_link(open_engine, lambda engine: engine.backend(tenant))
 
 
 def remote_link(url: str, api_key: str, timeout: float) -> Link[Backend]:
@@ -81,13 +112,12 @@ def embedded_admin_link(path: PathLike, settings: SettingsLike | None) -> Link[A
     folder = _folder(path)
     _check_settings(settings)
 
-    def open_engine() -> _Opened[AdminBackend]:
+    def open_engine() -> "EmbeddedEngine":
         from stratamem._engine.embedded import EmbeddedEngine
 
-        engine = EmbeddedEngine(folder, _without_model(_settings(settings)))
-        return engine.admin(), engine.close
+        return EmbeddedEngine(folder, _without_model(_settings(settings)))
 
-    return Link(open_engine)
+    return _engine_link(open_engine, lambda engine: engine.admin())
 
 
 def remote_admin_link(url: str, api_key: str, timeout: float) -> Link[AdminBackend]:

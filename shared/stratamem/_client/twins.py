@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 from anyio import CancelScope, CapacityLimiter, to_thread
 
 from stratamem._client.calls import Client
+from stratamem._client.fork import reset_after_fork
 from stratamem._client.signatures import present_as
 
 P = ParamSpec("P")
@@ -20,10 +21,14 @@ class Twin:
     def _attach(self, client: Client[Any]) -> Self:
         self._client = client
         self._link = client._link
+        self._after_fork()
+        reset_after_fork(self)
+        return self
+
+    def _after_fork(self) -> None:
         # Limits of its own, so that waiting adds starve neither recalls nor the application's other threads.
         self._threads = CapacityLimiter(_THREADS)
         self._waiting_threads = CapacityLimiter(_THREADS)
-        return self
 
     async def close(self) -> None:
         """Release the store or the connections. Unfinished jobs go on when the folder is next opened."""

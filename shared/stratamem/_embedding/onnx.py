@@ -1,6 +1,7 @@
 """Runs a sentence-transformer model with ONNX Runtime."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,8 @@ def _tokenizer(path: Path, max_tokens: int) -> Any:
 
 
 def _session(weights: Path, threads: int) -> Any:
+    # Its telemetry has a thread, for which the child of a fork would wait for ever as it exits.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -3,8 +3,6 @@
 import atexit
 import logging
 import os
-import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -35,6 +33,7 @@ from stratamem._report.traces import Tracer
 from stratamem._store.overwriting import generation
 from stratamem._store.spaces import Due, Store
 from stratamem._store.sqlite import SqliteDatabase
+from stratamem._store.temporary import TemporaryFolder
 from stratamem._text import tokens
 
 logger = logging.getLogger("stratamem")
@@ -65,18 +64,24 @@ class _RestorableIndexes(LocalIndexes):
 
 class EmbeddedEngine(Engine):
     def __init__(
-        self, folder: Path | None, settings: Settings, count_tokens: Callable[[str], int] | None = None
+        self,
+        folder: Path | TemporaryFolder | None,
+        settings: Settings,
+        count_tokens: Callable[[str], int] | None = None,
     ) -> None:
         """With no folder, the store is a temporary one that goes when the engine closes."""
         self.settings = settings
+        self._count_tokens = count_tokens
+        self._pid = os.getpid()
         self._made_work = False
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, "stratamem"))
             closing.callback(self.metrics.tracer.close)
-            lasting = folder is not None
-            if folder is None:
-                folder = Path(tempfile.mkdtemp(prefix="stratamem-"))
-                closing.callback(shutil.rmtree, folder, ignore_errors=True)
+            self._folder = folder = folder or TemporaryFolder()
+            lasting = isinstance(folder, Path)
+            if isinstance(folder, TemporaryFolder):
+                closing.callback(folder.close)
+                folder = folder.path
             folder = folder.expanduser().absolute()
             self._database = SqliteDatabase(folder)
             closing.callback(self._database.close)
@@ -110,6 +115,15 @@ class EmbeddedEngine(Engine):
             self._closing = closing.pop_all()
         # A thread that is inside the model when the interpreter exits would abort the process.
         atexit.register(self.close)
+
+    def reopened(self) -> "EmbeddedEngine":
+        """For the child of a fork, which has none of this engine's threads."""
+        return EmbeddedEngine(self._folder, self.settings, self._count_tokens)
+
+    def close_inherited(self) -> None:
+        """All else that this engine has open is the parent's to close."""
+        if self._pid != os.getpid() and isinstance(self._folder, TemporaryFolder):
+            self._folder.close()
 
     def _start_duties(self, closing: ExitStack) -> None:
         duties = Duties()
@@ -161,6 +175,9 @@ class EmbeddedEngine(Engine):
     def close(self) -> None:
         """A process that only read leaves at once; one that wrote gives the waiting work a few seconds."""
         atexit.unregister(self.close)
+        if self._pid != os.getpid():
+            self.close_inherited()
+            return
         made_work, self._made_work = self._made_work, False
         with self._closing.pop_all():
             try:

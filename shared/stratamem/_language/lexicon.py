@@ -32,8 +32,16 @@ IRREGULAR = [tuple(forms.split(":")) for forms in ENGLISH["classes"]["irregular"
 _BASE = {form: forms[0] for forms in IRREGULAR for form in forms[1:]}
 _BASE |= {"am": "be", "is": "be", "are": "be", "has": "have", "does": "do", "goes": "go"}
 _BASE |= {word: base for base, words in _THINGS["same"].items() for word in entries(words)}
-_stemmer = Stemmer.Stemmer("english")
-_stemmer_lock = threading.Lock()  # a stemmer keeps state while it works
+
+
+class _Local(threading.local):
+    """A stemmer keeps state while it works, and a lock around one could cross a fork while it is held."""
+
+    def __init__(self) -> None:
+        self.stemmer = Stemmer.Stemmer("english")
+
+
+_local = _Local()
 
 
 @lru_cache(maxsize=20_000)
@@ -42,8 +50,7 @@ def key(word: str) -> str:
     word = _BASE.get(word) or _BASE.get(word.removesuffix("s")) or word
     if not word.isascii():
         return word
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+    return str(_local.stemmer.stemWord(word))
 
 
 def alternatives(name: str) -> str:

@@ -8,11 +8,12 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, UnavailableError
+from stratamem._store import fork
 
 if sys.platform != "win32":
     import fcntl
@@ -23,14 +24,27 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEXT_TO_NOTHING = 2**16
 _UNSOUND = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
-_kept: dict[tuple[int, int], IO[bytes]] = {}
-_keepers: Counter[tuple[int, int]] = Counter()
+_kept: dict[tuple[int, ...], IO[bytes]] = {}
+_keepers: Counter[tuple[int, ...]] = Counter()
 _keeping = threading.Lock()
 
 
-def connect(path: Path, options: str = "mode=rw") -> sqlite3.Connection:
-    """Never creates the file."""
-    return sqlite3.connect(f"{path.absolute().as_uri()}?{options}", BUSY_SECONDS, isolation_level=None, uri=True)
+class _Connection(sqlite3.Connection):
+    guard: ExitStack
+
+    def close(self) -> None:
+        with self.guard:
+            super().close()
+
+
+def connect(path: Path | None, options: str = "mode=rw") -> sqlite3.Connection:
+    """Never creates the file. With no path, the database is a temporary one. A fork waits until it is closed."""
+    uri = f"{path.absolute().as_uri()}?{options}" if path else ""
+    with ExitStack() as guard:
+        guard.enter_context(fork.postponed())
+        connection = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True, factory=_Connection)
+        connection.guard = guard.pop_all()
+    return connection
 
 
 def create_private(path: Path) -> None:
@@ -46,15 +60,16 @@ def kept_open(path: Path) -> Iterator[IO[bytes]]:
     Closing any descriptor of a file drops the process's SQLite locks on it, so all share one and the last closes it.
     """
     status = path.stat()
-    inode = status.st_dev, status.st_ino
-    with _keeping:
+    # By process too, since the child of a fork would share an inherited file's position with its parent.
+    inode = os.getpid(), status.st_dev, status.st_ino
+    with fork.postponed(), _keeping:
         if inode not in _kept:
             _kept[inode] = path.open("r+b", buffering=0)
         _keepers[inode] += 1
     try:
         yield _kept[inode]
     finally:
-        with _keeping:
+        with fork.postponed(), _keeping:
             _keepers[inode] -= 1
             if not _keepers[inode]:
                 del _keepers[inode]

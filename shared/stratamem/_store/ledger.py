@@ -75,7 +75,7 @@ def id_of(connection: Connection) -> str:
 @contextmanager
 def joined(paths: Sequence[Path], store: str) -> Iterator["Ledger"]:
     """All that these files hold, in a temporary ledger. Each is checked whole before anything is made of it."""
-    with closing(sqlite3.connect("", isolation_level=None)) as connection:
+    with closing(files.connect(None)) as connection:
         connection.execute("BEGIN")
         _create(connection, store)
         known = Ledger(connection)

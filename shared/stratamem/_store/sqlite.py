@@ -14,7 +14,7 @@ from sqlalchemy.dialects import sqlite
 
 from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
 from stratamem._priority import uninterrupted
-from stratamem._store import files, wal
+from stratamem._store import files, fork, wal
 from stratamem._store.database import Database
 from stratamem._store.schema import migrate
 
@@ -42,8 +42,12 @@ class SqliteDatabase(Database):
         )
         event.listen(self._engine, "connect", _configure)
         self._closing = ExitStack()
+        self._is_open = False
         try:
-            self._prepare(folder)
+            with fork.postponed():
+                self._prepare(folder)
+                self._is_open = True
+                fork.watch(self)
         except StratamemError:
             self.close()
             raise
@@ -57,10 +61,7 @@ class SqliteDatabase(Database):
                 with self._connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 self._log = wal.Log(self._path, self._closing.enter_context(files.kept_open(self._path)))
-                self._closing.callback(self._engine.dispose)
                 migrate(self)
-            # Or SQLite would run a checkpoint of its own as the last connection closes.
-            self._closing.callback(self._try_checkpoint)
             if not self._log.is_clean():
                 self._try_checkpoint()
         except OSError as error:
@@ -70,6 +71,24 @@ class SqliteDatabase(Database):
             raise InvalidInputError(f"data: cannot use {folder}: {cause}") from None
         except exc.DatabaseError as error:
             raise IncompatibleDataError(f"{self._path} is not a usable Stratamem store: {error.orig}") from None
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        with fork.postponed(), super()._connect() as connection:
+            yield connection
+
+    def before_fork(self) -> None:
+        """Close the idle connections. They open again when they are needed."""
+        if self._is_open:
+            # As at `close`. If another process has the lock, then these are not the last connections.
+            with suppress(OSError), self._file_lock.acquire(timeout=0):
+                self._try_checkpoint()
+        self._engine.dispose()
+
+    def after_fork_in_child(self) -> None:
+        """Give up the inherited descriptors, and with them the claim on the folder."""
+        self._is_open = False
+        self._closing.close()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -90,7 +109,7 @@ class SqliteDatabase(Database):
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
         """SQLite's own cannot be kept between the steps of a checkpoint."""
-        with self._thread_lock:
+        with fork.postponed(), self._thread_lock:
             try:
                 held = self._file_lock.acquire()
             except Timeout:
@@ -107,8 +126,12 @@ class SqliteDatabase(Database):
         return files.cause(error.orig, self._path.parent)
 
     def close(self) -> None:
-        self._closing.close()
-        super().close()
+        with fork.postponed(), self._closing:
+            if self._is_open:
+                self._is_open = False
+                # Or SQLite would run a checkpoint of its own as the last connection closes.
+                self._try_checkpoint()
+            super().close()
 
     def scrub(self) -> None:
         """Take every byte of what was deleted out of the files. It waits for older readers, and writers go on."""
