@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated
 
-from fastapi.sse import EventSourceResponse, format_sse_event
+from fastapi.responses import StreamingResponse
+from fastapi.sse import format_sse_event
 
 from stratamem._contract.errors import StratamemError
 from stratamem._contract.fields import parse
@@ -22,6 +23,12 @@ _TAKES = takes_body(RecallRequest, query="What should I cook tonight?", budget=8
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
+class _EventStream(StreamingResponse):
+    """FastAPI's own sends the status before the first event, too early to refuse a recall."""
+
+    media_type = "text/event-stream"
+
+
 @router.post("/v1/recall", openapi_extra=_TAKES)
 def recall(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> Recall:
     """The context for a reply to the query, within the token budget."""
@@ -29,12 +36,9 @@ def recall(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallReque
 
 
 @router.post(
-    "/v1/recall/stream",
-    response_class=EventSourceResponse,
-    response_description="Server-sent events.",
-    openapi_extra=_TAKES,
+    "/v1/recall/stream", response_class=_EventStream, response_description="Server-sent events.", openapi_extra=_TAKES
 )
-def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> EventSourceResponse:
+def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(RecallRequest)]) -> _EventStream:
     """The same recall, step by step.
 
     The events are `persona` (`{"text"}`), then `headers`, each `body` and `hop` (`{"hits"}`), and last `done` (what
@@ -43,7 +47,7 @@ def recall_stream(tenant: Tenant, request: Annotated[RecallRequest, body_of(Reca
     events = tenant.recall_stream(request)
     # Taken before the status line is sent, so that a recall which cannot start is a plain error.
     first = next(events)
-    return EventSourceResponse(
+    return _EventStream(
         _frames(chain([first], events)), headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     )
 
