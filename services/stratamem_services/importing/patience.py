@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
+
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from stratamem import RateLimitedError
 
 T = TypeVar("T")
 
-_LONGEST_SECONDS = 3600
+_MAX_SECONDS = 3600
 
 
 class Patience:
@@ -16,15 +18,20 @@ class Patience:
         self._tell = tell
 
     def __call__(self, call: Callable[[], T]) -> T:
-        waited = 0
-        while True:
-            try:
-                return call()
-            except RateLimitedError as error:
-                pause = max(1, error.retry_after)
-                if (waited := waited + pause) > _LONGEST_SECONDS:
-                    raise
-                if self._tell:
-                    self._tell(f"waiting for the server: {error}")
-                    self._tell = None
-                time.sleep(pause)
+        return Retrying(
+            retry=retry_if_exception_type(RateLimitedError),
+            wait=lambda state: max(1, _refusal(state).retry_after),
+            stop=lambda state: state.idle_for + state.upcoming_sleep > _MAX_SECONDS,
+            before_sleep=self._tell_once,
+            sleep=time.sleep,
+            reraise=True,
+        )(call)
+
+    def _tell_once(self, state: RetryCallState) -> None:
+        if self._tell:
+            self._tell(f"waiting for the server: {_refusal(state)}")
+            self._tell = None
+
+
+def _refusal(state: RetryCallState) -> RateLimitedError:
+    return cast(RateLimitedError, state.outcome and state.outcome.exception())
