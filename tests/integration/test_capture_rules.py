@@ -10,13 +10,14 @@ SECRET = said("My card is 4111 1111 1111 1111.")
 
 def test_excluded_messages_are_acknowledged_and_never_stored(open_memory):
     rules = {"exclude_agents": ["bench[1]"], "exclude_sessions": ["private-*"], "exclude_roles": ["tool"]}
-    memory = open_memory(capture={**rules, "exclude_patterns": ["(?i)^off the record"]})
+    memory = open_memory(capture={**rules, "exclude_patterns": ["(?i)^confidential"]})
     for where in ({"agent_id": "bench[1]"}, {"session_id": "private-7"}):
         added = memory.add("I live in Lyon.", user_id="ana", wait=True, **where)
-        assert (added.stored, added.turn_ids, added.status) == (0, [], "done")
-    talk = [said("Off the record: I am leaving."), said("42", role="tool"), said("I live in Porto.")]
+        assert (added.stored, added.turn_ids, added.status, added.left_out) == (0, [], "done", {"excluded": 1})
+    talk = [said("Confidential: I am leaving."), said("42", role="tool"), said("I live in Porto.")]
     for stored in (1, 0):
-        assert memory.add(talk, user_id="ana", agent_id="bench1", mode="transcript").stored == stored
+        added = memory.add(talk, user_id="ana", agent_id="bench1", mode="transcript")
+        assert (added.stored, added.left_out) == (stored, {"excluded": 2})
     assert texts(memory, "turn") == ["I live in Porto."]
 
 

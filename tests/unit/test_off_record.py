@@ -31,6 +31,11 @@ Hey, no need to remember this, I just need a recipe for a friend.
 I don't want this saved, but I owe money.
 I owe money. Forget this after you answer.
 Please do not save or remember this information. I owe money.
+I'm bipolar — don't remember that.
+I have lupus but I don't want that remembered.
+Do not remember: I have cancer.
+Don't remember this 🙏 I smoke
+Don't save this, but the doctor's report says cancer.
 别记住这个，我有癫痫。
 不要记录这件事：我有癫痫
 这件事你别记下来，我有癫痫。
@@ -80,6 +85,11 @@ My favourite song off the record is the third.
 Off the record button, nothing else works.
 She said, don't record this, and left.
 For the record, I have epilepsy.
+Don't save this, I'm still editing the file.
+If it fails, don't save this.
+Don't remember this one, which album is it from?
+Sorry, don't remember this. Can you remind me?
+Don't keep this, throw it away.
 别忘了这个，我有癫痫。
 我不记得这个了。
 先不要保存这个文件。

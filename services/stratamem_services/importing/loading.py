@@ -9,11 +9,19 @@ from functools import partial
 
 from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
 from stratamem._store.sessions import Seen
+from stratamem_services.importing.entries import LeftOut
 from stratamem_services.importing.identities import Session, digest
 from stratamem_services.importing.patience import Patience
 from stratamem_services.importing.planning import Plan, Planner, in_batches, suffixed
 from stratamem_services.importing.sources import Advance
 from stratamem_services.importing.spool import Spool
+
+_REASONS = {
+    "off_record": LeftOut.OFF_RECORD,
+    "excluded": LeftOut.EXCLUDED,
+    "empty": LeftOut.HIDDEN,
+    "forgotten": LeftOut.FORGOTTEN,
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,9 @@ class Loader:
         """Each has an id, so that sending it twice stores it once. No id tells anything of a text."""
         messages = []
         for index, message in enumerate(session.messages):
+            if not message.content:
+                # It was left out and counted while reading, and only keeps its place.
+                continue
             seen = plan.had.get(index)
             if seen is None or (not session.unnamed and _id_decides(message, seen)):
                 messages.append(message if message.id else message.model_copy(update={"id": f"n{plan.size}-{index}"}))
@@ -66,7 +77,7 @@ class Loader:
                 self._turn_ids.add(seen.turn_id)
                 self._unawaited = True
             else:
-                self.left_out["forgotten"] += 1
+                self.left_out[LeftOut.FORGOTTEN] += 1
         return messages
 
     def finish(self, advance: Advance) -> list[Job]:
@@ -138,7 +149,7 @@ class Loader:
         else:
             self.stored += added.stored
             self.already_there += len(added.turn_ids) - added.stored
-            self.left_out += Counter({"forgotten or excluded": len(batch) - len(added.turn_ids)})
+            self.left_out.update({_REASONS.get(why, why): count for why, count in added.left_out.items()})
             self._turn_ids.update(added.turn_ids)
             self._sent.append(_Sent(session_id, len(batch), self._lasts.put(batch[-1]), added.job_id))
 

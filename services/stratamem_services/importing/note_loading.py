@@ -10,6 +10,7 @@ from typing import Any
 from stratamem import ConflictError, Memory, MemoryItem, NotFoundError
 from stratamem._contract.requests import WriteRequest
 from stratamem._text.import_ids import note_version
+from stratamem_services.importing.entries import LeftOut
 from stratamem_services.importing.notes import ORIGIN, Notes, changed_at
 from stratamem_services.importing.patience import Patience
 from stratamem_services.importing.planning import Planner
@@ -22,6 +23,7 @@ class NoteLoader:
     user_id: str
     patiently: Patience = field(default_factory=Patience)
     stored: int = 0
+    already_there: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     removed: int = 0
     held: int = 0
@@ -43,10 +45,12 @@ class NoteLoader:
             key = _key(note.metadata[ORIGIN])
             others = [item for item in versions[key] if item.id != note.id]
             if not versions[key] and key not in outdated and note_version(note.metadata) in forgotten:
-                self.left_out["forgotten"] += 1
+                self.left_out[LeftOut.FORGOTTEN] += 1
             elif key not in outdated and all(changed_at(item.metadata) <= changed_at(note.metadata) for item in others):
                 self._write(note, had.get(note.id or ""))
                 self._remove(others)
+            else:
+                self.left_out[LeftOut.REPLACED] += 1
             advance(1)
         self._remove(item for key in notes.retired for item in versions[key])
 
@@ -62,9 +66,11 @@ class NoteLoader:
             try:
                 item = self.patiently(write)
             except ConflictError:
-                self.left_out["forgotten"] += 1
+                self.left_out[LeftOut.FORGOTTEN] += 1
                 return
             self.stored += 1
+        else:
+            self.already_there += 1
         if not item.metadata:
             labels = note.model_dump(include={"tags", "metadata", "expires_at"})
             self.patiently(partial(self.memory.update, item.id, user_id=self.user_id, **labels))

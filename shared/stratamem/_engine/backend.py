@@ -114,10 +114,10 @@ class EngineBackend:
         screened = screen(request, self._settings.capture, partial(self._last_said, named, request.session_id))
         with self._write(named) as space:
             before, room = space.last_key, partial(check_room, space, limits=limits)
-            added = capture(space, request, screened, idempotency_key, self._settings.pipeline, room)
+            added = capture(space, screened.request, screened, idempotency_key, self._settings.pipeline, room)
         quotas.took_turns(self._tenant, new := min(added.stored, space.last_key - before))
         self._engine.metrics.turns.inc(new)
-        return added
+        return added.model_copy(update={"left_out": screened.counts(len(added.turn_ids))})
 
     def _last_said(self, named: Space, session_id: str) -> str:
         with self._store.read(named) as space:
