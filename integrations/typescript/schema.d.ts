@@ -84,6 +84,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/turns/lookup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Look Up Turns
+         * @description What `stratamem import` asks before it stores: which sessions and messages the space has, or has forgotten.
+         */
+        post: operations["look_up_turns"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/session/commit": {
         parameters: {
             query?: never;
@@ -1161,6 +1181,42 @@ export interface components {
             next_cursor?: string | null;
         };
         /**
+         * KnownMessage
+         * @description A message that a session has had. A forgotten one has no turn.
+         */
+        KnownMessage: {
+            /** Position */
+            position: number;
+            /** Fingerprint */
+            fingerprint: string;
+            /** Turn Id */
+            turn_id: string | null;
+            /** Role */
+            role: string | null;
+            /** Message Id */
+            message_id: string | null;
+            /**
+             * At
+             * @description In microseconds since 1970.
+             */
+            at: number | null;
+            /**
+             * Cut
+             * @description Some of its words were forgotten.
+             */
+            cut: boolean;
+            /**
+             * Blind
+             * @description It lost words in another store, so no fingerprint tells it.
+             */
+            blind: boolean;
+            /**
+             * Remains
+             * @description The text of a blind message that lost only some.
+             */
+            remains: string | null;
+        };
+        /**
          * LlmUsage
          * @description Answered requests and their tokens: the server's counts, or the built-in count where it gave none.
          */
@@ -1180,6 +1236,32 @@ export interface components {
              * @default 0
              */
             output_tokens?: number;
+        };
+        /**
+         * Lookup
+         * @description What the space knows of them.
+         */
+        Lookup: {
+            /**
+             * Session Ids
+             * @description Those that have a turn, or had one.
+             */
+            session_ids: string[];
+            /**
+             * Note Versions
+             * @description Those that were forgotten.
+             */
+            note_versions: string[];
+            /**
+             * Known
+             * @description The whole session, in order.
+             */
+            known: components["schemas"]["KnownMessage"][];
+            /**
+             * Fingerprints
+             * @description Those of each message. One that would be left out has none.
+             */
+            fingerprints: string[][];
         };
         /**
          * MemoryItem
@@ -1775,6 +1857,35 @@ export interface components {
              * @default false
              */
             everything?: boolean;
+        };
+        /**
+         * LookupRequest
+         * @description Things to look for. Nothing is stored.
+         */
+        LookupRequest: {
+            /** User Id */
+            user_id: string;
+            /**
+             * Session Ids
+             * @default []
+             */
+            session_ids?: string[];
+            /**
+             * Note Versions
+             * @default []
+             */
+            note_versions?: string[];
+            /**
+             * Session Id
+             * @description Alone, it asks for `known`. With messages, for `fingerprints`.
+             * @default null
+             */
+            session_id?: string | null;
+            /**
+             * Messages
+             * @default []
+             */
+            messages?: components["schemas"]["Message"][];
         };
         /**
          * MergeRequest
@@ -2474,6 +2585,92 @@ export interface operations {
             };
             /** @description An id or idempotency key was used before, with other content, or the key to rotate no longer works. */
             409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The body is larger than `capture.max_body_bytes`, or the space is full. */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The input was refused, and nothing was stored. The message names the field and the cause. */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The tenant is past its request rate or its backlog. Nothing was done: send it again after `Retry-After`. */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The store cannot be reached just now. The call is safe to retry. */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    look_up_turns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "user_id": "ana",
+                 *       "session_ids": [
+                 *         "s1"
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["LookupRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lookup"];
+                };
+            };
+            /** @description The API key is missing, unknown, expired or revoked. */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The key is not for this call or this space. */
+            403: {
                 headers: {
                     [name: string]: unknown;
                 };

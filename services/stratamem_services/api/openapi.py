@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from stratamem._contract.admin import CreateKeyRequest, RotateKeyRequest, SetTenantRequest
+from stratamem._contract.lookup import LookupRequest
 from stratamem._contract.requests import (
     AddRequest,
     CommitRequest,
@@ -23,6 +24,7 @@ from stratamem_services.api.errors import ErrorBody, documented
 
 _SCHEMAS = "#/components/schemas/{model}"
 _BODIES = (
+    LookupRequest,
     AddRequest,
     RecallRequest,
     WriteRequest,
