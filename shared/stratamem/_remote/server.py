@@ -77,7 +77,8 @@ class Server:
             before_sleep=lambda state: setback(str(state.outcome and state.outcome.exception())),
             reraise=True,
         )
-        return retrying(self._try, request)
+        answer: T = retrying(self._try, request)
+        return answer
 
     def _try(self, request: Callable[["OpenAI"], T]) -> T:
         import httpx2

@@ -82,7 +82,8 @@ def due_at(space: SpaceReader) -> int | None:
     """When the lane should try again, or None if nothing is deferred."""
     if first := space.connection.execute(_queue(space).limit(1)).first():
         return int(first.due_at)
-    return space.connection.scalar(select(func.min(_ROW.due_at)).where(_owned(space)))
+    earliest: int | None = space.connection.scalar(select(func.min(_ROW.due_at)).where(_owned(space)))
+    return earliest
 
 
 def wake(connection: Connection, tenant: str | None = None) -> None:
