@@ -204,7 +204,7 @@ def stored_identities(space: SpaceReader, like: Sequence[Record]) -> set[str]:
     query = select(memories.c.fingerprint, memories.c.message_id, memories.c.at).where(
         space.owns(memories), memories.c.session_id.in_({turn.session_id for turn in like})
     )
-    current = {}
+    current: dict[str | None, str | None] = {}
     for turn in like:
         current |= dict.fromkeys([*fingerprints_of(space, turn), turn.fingerprint], turn.fingerprint)
     results = (space.connection.execute(query.where(memories.c.fingerprint.in_(b))) for b in batches(list(current)))
