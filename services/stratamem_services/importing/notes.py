@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from stratamem._contract.errors import InvalidInputError
 from stratamem._contract.fields import MAX_NAME_CHARS, MAX_TAGS, parse, storable
 from stratamem._contract.requests import WriteRequest
-from stratamem._guard.secrets import redact
+from stratamem._guard.secrets import redact_broadly
 from stratamem_services.importing.entries import LeftOut, NoteEntry, spelled
 from stratamem_services.importing.identities import digest
 from stratamem_services.importing.owners import Owners, owner_of
@@ -70,8 +70,8 @@ def _note(entry: NoteEntry, clock: Clock) -> WriteRequest:
         # It holds through its last day.
         expires += timedelta(days=1)
     text = storable(entry.text.strip())
-    # A digest of a short secret could be guessed.
-    wording = digest(redact(text))
+    # A digest of a short secret could be guessed, and this form gives a note the same id in every release.
+    wording = digest(redact_broadly(text))
     source_id = wording if entry.source_id is None else storable(str(spelled(entry.source_id)))
     origin = {"from": entry.source, "id": source_id, "changed_at": changed and changed.astimezone(UTC).isoformat()}
     replaces = {"replaces": list(entry.replaces[:_MOST_REPLACED])} if entry.replaces else {}

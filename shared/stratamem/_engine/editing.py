@@ -12,6 +12,7 @@ from stratamem._language.claims import Claim
 from stratamem._language.compare import ends
 from stratamem._pipeline import facts
 from stratamem._pipeline.factbook import FactBook
+from stratamem._pipeline.screening import other_forms
 from stratamem._store import claims, clock, endings, history, lanes, memories, sessions, vectors
 from stratamem._store.facets import facets_of
 from stratamem._store.history import Step
@@ -32,8 +33,9 @@ def write_note(
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
-    # The first names no user, so that it outlasts a merge. Stores before schema 0004 have the second.
-    forms = request.model_copy(update={"user_id": ""}).identity(), (unredacted or request).identity()
+    # A form names no user, so that it outlasts a merge. The last is that of stores before schema 0004.
+    sent = [request, *(other_forms(unredacted) if unredacted and (idempotency_key or request.id) else ())]
+    forms = [*dict.fromkeys(each.model_copy(update={"user_id": ""}).identity() for each in sent), sent[-1].identity()]
     fingerprints = [space.digest(form, idempotency_key) for form in forms]
     at = clock.to_micros(request.at) if request.at else clock.now()
     note = Record(
@@ -59,7 +61,7 @@ def write_note(
         held=held,
     )
     if stored := memories.by_id(space, note_id):
-        if (idempotency_key and stored.fingerprint in fingerprints) or _content(stored) == _content(note):
+        if (idempotency_key and stored.fingerprint in fingerprints) or _content(stored) in _contents(note, sent):
             return stored
         if request.id:
             raise ConflictError("id: another memory has this id; update that one, or choose another id")
@@ -90,6 +92,13 @@ def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
     claims.file_under_cues(space, [note])
     if note.section:
         refresh_above(space, uphold(space, note), persona)
+
+
+def _contents(note: Record, forms: Sequence[WriteRequest]) -> list[tuple[object, ...]]:
+    return [
+        _content(replace(note, text=each.text, summary=each.summary or "", relations=each.model_dump()["relations"]))
+        for each in forms
+    ]
 
 
 def _content(note: Record) -> tuple[object, ...]:

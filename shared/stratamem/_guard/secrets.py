@@ -1,16 +1,20 @@
 """Takes keys, passwords and card numbers out of a text before it is stored.
 
 Each pattern starts at a fixed word or at the start of a run, and gives nothing back, so the cost is linear.
+The patterns find whatever has the look of a secret, and `ordinary_names` and `ordinary_numbers` then spare some of it.
 """
 
 import re
 from collections.abc import Callable
 
-from stratamem._guard.secrets_cards import redact_cards
+from stratamem._guard.ordinary_names import is_name, is_postal_code
+from stratamem._guard.ordinary_numbers import asks_for_number, is_lone_number, real_cards
+from stratamem._guard.secrets_cards import Span, find_cards
 from stratamem._guard.secrets_values import is_key, is_password, is_placeholder, is_plain_password
 
 _KEY = "[redacted key]"
 _PASSWORD = "[redacted password]"
+_CARD = "[redacted card]"
 _ROUNDS = 4
 
 _VENDORS = "|".join(
@@ -82,6 +86,14 @@ _CARD_CODE = re.compile(
 )
 _ONE_WORD = re.compile(r"[!-~]{4,128}")
 _ASKS = re.compile(r"pass(?:word|phrase|code)|\bpin\b|密[码碼]|口令", re.IGNORECASE)
+_RESET = re.compile(
+    r"(?:reset|recover|forgot|change)\w* (?:\w+ )?(?:password|pin)|(?:password|pin) (?:\w+ ){0,2}reset"
+    r"|(?:重置|找回|修改|忘[记記])(?:[你您]的)?密[码碼]",
+    re.IGNORECASE,
+)
+_PIN_ANSWER = re.compile(r"[a-z ,]*pin(?: code| number)? is (\d+)\.?", re.IGNORECASE)
+_KEY_NOUN = re.compile(_KEY_NAME.replace("(?<=_)", ""), re.IGNORECASE)
+_ANSWER_CHARS = 300
 _STOP = re.compile(r"[.?!。？！\n]")
 _QUESTION_CHARS = 200
 _NAME_HINTS = ("pass", "pw", "pin ", "key", "secret", "token", "密", "秘钥", "令")
@@ -93,7 +105,7 @@ _MEASURE = re.compile(r" ?(?:[位个個年种]|加密|编码|格式|(?:char|digi
 
 def redact(text: str) -> str:
     """The text with each secret replaced by `[redacted key]`, `[redacted password]` or `[redacted card]`."""
-    return redact_broadly(text)
+    return _redact(text, spare=True)
 
 
 def redact_broadly(text: str) -> str:
@@ -101,15 +113,19 @@ def redact_broadly(text: str) -> str:
 
     Stored fingerprints and ledger entries are hashes of this form, so what it returns must never change.
     """
+    return _redact(text, spare=False)
+
+
+def _redact(text: str, *, spare: bool) -> str:
     # A marker is a word boundary that was not there before, so it can uncover a secret glued to the one it replaced.
     for _ in range(_ROUNDS):
-        before, text = text, _redact_once(text)
+        before, text = text, _redact_once(text, spare=spare)
         if text == before:
             break
     return text
 
 
-def _redact_once(text: str) -> str:
+def _redact_once(text: str, *, spare: bool) -> str:
     lowered = text.lower()
     if "PRIVATE KEY" in text:
         text = _PRIVATE_KEY.sub(_private_key, text)
@@ -121,12 +137,50 @@ def _redact_once(text: str) -> str:
     if "://" in text:
         text = _URL_PASSWORD.sub(_after_lead(_PASSWORD, lambda value: not is_placeholder(value)), text)
     if any(hint in lowered for hint in _NAME_HINTS):
-        text = _ASSIGNED.sub(_assigned, text)
-        text = _SAID.sub(_said, text)
+        text = _ASSIGNED.sub(_unless_ordinary(_assigned) if spare else _assigned, text)
+        text = _SAID.sub(_unless_ordinary(_said) if spare else _said, text)
         text = _APPOSED.sub(_apposed, text)
     if "cv" in lowered or "安全码" in text:
-        text = _CARD_CODE.sub(r"\g<lead>[redacted card]", text)
-    return redact_cards(text)
+        text = _CARD_CODE.sub(rf"\g<lead>{_CARD}", text)
+    cards = find_cards(text)
+    return _without(text, real_cards(text, cards) if spare else cards)
+
+
+def _without(text: str, cards: list[Span]) -> str:
+    starts, ends = [0, *(end for _, end in cards)], [*(start for start, _ in cards), len(text)]
+    return _CARD.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def _unless_ordinary(replace: Callable[[re.Match[str]], str]) -> Callable[[re.Match[str]], str]:
+    def replace_secret(found: re.Match[str]) -> str:
+        replaced = replace(found)
+        return found[0] if replaced == found[0] or _is_ordinary(found) else replaced
+
+    return replace_secret
+
+
+def _is_ordinary(found: re.Match[str]) -> bool:
+    text, value = found.string, _value(found)
+    noun = (found["password"] or _KEY_NOUN.findall(found[0])[0]).lower()
+    if noun.startswith("pin"):
+        return is_postal_code(text, found.start(), value)
+    return (noun == "pass" or not found["password"]) and is_name(text, found.start(), noun, value)
+
+
+def redact_answer(text: str, question: Callable[[], str]) -> str:
+    """`redact` for a user's message, which may be a bare value that only the message before it explains."""
+    safe = redact(text)
+    if safe == text:
+        bare = as_a_password(text)
+        return bare if bare and _asks_for_password(question(), text.strip().rstrip(".")) else text
+    if len(text) > _ANSWER_CHARS:
+        return safe
+    cards = find_cards(text)
+    if len(cards) == 1 and safe == _without(text, cards) and is_lone_number(text, cards[0]):
+        return text if asks_for_number(question()) else safe
+    if (pin := _PIN_ANSWER.fullmatch(text)) and is_postal_code(asked := question(), len(asked), pin[1]):
+        return text
+    return safe
 
 
 def as_a_password(text: str) -> str | None:
@@ -135,10 +189,13 @@ def as_a_password(text: str) -> str | None:
     return _PASSWORD if _ONE_WORD.fullmatch(word) and is_password(word.rstrip(".")) else None
 
 
-def asks_for_password(text: str) -> bool:
+def _asks_for_password(text: str, answer: str) -> bool:
     """By its last sentence, since "Your password is reset. Which order is it?" asks for something else."""
     sentences = [each for each in _STOP.split(text[-_QUESTION_CHARS:]) if each.strip()]
-    return bool(sentences and _ASKS.search(sentences[-1]))
+    last = sentences[-1] if sentences else ""
+    if is_postal_code(text, len(text), answer):
+        return False
+    return bool(_ASKS.search(_RESET.sub("", last) if asks_for_number(text) else last))
 
 
 def _apposed(found: re.Match[str]) -> str:

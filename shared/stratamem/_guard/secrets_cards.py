@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
-_CARD = "[redacted card]"
-_RUN = re.compile(r"\d(?:[ \u00a0\u3000\-–－]?\d){13,}+")
+Span = tuple[int, int]
+
+RUN = re.compile(r"\d(?:[ \u00a0\u3000\-–－]?\d){13,}+")
 _GROUP = re.compile(r"\d+")
 _LAYOUTS = ((4, 4, 4, 4, 3), (4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3), (6, 13), (14,), (15,), (16,), (19,))
 _ISSUED = re.compile(
@@ -31,16 +33,23 @@ _OTHER_NUMBER = re.compile(
 _CARD_WORD = re.compile(r"card|卡", re.IGNORECASE)
 
 
-def redact_cards(text: str) -> str:
-    return _RUN.sub(_without_cards, text)
+def find_cards(text: str) -> list[Span]:
+    return [span for run in RUN.finditer(text) for span in _cards_in(run)]
 
 
-def _without_cards(run: re.Match[str]) -> str:
+def has_issuer(number: str) -> bool:
+    return _ISSUED.fullmatch("".join(map(str, _digits(number)))) is not None
+
+
+def _digits(number: str) -> list[int]:
+    return [unicodedata.decimal(character) for character in number if character.isdecimal()]
+
+
+def _cards_in(run: re.Match[str]) -> Iterator[Span]:
     """A run of digits may hold more than the card: its expiry date, say, or a second card."""
     text = run.string
     groups = [group.span() for group in _GROUP.finditer(text, run.start(), run.end())]
     sizes = tuple(end - start for start, end in groups)
-    parts: list[str] = []
     done, at = run.start(), 0
     while at < len(groups):
         # A row of four-digit numbers is tried at its start only: somewhere in a long one, four would pass by chance.
@@ -48,16 +57,15 @@ def _without_cards(run: re.Match[str]) -> str:
         fitting = () if passed else (len(each) for each in _LAYOUTS if sizes[at : at + len(each)] == each)
         count = next((n for n in fitting if _is_card(text, groups[at][0], groups[at + n - 1][1])), 0)
         if count:
-            parts += [text[done : groups[at][0]], _CARD]
             done = groups[at + count - 1][1]
+            yield groups[at][0], done
         at += count or 1
-    return "".join(parts) + text[done : run.end()]
 
 
 def _is_card(text: str, start: int, end: int) -> bool:
-    digits = [unicodedata.decimal(character) for character in text[start:end] if character.isdecimal()]
-    if not _ISSUED.fullmatch("".join(map(str, digits))):
+    if not has_issuer(text[start:end]):
         return False
+    digits = _digits(text[start:end])
     if (sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])) % 10:
         return False
     before = text[max(0, start - 32) : start]

@@ -9,7 +9,7 @@ from stratamem._contract.errors import ConflictError
 from stratamem._contract.requests import AddRequest
 from stratamem._contract.results import Added
 from stratamem._contract.settings import PipelineSettings
-from stratamem._pipeline.screening import Screened, as_screened
+from stratamem._pipeline.screening import Screened, request_identities
 from stratamem._pipeline.transcripts import Sent, could_be, match
 from stratamem._store import clock, jobs, lanes, memories, sessions
 from stratamem._store.facets import facets_of
@@ -43,10 +43,10 @@ def capture(
     request_key = request_digest = job = None
     if idempotency_key is not None:
         request_key = space.digest("request", idempotency_key)
-        request_digest = space.digest(as_screened(request, screened).identity())
+        digests = map(space.digest, request_identities(request, screened))
+        request_digest = next(digests)
         job = jobs.by_request_key(space, request_key)
-        # Before schema 0004, nothing was redacted.
-        if job and job.request_digest != request_digest and job.request_digest != space.digest(request.identity()):
+        if job and job.request_digest != request_digest and job.request_digest not in digests:
             raise ConflictError("Idempotency-Key: was already used for a different request")
     replayed = job is not None
     if job is None:
@@ -173,7 +173,7 @@ def _store_turns(
 
 def as_sent(ledgers: Sequence[SpaceReader], session_id: str, screened: Screened) -> Sent:
     """A fingerprint is keyed to its space, so a message has some for its own and for each that was merged into it."""
-    message, texts = screened.message, [screened.text, *filter(None, [screened.other_text])]
+    message, texts = screened.message, screened.texts
     fingerprints = [
         own
         for ledger in ledgers

@@ -1,9 +1,10 @@
 """What is done to a request before any of it is stored: exclusions, redaction and the guard."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import TypeVar
 
 from stratamem._contract.fields import MAX_NAME_CHARS
@@ -13,7 +14,7 @@ from stratamem._contract.results import Triple
 from stratamem._contract.settings import CaptureSettings
 from stratamem._guard.attempts import attempt
 from stratamem._guard.off_record import off_record
-from stratamem._guard.secrets import as_a_password, asks_for_password, redact
+from stratamem._guard.secrets import as_a_password, redact, redact_answer, redact_broadly
 from stratamem._text.frame import without_echo
 
 _Worded = TypeVar("_Worded", WriteRequest, UpdateRequest)
@@ -27,10 +28,14 @@ class Screened:
     message: Message
     text: str
     """As it will be stored."""
-    other_text: str | None
-    """As it would be stored with redaction the other way, if that differs."""
+    forms: tuple[str, str, str]
+    """What else it may have been stored as: redacted whatever came before it, redacted broadly, and as said."""
     redacted: bool
     held: str | None
+
+    @property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys([self.text, *self.forms]))
 
 
 class Screening(list[Screened]):
@@ -64,21 +69,32 @@ def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable
         elif index in private:
             left_out["off_record"] += 1
         else:
-            safe, redacts = redact(said), settings.redact
-            if safe == said and message.role == "user" and (bare := as_a_password(said)):
-                safe = bare
-                redacts = redacts and asks_for_password(request.messages[index - 1].content if index else last_stored())
-            text, other = (safe, said) if redacts else (said, safe)
+            forms = _forms(said, message)
+            text = forms[0] if settings.redact else said
+            if text != said and message.role == "user":
+                text = redact_answer(said, partial(_said_before, request, index, last_stored))
             # A system prompt commands the agent by right.
             held = None if message.role in ("system", "developer") else suspicion(settings, text, message.name)
-            screened.append(Screened(index, message, text, None if other == text else other, text != said, held))
+            screened.append(Screened(index, message, text, forms, text != said, held))
     return Screening(_reworded(request, dict.fromkeys(private, "")), screened, left_out)
 
 
-def as_screened(request: AddRequest, screened: list[Screened]) -> AddRequest:
-    """The request without its secrets, whose hash would otherwise let a short one be guessed."""
-    cleaned = {each.index: each.text if each.redacted else each.other_text for each in screened if each.other_text}
-    return _reworded(request, cleaned)
+def request_identities(request: AddRequest, screened: list[Screened]) -> Iterator[str]:
+    """The request's, in each form of its messages. The first lets no short secret be guessed from its hash."""
+    changed = [each for each in screened if len(each.texts) > 1]
+    for form in range(2):
+        yield _reworded(request, {each.index: each.forms[form] for each in changed}).identity()
+    yield request.identity()
+
+
+def _forms(said: str, message: Message) -> tuple[str, str, str]:
+    bare = (message.role == "user" and as_a_password(said)) or said
+    broad = redact_broadly(said)
+    return (bare, bare, said) if broad == said else (redact(said), broad, said)
+
+
+def _said_before(request: AddRequest, index: int, last_stored: Callable[[], str]) -> str:
+    return request.messages[index - 1].content if index else last_stored()
 
 
 def _reworded(request: AddRequest, texts: dict[int, str]) -> AddRequest:
@@ -90,21 +106,28 @@ def _reworded(request: AddRequest, texts: dict[int, str]) -> AddRequest:
 
 
 def without_secrets(request: _Worded, settings: CaptureSettings) -> _Worded:
-    if not settings.redact:
-        return request
+    return _cleaned(request, redact) if settings.redact else request
+
+
+def other_forms(request: WriteRequest) -> list[WriteRequest]:
+    """What else a note may have been stored as."""
+    return [_cleaned(request, redact), _cleaned(request, redact_broadly), request]
+
+
+def _cleaned(request: _Worded, clean: Callable[[str], str]) -> _Worded:
     worded = {"text": request.text, "summary": request.summary}
-    changes: dict[str, object] = {name: redact(text) for name, text in worded.items() if text}
+    changes: dict[str, object] = {name: clean(text) for name, text in worded.items() if text}
     if request.relations:
-        changes["relations"] = [each if isinstance(each, str) else _redacted(each) for each in request.relations]
+        changes["relations"] = [each if isinstance(each, str) else _redacted(each, clean) for each in request.relations]
     return request.model_copy(update=changes)
 
 
-def _redacted(triple: Triple) -> Triple:
+def _redacted(triple: Triple, clean: Callable[[str], str]) -> Triple:
     """Only its predicate may tell that the object is a password."""
     lead = f"my {triple.predicate.replace('_', ' ')} is "
-    told = redact(lead + triple.object)
-    thing = told.removeprefix(lead) if told.startswith(lead) else redact(triple.object)
-    ends = {"subject": redact(triple.subject), "object": thing}
+    told = clean(lead + triple.object)
+    thing = told.removeprefix(lead) if told.startswith(lead) else clean(triple.object)
+    ends = {"subject": clean(triple.subject), "object": thing}
     return triple.model_copy(update={name: text[:MAX_NAME_CHARS] for name, text in ends.items()})
 
 
