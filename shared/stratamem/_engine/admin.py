@@ -1,6 +1,7 @@
 """Keys, tenants and the audit log, as far as one admin may manage them."""
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from sqlalchemy import Connection
@@ -144,8 +145,10 @@ class EngineAdmin:
         # Until none is left, since a request that was under way may have made another.
         while space_ids := self._space_ids(name):
             for space_id in space_ids:
-                with self._engine.store.write(space_id) as space:
-                    counts = forgetting.forget_everything(space)
+                write = partial(self._engine.store.write_when_free, space_id)
+                counts = forgetting.thin_out(self._engine.store, write)
+                with write() as space:
+                    counts += forgetting.forget_everything(space)
                     jobs.clear(space)
                     space.mark(tenant=NO_TENANT)
                 removed += counts

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, TYPE_CHECKING, get_args
 
-from stratamem._archive.writing import write_archive
+from stratamem._archive.writing import export
 from stratamem._contract.errors import InvalidInputError, NotFoundError
 from stratamem._contract.fields import Layer
 from stratamem._contract.grants import Grant
@@ -56,7 +56,7 @@ from stratamem._contract.results import (
     UserPage,
 )
 from stratamem._engine import editing, forgetting, graph, merging, reading
-from stratamem._engine.importing import CheckedArchive
+from stratamem._engine.importing import import_archive
 from stratamem._engine.lookup import look_up
 from stratamem._engine.paging import paged
 from stratamem._engine.quotas import check_room
@@ -68,6 +68,7 @@ from stratamem._pipeline.screening import relations_text, screen, suspicion, wit
 from stratamem._priority import QUICK_SECONDS, urgent, waive
 from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
 from stratamem._store.audit import Trail
+from stratamem._store.long_write import LongWrite
 from stratamem._store.records import Record
 from stratamem._store.spaces import Space, SpaceReader, SpaceWriter
 
@@ -102,7 +103,7 @@ class EngineBackend:
 
     @contextmanager
     def _write(self, space: Space | int) -> Iterator[SpaceWriter]:
-        with self._store.write(space) as writer:
+        with self._store.write_when_free(space) as writer:
             yield writer
             keys.confirm(writer.connection, self._grant)
 
@@ -299,27 +300,23 @@ class EngineBackend:
         return described
 
     def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None:
-        with self._store.read(self._space(request)) as space:
-            if not space.last_key:
-                raise NotFoundError("user_id: nothing was ever stored for this user")
-            write_archive(space, request.user_id, out)
+        space_id = export(self._store, self._space(request), out)
         with self._store.database.write() as connection:
-            self._trail.record(connection, "export", space_id=space.space_id)
+            self._trail.record(connection, "export", space_id=space_id)
 
     def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
         # An archive's facts and persona go in as they are, past the guard.
         self._grant.need_whole_tenant()
         named, quotas = self._to_change(request), self._engine.quotas
         quotas.admit_turns(self._tenant)
-        limits, checked = quotas.limits(self._tenant), CheckedArchive(archive, self._settings)
-        with self._write(named) as space:
-            exact = not space.last_key
-            job, stored, forgotten = checked.put_into(space)
+        limits = quotas.limits(self._tenant)
+
+        def check(space: SpaceWriter) -> None:
             check_room(space, 0, limits)
-            self._trail.record(space, "import", job.id, +stored)
-            described = jobs.describe(space, job, request.user_id)
-        counts = {layer: stored[layer] for layer in get_args(Layer)}
-        return Imported(stored=counts, forgotten=forgotten, exact=exact, job=described)
+            keys.confirm(space.connection, self._grant)
+
+        writes = LongWrite(self._store, named, check)
+        return import_archive(archive, writes, request.user_id, self._settings, self._trail)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         named = self._to_change(request)
@@ -331,8 +328,11 @@ class EngineBackend:
                 _find(known, request.memory_id, "memory_id")
         # By id, so that forgetting in a space that never existed does not create it.
         if known.space_id:
+            if request.everything:
+                removed = forgetting.thin_out(self._store, partial(self._write, known.space_id))
             with self._write(known.space_id) as space:
-                what, removed = self._forget(space, request)
+                what, rest = self._forget(space, request)
+                removed += rest
                 self._trail.record(space, f"forget.{what}", request.memory_id or request.session_id, +removed)
             self._engine.forgot(space, removed)
         return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})

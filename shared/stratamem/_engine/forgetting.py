@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import AbstractContextManager
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
@@ -17,6 +18,7 @@ from stratamem._pipeline.persona import keys_of
 from stratamem._pipeline.sessions import forget_in_summaries
 from stratamem._store import (
     audit,
+    census,
     claims,
     clock,
     cuts,
@@ -29,12 +31,14 @@ from stratamem._store import (
     vectors,
 )
 from stratamem._store.claims import StoredClaim
+from stratamem._store.long_write import Slices
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceWriter
+from stratamem._store.spaces import SpaceWriter, Store
 
 _NOTHING_LEFT = re.compile(r"(?:[\W_]|\b(?:and|but)\b)*+")
 _BATCH = 2000
-# Purging rewrites the whole store, so one purge serves all the forgets of this long.
+_FEW = 100
+# One purge serves all the forgets of this long.
 _PURGE_DELAY_SECONDS = 120
 # A shorter quote, such as "Porto.", means something else in another turn.
 _LEAST_QUOTE_BYTES = 12
@@ -66,13 +70,31 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def forget_everything(space: SpaceWriter) -> Counter[Layer]:
+def thin_out(store: Store, write: Callable[[], AbstractContextManager[SpaceWriter]]) -> Counter[Layer]:
+    """Before `forget_everything`: takes all but the last few memories of a large space, in short transactions."""
     removed: Counter[Layer] = Counter()
-    for layer in ("persona", "scene", "fact", "turn"):
-        while records := memories.of_layer(space, layer, limit=_BATCH):
-            removed += remove(space, records)
+    slices = Slices(store)
+    while True:
+        with write() as space, slices.timed():
+            if not census.holds_more_than(space, _FEW):
+                return removed
+            removed += _remove_from_the_top(space, slices.size)
+            interrupt(space)
+        slices.pause()
+
+
+def _remove_from_the_top(space: SpaceWriter, limit: int) -> Counter[Layer]:
+    """Nothing is left standing on a memory that is gone, should the rest never follow."""
     personas.clear(space)
     space.clear(tables.sessions)
+    layers = (memories.of_layer(space, layer, limit=limit) for layer in ("persona", "scene", "fact", "turn"))
+    return remove(space, next(filter(None, layers), []))
+
+
+def forget_everything(space: SpaceWriter) -> Counter[Layer]:
+    removed: Counter[Layer] = Counter()
+    while batch := _remove_from_the_top(space, _BATCH):
+        removed += batch
     tombstones.drop_traces(space)
     space.name_user(None)
     audit.drop_targets(space)

@@ -2,15 +2,19 @@
 
 from stratamem._contract.settings import PersonaSettings
 from stratamem._engine import forgetting
-from stratamem._engine.absorbing import absorb
+from stratamem._engine.absorbing import Absorption
 from stratamem._store import memories, sessions, tombstones
 from stratamem._store.contents import contents, memories_of
 from stratamem._store.jobs import JobRecord
+from stratamem._store.long_write import OneTransaction
 from stratamem._store.spaces import SpaceWriter
 
 
 def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) -> JobRecord:
-    job = absorb(target, contents(source), persona, source).job
+    absorption = Absorption(OneTransaction(target), persona, source)
+    absorption.take(contents(source))
+    absorption.retire_contradicted()
+    job = absorption.finish(target)
     # These were moved, not forgotten, so the ledger must not keep them out of a backup or a transcript. A turn that
     # has lost a sentence does go into it, since the target cannot tell its first wording.
     for turns in memories_of(source, "turn"):

@@ -112,6 +112,7 @@ def _take_from_later_backup(known: Ledger, backup: Backup, places: set[Path], wo
 def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings: Settings, replace: bool) -> Erased:
     with closing(SqliteDatabase(ready)) as database:
         store = Store(database)
+        overwriting.undo_imports(store)
         replay = Replay(store, known, settings.persona)
         obstacle = _take_from_replaced(known, backup, folder, store) if replace else "is new"
         replay.run()

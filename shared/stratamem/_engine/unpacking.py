@@ -1,8 +1,9 @@
 """Puts an archive into a space that was never written, exactly as it was, without distilling anything again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
-from itertools import groupby, islice
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from stratamem._archive.lines import Header
@@ -12,13 +13,13 @@ from stratamem._store import claims, lanes, memories, sessions, tables, tombston
 from stratamem._store.claims import StoredClaim
 from stratamem._store.contents import Piece, StoredStep
 from stratamem._store.jobs import JobRecord
+from stratamem._store.long_write import Writes
 from stratamem._store.personas import Version
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 from stratamem._store.summaries import SessionRecord
 from stratamem._store.tombstones import Tombstone
 
-_BATCH = 2000
 _TABLES = {
     StoredClaim: tables.claims,
     StoredStep: tables.history,
@@ -27,16 +28,24 @@ _TABLES = {
 }
 
 
-def unpack(space: SpaceWriter, header: Header, pieces: Iterable[Piece]) -> JobRecord:
-    for kind, run in groupby(pieces, lambda piece: piece.layer if isinstance(piece, Record) else type(piece)):
-        while batch := list[Any](islice(run, _BATCH)):
-            space.last_key = max(space.last_key, *map(_highest_key, batch))
-            if isinstance(kind, str):
-                _store_memories(space, batch)
-            elif kind is Tombstone:
-                tombstones.add(space, batch)
-            else:
-                space.insert(_TABLES[kind], [asdict(piece) for piece in batch])
+def unpack(writes: Writes, header: Header, pieces: Iterable[Piece]) -> Callable[[SpaceWriter], JobRecord]:
+    """Returns the step that finishes it."""
+    for _, run in groupby(pieces, lambda piece: piece.layer if isinstance(piece, Record) else type(piece)):
+        writes.each(run, _store)
+    return partial(_finish, header=header)
+
+
+def _store(space: SpaceWriter, batch: list[Any]) -> None:
+    space.last_key = max(space.last_key, *map(_highest_key, batch))
+    if isinstance(batch[0], Record):
+        _store_memories(space, batch)
+    elif isinstance(batch[0], Tombstone):
+        tombstones.add(space, batch)
+    else:
+        space.insert(_TABLES[type(batch[0])], [asdict(piece) for piece in batch])
+
+
+def _finish(space: SpaceWriter, header: Header) -> JobRecord:
     done_key = min(space.last_key, header.unread_from - 1) if header.unread_from else space.last_key
     job = one_more_pass(space, memories.count_turns_after(space, done_key, space.last_key))
     lane = replace(lanes.get(space, "distil"), done_key=done_key)

@@ -42,7 +42,8 @@ class LoadedSpace:
         """Callers that arrive during a cold load wait for it, and then find nothing left to do."""
         with self._lock:
             if self.revision < revision:
-                with self._store.read(self._space_id) as space:
+                # What a cold load sees of later revisions is applied once more, by the next call.
+                with self._store.read(self._space_id, scan=not self.revision) as space:
                     self._apply_changes(space)
                 self.nbytes = self._index.nbytes
 

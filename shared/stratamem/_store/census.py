@@ -64,6 +64,11 @@ def size(space: SpaceReader) -> int:
     return space.connection.execute(select(func.count()).where(space.owns(memories))).scalar_one()
 
 
+def holds_more_than(space: SpaceReader, count: int) -> bool:
+    query = select(memories.c.key).where(space.owns(memories)).offset(count).limit(1)
+    return space.connection.scalar(query) is not None
+
+
 def sessions(space: SpaceReader, after: str, most: int) -> list[SessionInfo]:
     name = memories.c.session_id
     query = select(name, func.count(), func.min(memories.c.at), func.max(memories.c.at))

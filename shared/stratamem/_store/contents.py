@@ -15,7 +15,7 @@ from stratamem._store.spaces import SpaceReader
 from stratamem._store.summaries import SessionRecord
 from stratamem._store.tombstones import Tombstone
 
-_BATCH = 2000
+_BATCH = 100
 
 
 @dataclass(frozen=True, slots=True)

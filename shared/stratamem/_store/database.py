@@ -14,6 +14,9 @@ from stratamem._contract.errors import UnavailableError
 
 
 class Database(ABC):
+    slice_seconds = 0.2
+    """How long one transaction of long work should hold its locks."""
+
     def __init__(self, url: URL, **options: Any) -> None:
         compact = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
         self._engine = create_engine(
@@ -26,6 +29,10 @@ class Database(ABC):
 
     def glance(self) -> AbstractContextManager[Connection]:
         """For reads that need not agree with each other, where a transaction would cost two more round trips."""
+        return self.read()
+
+    def scan(self) -> AbstractContextManager[Connection]:
+        """For long reads that can do without a snapshot, where one would hold up erasure."""
         return self.read()
 
     @abstractmethod

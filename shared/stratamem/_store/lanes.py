@@ -83,6 +83,12 @@ def void(space: SpaceWriter, *names: LaneName) -> None:
     space.due_stages.update(voided.all())
 
 
+def hold(space: SpaceWriter, until: int) -> None:
+    """Keep workers from all of the space's lanes until that moment, with a lease that nobody holds."""
+    space.connection.execute(update(lanes).where(space.owns(lanes)).values(lease_token=None, lease_until=until))
+    space.due_stages.clear()
+
+
 def restart(
     space: SpaceWriter, name: LaneName, *, stage: str | None = None, back_to: tuple[int, int] | None = None
 ) -> None:

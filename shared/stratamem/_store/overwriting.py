@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, select, update
 
+from stratamem._store.spaces import Store
 from stratamem._store.tables import api_keys, audit, lanes, llm_usage, metadata, spaces
 
 _GENERATION = 2**32
@@ -12,6 +13,16 @@ _GENERATION = 2**32
 def generation(revision: int) -> int:
     """Each restore starts one. An index from an earlier generation cannot catch up, and must be loaded anew."""
     return revision // _GENERATION
+
+
+def undo_imports(store: Store) -> None:
+    """Those that a backup caught halfway."""
+    with store.database.write() as connection:
+        expiring = update(spaces).where(spaces.c.leased_until.is_not(None)).values(leased_until=0)
+        space_ids = list(connection.scalars(expiring.returning(spaces.c.id)))
+    for space_id in space_ids:
+        with store.write(space_id):
+            pass
 
 
 def start_generation(connection: Connection, highest_revision: int) -> None:

@@ -5,7 +5,7 @@ import hmac
 import json
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,9 +22,12 @@ from sqlalchemy import (
     select,
     update,
 )
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from stratamem._store import tables
+from stratamem._contract.errors import UnavailableError
+from stratamem._store import clock, tables
 from stratamem._store.database import Database
+from stratamem._store.undo import undo
 
 T = TypeVar("T")
 _BATCH = 2000
@@ -32,6 +35,11 @@ _BATCH = 2000
 _SPACE = select(*tables.spaces.c["id", "revision", "last_key", "pruned_revision", "pruned_key"])
 _BY_HANDLE = _SPACE.where(tables.spaces.c.handle == bindparam("handle"))
 _BY_ID = _SPACE.where(tables.spaces.c.id == bindparam("id"))
+
+
+class SpaceBusyError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("an import into this user's memory is under way")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +96,14 @@ class SpaceReader:
 
     def run(self, statement: Executable, **values: object) -> Result[*tuple[Any, ...]]:
         return self.connection.execute(statement, {**values, "owner": self.space_id})
+
+    def has_changed(self) -> bool:
+        return bool(self.connection.execute(_BY_ID, {"id": self.space_id}).one().revision != self.revision)
+
+    def require_no_import(self) -> None:
+        lease = select(tables.spaces.c.leased_until).where(tables.spaces.c.id == self.space_id)
+        if self.connection.scalar(lease) is not None:
+            raise SpaceBusyError
 
     def digest(self, *parts: object) -> str:
         """A keyed hash that differs from space to space."""
@@ -157,8 +173,9 @@ class Store:
         return _digest(self._secret, space.tenant, space.user_id)
 
     @contextmanager
-    def read(self, space: Space | int) -> Iterator[SpaceReader]:
-        with self.database.read() as connection:
+    def read(self, space: Space | int, *, scan: bool = False) -> Iterator[SpaceReader]:
+        """One snapshot, unless it is a `scan`: see `Database.scan`."""
+        with self.database.scan() if scan else self.database.read() as connection:
             if isinstance(space, Space):
                 row = connection.execute(_BY_HANDLE, {"handle": self.handle(space)}).first()
             else:
@@ -179,17 +196,23 @@ class Store:
             yield SpaceReader(connection, self._secret, space_id, 0, 0)
 
     @contextmanager
-    def write(self, space: Space | int) -> Iterator[SpaceWriter]:
-        """Given a name, this creates the space if it must."""
-        with self.write_together([space]) as (writer,):
+    def write(self, space: Space | int, lease: int | None = None) -> Iterator[SpaceWriter]:
+        """Given a name, this creates the space if it must. `lease` is that of the caller's `LongWrite`."""
+        with self.write_together([space], lease) as (writer,):
             yield writer
 
     @contextmanager
-    def write_together(self, named: Sequence[Space | int]) -> Iterator[list[SpaceWriter]]:
+    def write_when_free(self, space: Space | int, lease: int | None = None) -> Iterator[SpaceWriter]:
+        """For requests, which can wait for an import to end. A worker would rather do something else."""
+        with ExitStack() as stack:
+            yield when_free(lambda: stack.enter_context(self.write(space, lease)))
+
+    @contextmanager
+    def write_together(self, named: Sequence[Space | int], lease: int | None = None) -> Iterator[list[SpaceWriter]]:
         """One transaction. Locks are taken in the order given, so callers must agree on one."""
         spaces = tables.spaces
         with self.database.write() as connection:
-            rows = [self._lock(connection, space) for space in named]
+            rows = [_admitted(connection, self._lock(connection, space), lease) for space in named]
             writers = [SpaceWriter(connection, self._secret, row, self._searched) for row in rows]
             yield writers
             for row, writer in zip(rows, writers, strict=True):
@@ -213,6 +236,24 @@ class Store:
             connection.execute(self.database.insert_if_absent(spaces), new)
             row = connection.execute(lock).one()
         return row
+
+
+def _admitted(connection: Connection, row: Row[*tuple[Any, ...]], lease: int | None) -> Row[*tuple[Any, ...]]:
+    if row.leased_until == lease:
+        return row
+    if lease is not None:
+        raise UnavailableError("the import stood still for too long, and was undone; send it again")
+    if row.leased_until > clock.now():
+        raise SpaceBusyError
+    return undo(connection, row)
+
+
+def when_free(attempt: Callable[[], T]) -> T:
+    """Waits for an import into the space to end."""
+    retrying = Retrying(
+        retry=retry_if_exception_type(SpaceBusyError), wait=wait_fixed(0.1), stop=stop_after_delay(30), reraise=True
+    )
+    return retrying(attempt)
 
 
 def _digest(secret: bytes, *parts: object) -> str:

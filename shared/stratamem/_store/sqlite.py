@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,6 +28,9 @@ _DRAIN_SECONDS = (0.003, 0.01, 0.05, 0.25)
 
 class SqliteDatabase(Database):
     """A data folder's SQLite file, which several threads and processes may share."""
+
+    # Its write lock is the whole store's.
+    slice_seconds = 0.004
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
@@ -96,6 +99,9 @@ class SqliteDatabase(Database):
             # Past SQLAlchemy, whose part in a statement costs more than this one does. The pool rolls it back.
             _driver(connection).execute("BEGIN")
             yield connection
+
+    def scan(self) -> AbstractContextManager[Connection]:
+        return self._connect()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

@@ -118,6 +118,9 @@ class SpaceRow(_Table, table=True):
     revision: int = _big()
     last_key: int = _big()
     merged_into: int | None = _big()
+    leased_until: int | None = _big()
+    """Set while a `LongWrite` is under way. The rows with keys past `undo_key` are its own."""
+    undo_key: int | None = _big()
     pruned_revision: int = _big_from_zero()
     pruned_key: int = _big_from_zero()
     pruned_job_at: int = _big_from_zero()
@@ -351,6 +354,8 @@ class ErasureRow(_InSpace, table=True):
     """A keyed hash of the memory's id."""
     trace: dict[str, Any] | None = Field(sa_type=JSON)
     """Its ids, role and time, for an export. They go when everything is forgotten."""
+    key: int | None = _big()
+    """Of an entry that came from another space: where the keys stood, so that a failed import can take it back."""
 
 
 class CutRow(_InSpace, table=True):

@@ -79,6 +79,7 @@ def add(space: SpaceWriter, tombstones: Sequence[Tombstone]) -> None:
                 "position": each.position if each.session_id else lowest - number,
                 "fingerprint": fingerprint,
                 "identity": sessions.identity(space, fingerprint, each.message_id, each.at),
+                "key": space.last_key + 1,
                 **_traces(space, each),
             }
         )

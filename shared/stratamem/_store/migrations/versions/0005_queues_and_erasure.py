@@ -11,6 +11,7 @@ def upgrade() -> None:
     _tombstones_and_receipts()
     _deferred_turns()
     _parts()
+    _long_writes()
     _order_lanes_by_tenant()
     _prepare_for_pruning()
 
@@ -73,3 +74,8 @@ def _tombstones_and_receipts() -> None:
     op.add_column("erasures", sa.Column("origin", sa.Text()))
     op.add_column("erasures", sa.Column("trace", sa.JSON()))
     op.add_column("jobs", sa.Column("turn_runs", sa.JSON()))
+
+
+def _long_writes() -> None:
+    for table, name in (("spaces", "leased_until"), ("spaces", "undo_key"), ("erasures", "key")):
+        op.add_column(table, sa.Column(name, sa.BigInteger()))
