@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from stratamem._pipeline.stage import Commit, Progress
 from stratamem._priority import yielding
@@ -37,15 +36,15 @@ class LongText:
 
     def step(self, lane: Lane, cut: Callable[[], Iterable[Span]], work: Callable[[Sequence[Span]], bytes]) -> Commit:
         """The first run cuts the text into spans, and each later one works on a few of them."""
-        record, where = self.record, {"key": self.record.key, "task": self._task}
-        if self._part:
-            save = partial(parts.finish, **where, number=self._part.number, result=work(self._part.spans))
-        else:
-            save = partial(parts.plan, **where, spans=_grouped(record.searchable_text, yielding(cut(), every=50)))
+        key, part = self.record.key, self._part
+        result = work(part.spans) if part else b""
+        plan = [] if part else _grouped(self.record.searchable_text, yielding(cut(), every=50))
 
         def commit(space: SpaceWriter) -> Progress:
             if self._is_unchanged(space):
-                save(space)
+                parts.plan(space, key, self._task, plan)
+                if part:
+                    parts.finish(space, key, self._task, part.number, result)
             return Progress(replace(lane, bulk=True), more=True)
 
         return commit
