@@ -15,6 +15,7 @@ from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
 from stratamem._engine.editing import uphold
 from stratamem._engine.placement import Placement
+from stratamem._engine.provenance import withdraw
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._pipeline.sessions import one_more_pass
 from stratamem._priority import yielding
@@ -23,7 +24,7 @@ from stratamem._store.claims import StoredClaim
 from stratamem._store.contents import Piece, StoredStep
 from stratamem._store.jobs import JobRecord
 from stratamem._store.long_write import Writes
-from stratamem._store.records import NO_SCENE, Record
+from stratamem._store.records import AGED, NO_SCENE, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.summaries import SessionRecord
 from stratamem._store.tombstones import Tombstone
@@ -38,8 +39,11 @@ class Absorption:
         self._persona = persona
         self._source = source
         self._excerpts: set[str] = set()
+        self._aged: set[int] = set()
         self._facts: dict[int, Record] = {}
         self._claims: defaultdict[int | None, list[StoredClaim]] = defaultdict(list)
+        self._left_out: defaultdict[int | None, list[StoredClaim]] = defaultdict(list)
+        self._loose: list[StoredClaim] = []
         self._steps: list[StoredStep] = []
         self._new_keys: dict[int, int] = {}
         self._placement = Placement()
@@ -59,6 +63,11 @@ class Absorption:
         backed = (fact for fact in self._facts.values() if fact.written or fact.key in self._claims)
         self._writes.each(backed, self._store_facts)
         self._writes.each(self._steps, self._store_steps)
+        self._writes.each(self._loose, self._store_loose)
+        arrived = {fact.id: fact for fact in self._facts.values() if fact.key in self._new_keys}
+        self._writes.each((fact for fact in arrived.values() if fact.key in self._left_out), self._withdraw)
+        links = ((fact.key, later.key) for fact in arrived.values() if (later := arrived.get(fact.superseded_by or "")))
+        self._writes.each(links, self._link)
 
     def finish(self, space: SpaceWriter) -> JobRecord:
         lanes.void(space, "distil")
@@ -66,6 +75,8 @@ class Absorption:
         if self.stored["fact"]:
             refresh_above(space, [], self._persona)
         job = one_more_pass(space, self.stored["turn"])
+        if self._loose:
+            lanes.advance(space, replace(lanes.get(space, "distil"), stage="reconcile"), more=True)
         for session_id in self._committed & self._placement.sessions:
             summaries.put(space, replace(summaries.get(space, session_id), wanted_key=job.last_key))
         return job
@@ -85,8 +96,10 @@ class Absorption:
             self._placement.expect(piece)
         elif isinstance(piece, Record) and piece.layer == "fact" and self._must_move(piece):
             self._facts[piece.key] = piece
-        elif isinstance(piece, StoredClaim) and piece.fact_key in self._facts and piece.turn_key in self._new_keys:
-            self._claims[piece.fact_key].append(piece)
+        elif isinstance(piece, StoredClaim) and piece.fact_key in self._facts:
+            (self._claims if piece.turn_key in self._new_keys else self._left_out)[piece.fact_key].append(piece)
+        elif isinstance(piece, StoredClaim) and piece.turn_key in self._aged and piece.turn_key in self._new_keys:
+            self._loose.append(piece)
         elif isinstance(piece, StoredStep) and (piece.memory_key in self._facts or piece.memory_key in self._new_keys):
             self._steps.append(piece)
         elif isinstance(piece, SessionRecord) and piece.wanted_key:
@@ -100,6 +113,7 @@ class Absorption:
 
     def _store_turns(self, space: SpaceWriter, turns: list[Record]) -> None:
         self._excerpts.update(turn.id for turn in turns if turn.kind == "excerpt")
+        self._aged.update(turn.key for turn in turns if AGED in turn.edited)
         forgotten = self._forgotten(space, turns)
         turns = [
             replace(turn, revision=0, fingerprint=sessions.fingerprint_on_arrival(space, turn, self._source))
@@ -153,6 +167,27 @@ class Absorption:
         rebuild_facts(space, arriving)
         self._standing += [fact.key for fact in arriving if fact.section]
         self.stored["fact"] += len(arriving)
+
+    def _store_loose(self, space: SpaceWriter, loose: list[StoredClaim]) -> None:
+        """A turn with an aged fact is not read again, so its other claims are reconciled as they are."""
+        keys = self._new_keys
+        rows = [StoredClaim(space.next_key(), keys[each.turn_key], None, self._rekeyed(each.body)) for each in loose]
+        space.insert(tables.claims, list(map(asdict, rows)))
+
+    def _withdraw(self, space: SpaceWriter, facts: list[Record]) -> None:
+        """An edit keeps no word of a turn that stayed out, since forgetting that turn would not find it."""
+        keys = self._new_keys
+        stored = list(memories.by_keys(space, (keys[fact.key] for fact in facts)).values())
+        lost = [replace(claim, fact_key=keys[fact.key]) for fact in facts for claim in self._left_out[fact.key]]
+        withdraw(space, stored, lost, {})
+        rebuild_facts(space, stored)
+
+    def _link(self, space: SpaceWriter, links: list[tuple[int, int]]) -> None:
+        """Each pair is a fact and the one that superseded it, whose correction may yet undo that."""
+        pairs = [(self._new_keys[old], self._new_keys[new]) for old, new in links]
+        facts = memories.by_keys(space, (key for pair in pairs for key in pair))
+        linked = [replace(facts[old], superseded_by=facts[new].id) for old, new in pairs if {old, new} <= facts.keys()]
+        memories.save(space, linked)
 
     def _new_among(self, space: SpaceReader, facts: Sequence[Record]) -> list[Record]:
         """Where another memory has a fact's id, it takes a second one, which is the same each time that it comes."""
