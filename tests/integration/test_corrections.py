@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from tests.support.helpers import everything_readable, files_holding, listed, said, texts
+from tests.support.helpers import everything_readable, fact_about, files_holding, listed, said, texts
 
 ANA = {"user_id": "ana"}
 NURSE = "I work as a nurse.", "I work as a nurse at Quillfern Hospitl in Wrenmarsh."
@@ -92,7 +92,7 @@ def test_an_edit_keeps_a_detail_whose_turn_stays(memory):
     assert listed(memory) == []
 
 
-@pytest.mark.parametrize("way", ["merge", "archive"])
+@pytest.mark.parametrize("way", ["merge", "archive", "archive of which a turn is there"])
 def test_an_edit_is_still_tied_to_its_turns_in_another_space(memory, way):
     talk = [said(text, id=f"m{number}") for number, text in enumerate(NURSE)]
     memory.update(said_twice(memory, *talk, user_id="guest").id, user_id="guest", text=MENDED)
@@ -129,6 +129,8 @@ def test_a_fact_stays_ended_but_not_on_a_day_that_only_a_forgotten_turn_named(me
         ("I am allergic to sesame.", "Peanuts! Has an EpiPen.", "Constraints\n- Peanuts! Has an EpiPen.", None),
         ("I live in Lyon.", "Lives in Braga", "Identity\n- Lives in Braga", "User Braga"),
         ("I love coffee.", "Prefers green tea", "Preferences\n- Prefers green tea", "User green tea"),
+        ("My son is allergic to nuts.", "Allergic to egg", "Constraints\n- User's son: Allergic to egg", None),
+        ("我姐姐住在北京。", "住在上海", "Identity\n- 用户的姐姐: 住在上海", None),
         ("我对芝麻过敏。", "对花生过敏", "Constraints\n- 对花生过敏", "用户 花生"),
         (
             "My sister lives in Oslo.",
@@ -203,6 +205,15 @@ def test_a_correction_undoes_only_the_endings_that_rested_on_it(memory):
     memory.update(porto.id, **ANA, text="User's sister lives in Porto.")
     assert memory.get(lyon.id, **ANA).superseded_by == braga.id
     assert texts(memory, "fact", status="active") == ["User's sister lives in Porto.", "User lives in Braga."]
+
+
+def test_a_correction_can_be_undone_after_a_merge(memory):
+    memory.write("User lives in Lyon.", user_id="guest", id="home")
+    memory.write("The kiln is green.", user_id="guest", id="kiln")
+    memory.update("kiln", user_id="guest", text="User lives in Porto.")
+    memory.merge(user_id="guest", into="ana")
+    memory.update("kiln", **ANA, text="The kiln is green.")
+    assert fact_about(memory, "Lyon").status == "active"
 
 
 @pytest.mark.parametrize(

@@ -78,16 +78,21 @@ def _with_subject(fact: Record, text: str, before: Claim) -> tuple[str, str | No
     if not before.frame or is_unread(before) or not before.cues or len(text) > _STATEMENT_CHARS:
         return text, None
     earlier = ((fact.written or before.corrected_at) and before.quote) or before.text
-    leads = [earlier[: word.end()] for word in WORD.finditer(earlier)][:_MAX_LEAD_WORDS]
-    rest = next((text.removeprefix(f"{lead}: ") for lead in leads if text.startswith(f"{lead}: ")), text)
-    rest = _PRONOUN.sub("", rest)
+    leads = [earlier[: word.end()] for word in WORD.finditer(earlier)][:_MAX_LEAD_WORDS] or [earlier]
+    names = {before.speaker, *(each.name for each in before.entities), *(each.subject for each in before.relations)}
+    subject = next((lead for lead in reversed(leads) if lead in names), leads[0])
+    leads = leads[leads.index(subject) :]
+    rest = _PRONOUN.sub("", text.removeprefix(f"{subject}: "))
+    if " " in subject:
+        # "Son is allergic" still speaks of the user's son.
+        rest = re.sub(f"(?i)^{re.escape(subject.split()[-1])} ", "", rest)
     alone = _restate(fact, rest)
     if _USER.match(rest) or not is_unread(alone):
         return text, None
     if " " in rest and rest[1:2].islower() and not any(rest.startswith(entity.name) for entity in alone.entities):
         rest = rest[0].lower() + rest[1:]
     readings = [
-        (lead, claim)
+        claim
         for lead in leads
         if not is_unread(claim := _restate(fact, f"{lead}{' ' * lead[-1].isascii()}{rest}"))
         and claim.frame
@@ -95,9 +100,9 @@ def _with_subject(fact: Record, text: str, before: Claim) -> tuple[str, str | No
     ]
     if not readings:
         return text, None
-    subject, claim = readings[0]
+    claim = readings[0]
     if not claim.relations:
-        claim = next((each for _, each in readings if each.frame and each.frame.slot == before.frame.slot), claim)
+        claim = next((each for each in readings if each.frame and each.frame.slot == before.frame.slot), claim)
     # With no name, a line in a prompt is taken to be about the user.
     is_clear = before.frame.subject in ("user", "用户") or units(subject) - units("user 用户") <= units(text)
     return text if is_clear else f"{subject}: {text}", claim.text
