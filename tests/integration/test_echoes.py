@@ -97,3 +97,13 @@ def test_forgetting_a_reply_leaves_what_the_user_said(memory):
     added = memory.add([said("I keep bees."), reply("Bees are great."), said("I sell bees.")], **ANA, wait=True)
     memory.delete(added.turn_ids[1], **ANA)
     assert [turn.text for turn in listed(memory, "turn")] == ["I keep bees.", "I sell bees."]
+
+
+@pytest.mark.parametrize("text", ["I have lupus.", "I keep bees. I have lupus."])
+def test_a_reply_that_arrives_after_the_forget_comes_without_its_echo(memory, tmp_path, text):
+    memory.add([said(text)], **ANA, mode="transcript", wait=True)
+    memory.delete(fact_about(memory, "lupus").id, **ANA)
+    chat = [said(text), reply("Sorry about the lupus. Bees need water.")]
+    assert [memory.add(chat, **ANA, mode="transcript").stored for _ in range(2)] == [1, 0]
+    assert texts(memory, "turn")[-1] == "[…] Bees need water."
+    assert files_holding(tmp_path, "lupus") == []

@@ -16,6 +16,7 @@ class Placement:
         self._waiting: defaultdict[str | None, deque[Tombstone]] = defaultdict(deque)
         self._placed: list[Tombstone] = []
         self._next: dict[str, int] = {}
+        self._returning: set[Tombstone] = set()
         self._shared: set[str] = set()
         self.sessions: set[str] = set()
         """Those that have had a turn placed."""
@@ -52,12 +53,19 @@ class Placement:
         if session_id not in self._next:
             self._next[session_id] = sessions.next_position(space, session_id)
             if waiting and session_id not in self.sessions:
-                waiting = self._waiting[session_id] = _new_among(space, session_id, waiting)
+                # Turns that left in a merge and come back take new places, and the entries between them must follow.
+                if before is not None and session_id not in self._shared:
+                    self._returning |= tombstones.known(space, waiting)
+                wanted = {*_new_among(space, session_id, waiting), *self._returning}
+                waiting = self._waiting[session_id] = deque(each for each in waiting if each in wanted)
                 # A free position, or the last turn of another conversation would pass for a tombstone's neighbour.
                 if waiting and self._next[session_id] and session_id not in self._shared:
                     self._next[session_id] += 1
         while waiting and (before is None or waiting[0].position < before):
-            self._placed.append(replace(waiting.popleft(), position=self._take(session_id)))
+            if (tombstone := waiting.popleft()) in self._returning:
+                tombstones.move(space, tombstone, self._take(session_id))
+            else:
+                self._placed.append(replace(tombstone, position=self._take(session_id)))
 
     def _take(self, session_id: str) -> int:
         self._next[session_id] += 1

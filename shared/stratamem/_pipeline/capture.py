@@ -9,8 +9,9 @@ from stratamem._contract.errors import ConflictError
 from stratamem._contract.requests import AddRequest
 from stratamem._contract.results import Added
 from stratamem._contract.settings import PipelineSettings
+from stratamem._pipeline.late_replies import cut_late_replies
 from stratamem._pipeline.screening import Screened, request_identities
-from stratamem._pipeline.transcripts import Sent, could_be, match
+from stratamem._pipeline.transcripts import QUARTER_HOUR, Sent, could_be, match
 from stratamem._store import clock, jobs, lanes, memories, sessions
 from stratamem._store.facets import facets_of
 from stratamem._store.jobs import JobRecord
@@ -20,7 +21,6 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _ANSWER_CHARS = 80
 _ASKS = re.compile("[?？]")
-_QUARTER_HOUR = 900 * clock.SECOND
 
 
 @dataclass(slots=True)
@@ -128,6 +128,7 @@ def _store_turns(
     now = clock.now()
     held: list[Seen] = []
     turns: list[Record] = []
+    earlier: list[tuple[Screened, int]] = []
     for item in incoming:
         index, message = item.screened.index, item.screened.message
         seen = item.seen
@@ -163,10 +164,13 @@ def _store_turns(
             seen = Seen(position + len(turns) - 1, item.sent.fingerprints[0], turn.key, turn.id)
             if message.id:
                 by_id[message.id].append(seen)
+        if not turns:
+            earlier.append((item.screened, seen.key if seen else 0))
         if seen and seen.turn_id:
             held.append(seen)
     if turns:
         check_room(len(turns))
+        cut_late_replies(space, earlier, turns)
     memories.save(space, turns)
     return held, len(turns)
 
@@ -219,7 +223,7 @@ def _forgotten(ledgers: Sequence[SpaceReader], session_id: str, incoming: list[_
 
 def _match_blind_by_time(space: SpaceReader, session_id: str, incoming: list[_Incoming]) -> None:
     """Only a time that no other message of the session has, and that is no mere date in some zone."""
-    timed = [item for item in incoming if not item.sent.id and item.sent.at and item.sent.at % _QUARTER_HOUR]
+    timed = [item for item in incoming if not item.sent.id and item.sent.at and item.sent.at % QUARTER_HOUR]
     if not timed or not sessions.any_blind(space, session_id, {item.sent.role for item in timed}):
         return
     known = sessions.seen(space, session_id)

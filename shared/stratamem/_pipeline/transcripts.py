@@ -5,11 +5,14 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from stratamem._store.clock import SECOND
 from stratamem._store.sessions import Seen
 from stratamem._text.canonical import canonical
 
 # One shared message could be a coincidence: people do say "yes" twice.
 _LEAST_OVERLAP = 2
+QUARTER_HOUR = 900 * SECOND
+"""A mere date is a multiple of this in every zone."""
 _TAKEN_OUT = re.compile(r"\[[^\[\]]*\]")
 
 
@@ -90,7 +93,7 @@ def _is_left_of(remains: str, text: str) -> bool:
 
 
 class _Blanks:
-    """Finds the sent messages that stand where blind ones stood: by their ids, or else by the messages around them."""
+    """Finds the sent messages that stand where blind ones stood: by their ids or times, or by their neighbours."""
 
     def __init__(
         self, known: Sequence[Seen], stored: Sequence[str], sent: Sequence[Sent], words: Sequence[str]
@@ -107,6 +110,11 @@ class _Blanks:
         by_id = {each.id: index for index, each in enumerate(self._sent) if each.id}
         for place, seen in enumerate(self._known):
             self._fill(place, by_id.get(seen.message_id or "", -1))
+        # A time that several messages share, such as a mere date, tells none of them.
+        moments = Counter([*(each.at for each in self._known), *(each.at for each in self._sent)])
+        by_time = {each.at: index for index, each in enumerate(self._sent) if each.at and each.at % QUARTER_HOUR}
+        for place, seen in enumerate(self._known):
+            self._fill(place, by_time.get(seen.at or 0, -1) if moments[seen.at] == 2 else -1)
         pairs = {place: index for index, place in enumerate(by_count(self._stored, self._words)) if place is not None}
         # Words that are said once are the surest landmarks, and the opening is the next.
         times = Counter([*self._stored, *self._words])

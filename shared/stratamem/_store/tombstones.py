@@ -86,6 +86,12 @@ def add(space: SpaceWriter, tombstones: Sequence[Tombstone]) -> None:
     space.insert(erasures, rows)
 
 
+def move(space: SpaceWriter, tombstone: Tombstone, position: int) -> None:
+    """Give the ledger's own entry for it a free place."""
+    own = space.owns(erasures) & (erasures.c.origin == _origin(space, tombstone))
+    space.connection.execute(update(erasures).where(own).values(position=position))
+
+
 def known(space: SpaceReader, tombstones: Iterable[Tombstone]) -> set[Tombstone]:
     """Those that the ledger has."""
     origins = {each: _origin(space, each) for each in tombstones}
