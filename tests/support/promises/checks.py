@@ -47,6 +47,7 @@ def _check_turns(items, space):
     stored = {item.id: item for item in items.values() if item.layer == "turn"}
     extra = [item.text for item in stored.values() if item.id not in space.turns]
     assert not extra, f"1, 2, 3: stored twice, in the wrong space, or back from being forgotten: {extra}"
+    space.doubt_replies({turn_id: markers_in(item.text) for turn_id, item in stored.items()})
     for turn_id, turn in list(space.turns.items()):
         found = markers_in(stored[turn_id].text) if turn_id in stored else set()
         turn.markers -= turn.doubtful - found
@@ -77,6 +78,7 @@ def check_distilled(memory, space):
     for turn_id, turn in space.turns.items():
         missing = {marker for marker in turn.owed & turn.markers if (turn_id, marker) not in cited}
         assert turn.held or not missing, f"1: no fact has {missing} of {turn}"
+        assert not any((turn_id, marker) in cited for marker in turn.aged), f"3: an aged fact of {turn} is back"
     for job_id in space.job_ids:
         assert memory.job(job_id, user_id=space.user_id).status == "done"
 

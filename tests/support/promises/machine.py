@@ -1,7 +1,10 @@
 """The steps. A number picks among what exists at that moment, so a run does not depend on the store's random ids."""
 
+import io
 import sys
 from contextlib import closing, suppress
+from copy import deepcopy
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -99,6 +102,11 @@ class Promises(RuleBasedStateMachine):
         for _ in range(5):
             self.add(dice)
         self.forget_what_a_run_has_read(dice)
+        # A short run would seldom come to these by chance.
+        stories = [self.correct_a_detail, self.forget_what_a_reply_repeats, self.age_and_merge]
+        for story in (*dice.sample(stories, 2), self.forget_and_export_and_import):
+            self.the_spaces_hold_what_the_model_does()
+            story(dice)
 
     @invariant()
     def the_spaces_hold_what_the_model_does(self):
@@ -121,13 +129,31 @@ class Promises(RuleBasedStateMachine):
         key = f"key-{self.steps}" if dice.random() < 0.4 else None
         request = {"session_id": session_id, "mode": mode, "expires_at": expires_at, "idempotency_key": key}
         self.tell("add", request, len(messages), [message.as_sent() for message in new])
-        added = memory.add([message.as_sent() for message in messages], **request, **user)
+        earlier = [message.as_sent(None if key else dice) for message in messages[: -len(new)]]
+        added = memory.add([*earlier, *(message.as_sent() for message in new)], **request, **user)
         assert added.stored == len(new), "1, 3: an earlier message was stored again, or a new one was not"
         for turn_id, message in zip(added.turn_ids[-len(new) :], new, strict=True):
             space.store(turn_id, message, session_id, self.rig.now(), expires_at)
         space.job_ids.append(added.job_id)
         self.requests.append((space, messages, request))
         self.check_found(space, new[-1])
+
+    def say(self, space, session_id, *parts):
+        """Each part is a role and a text, all of whose markers a user states. Returns the turns' ids."""
+        messages = []
+        for role, text in parts:
+            markers = frozenset(markers_in(text))
+            messages.append(Message(text, role, None, None, None, markers, markers if role == "user" else frozenset()))
+        self.tell("say", session_id, parts)
+        sent = [message.as_sent() for message in messages]
+        added = self.rig.memory(space.tenant).add(sent, session_id=session_id, user_id=space.user_id)
+        for turn_id, message in zip(added.turn_ids, messages, strict=True):
+            space.store(turn_id, message, session_id, self.rig.now(), None)
+        return added.turn_ids
+
+    def fact_with(self, space, marker):
+        [fact] = [fact for fact in self.items(space, "fact") if marker in markers_in(fact.text)]
+        return fact
 
     @step
     def add_and_distil(self, dice):
@@ -152,6 +178,59 @@ class Promises(RuleBasedStateMachine):
                     self.tell("retry", request, [message.content for message in messages])
                     again = request if keyed else request | {"idempotency_key": None}
                     memory.add([message.as_sent() for message in messages], **again, **user)
+
+    @step
+    def resend(self, dice):
+        self.resend_transcripts(dice, self.pick(dice)[0])
+
+    def resend_transcripts(self, dice, space):
+        for session_id, messages in space.transcripts.items():
+            if sent := [message.as_sent(dice) for message in messages]:
+                self.tell("resend", session_id, sent)
+                request = {"session_id": session_id, "mode": "transcript", "user_id": space.user_id}
+                assert self.rig.memory(space.tenant).add(sent, **request).stored == 0, "1, 3: it was stored again"
+
+    @step
+    def export_and_import(self, dice):
+        """Into a new or a used space of either tenant, which is then sent the transcripts, checked and erased."""
+        source, memory, user = self.pick(dice)
+        if not source.turns:
+            return
+        memory.export_space(archive := io.BytesIO(), **user)
+        source.archive = archive.getvalue()
+        copy = replace(deepcopy(source), tenant=dice.choice(["red", "blue"]), user_id=f"copy{self.steps}", job_ids=[])
+        _, memory, user = self.enter(copy)
+        if dice.random() < 0.5:
+            self.say(copy, "s3", ("user", f"I love {next(self.markers).title()}."))
+        memory.import_space(io.BytesIO(source.archive), **user)
+        for session_id in copy.joined:
+            # An archive has no words of what was forgotten, so of joined conversations only ids and times tell it.
+            copy.transcripts[session_id] = [each for each in copy.transcripts[session_id] if each.id or each.at]
+        self.resend_transcripts(dice, copy)
+        self.rig.catch_up()
+        check_derived(memory, copy, check_stored(memory, copy))
+        check_distilled(memory, copy)
+        memory.forget(everything=True, **user)
+
+    @step
+    def import_an_old_archive(self, dice):
+        """Its own space has all of it, or has forgotten it since."""
+        for space in _one(dice, [space for space in self.spaces if space.archive]):
+            _, memory, user = self.enter(space)
+            self.tell("import its old archive")
+            space.job_ids.append(memory.import_space(io.BytesIO(space.archive), **user).job.id)
+
+    @step
+    def forget_and_export_and_import(self, dice):
+        forgets = [self.forget_fact, self.forget_turn, self.forget_many]
+        for action in (
+            *dice.sample(forgets, 2),
+            self.export_and_import,
+            dice.choice(forgets),
+            self.import_an_old_archive,
+        ):
+            action(dice)
+            self.the_spaces_hold_what_the_model_does()
 
     @step
     def write_note(self, dice):
@@ -180,13 +259,45 @@ class Promises(RuleBasedStateMachine):
     def edit(self, dice):
         space, memory, user = self.pick(dice)
         for fact in _one(dice, self.items(space, "fact")):
-            text = self.statement(dice) if dice.random() < 0.7 else None
+            # Beside a detail that is forgotten, a new marker would pass for a misspelling of it.
+            text = self.statement(dice) if dice.random() < 0.7 and "drives" not in fact.text else None
             changes = {"text": text, "tags": ["checked"], "expires_at": self.expiry(dice)}
             self.tell("edit", fact.text, changes)
             memory.update(fact.id, **changes, **user)
             if text:
                 extracted, sources = markers_in(fact.text), {source.turn_id for source in fact.sources}
                 space.wordings.setdefault(fact.id, Wording([], False, False, extracted, sources)).texts.append(text)
+
+    @step
+    def correct_a_detail(self, dice):
+        """The correction brings no marker of its own, so it may show only those of the turns that are left."""
+        space, memory, user = self.pick(dice)
+        make, detail = next(self.markers), next(self.markers)
+        self.say(space, "s1", ("user", f"I drive a {make.title()}."))
+        [turn_id] = self.say(space, "s2", ("user", f"I drive a {detail} {make.title()}."))
+        self.catch_up(dice)
+        fact = self.fact_with(space, detail)
+        changes = [{"text": f"{fact.text[:-1]} to school."}, {"kind": "constraint"}, {"summary": detail}]
+        for change in dice.sample([*changes, {"text": fact.text}], dice.randint(1, 3)):
+            self.tell("correct", fact.text, change)
+            memory.update(fact.id, **change, **user)
+        if dice.random() < 0.6:
+            self.tell("forget the detail's turn")
+            memory.delete(turn_id, **user)
+            del space.turns[turn_id]
+
+    @step
+    def forget_what_a_reply_repeats(self, dice):
+        space, memory, user = self.pick(dice)
+        said, other = next(self.markers), next(self.markers)
+        talk = ("user", f"I love {said.title()}."), ("assistant", f"So {said} it is. Ask about {other}.")
+        turn_id, reply_id = self.say(space, dice.choice(_SESSIONS), *talk)
+        if by_fact := dice.random() < 0.5:
+            self.catch_up(dice)
+        self.tell("forget it; by its fact:", by_fact)
+        memory.delete(self.fact_with(space, said).id if by_fact else turn_id, **user)
+        del space.turns[turn_id]
+        assert markers_in(memory.get(reply_id, **user).text) == {other}, "3: the reply repeats it, or lost more"
 
     @step
     def change_expiry(self, dice):
@@ -264,7 +375,9 @@ class Promises(RuleBasedStateMachine):
 
     @step
     def merge(self, dice):
-        source, memory, user = self.pick(dice)
+        self.merge_away(dice, *self.pick(dice))
+
+    def merge_away(self, dice, source, memory, user):
         target, *_ = self.enter(dice.choice(self.neighbours(source)))
         self.tell("merge")
         target.job_ids.append(memory.merge(into=target.user_id, **user).id)
@@ -288,6 +401,7 @@ class Promises(RuleBasedStateMachine):
             if space.tenant == tenant:
                 space.forget_everything()
                 space.job_ids.clear()
+                space.archive = None
         # Its keys are revoked, so no client of it can send a request again.
         self.requests = [request for request in self.requests if request[0].tenant != tenant]
 
@@ -296,12 +410,27 @@ class Promises(RuleBasedStateMachine):
         self.rig.pass_time(dice.choice([0, 2, 30]) * 86_400)
         policy = {name: dice.choice([None, None, 10]) for name in ("turn_days", "fact_days", "scene_days")}
         policy |= {"persona_days": dice.choice([None, 10]), "keep_facts": dice.random() < 0.7}
+        self.apply(policy)
+
+    def apply(self, policy):
         self.tell("clean up at", self.rig.now(), policy)
         self.rig.admin.set_tenant("red", retention=policy)
         for space in self.spaces:
-            own = policy if space.tenant == "red" else {}
-            space.age(self.items(space), self.rig.now(), own)
+            space.age(self.items(space), self.rig.now(), policy if space.tenant == "red" else {})
+            # Those that have ended may be pruned.
+            space.job_ids.clear()
         CleanUp(self.rig.engine).run()
+
+    @step
+    def age_and_merge(self, dice):
+        entered = self.enter(dice.choice([space for space in self.spaces if space.tenant == "red"]))
+        self.say(entered[0], "s1", ("user", f"I love {next(self.markers).title()}."))
+        self.catch_up(dice)
+        self.rig.pass_time(11 * 86_400)
+        self.apply({"turn_days": None, "fact_days": 10, "scene_days": None, "persona_days": None, "keep_facts": True})
+        self.the_spaces_hold_what_the_model_does()
+        self.merge_away(dice, *entered)
+        self.catch_up(dice)
 
     @step
     def run_stages(self, dice):
