@@ -19,7 +19,6 @@ from stratamem._contract.requests import (
     SpaceRequest,
 )
 from stratamem._contract.results import Added, Job, JobPage, Session
-from stratamem._store.lanes import QUICK_ITEMS
 from stratamem_services.api.access import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import IdempotencyKey, body_of, read_query
@@ -49,7 +48,7 @@ async def add_turns(
     prefer: _Prefer = None,
 ) -> Added:
     """Store messages. The very next request can recall them; facts, scenes and the persona follow in a job."""
-    threads = runtime.import_threads if len(request.messages) > QUICK_ITEMS else runtime.write_threads
+    threads = runtime.threads_to_add(len(request.messages))
     added = await to_thread.run_sync(tenant.add, request, key, limiter=threads)
     if not request.wait:
         return added

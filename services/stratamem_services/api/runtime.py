@@ -9,6 +9,7 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from stratamem._engine.engine import Engine
+from stratamem._store.lanes import QUICK_ITEMS
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Runtime:
     archive_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
     spools: Counter[str] = field(default_factory=Counter)
     """The exports and imports under way, by tenant."""
+
+    def threads_to_add(self, messages: int) -> CapacityLimiter:
+        return self.import_threads if messages > QUICK_ITEMS else self.write_threads
 
 
 async def _runtime(request: Request) -> Runtime:

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from stratamem._contract.fields import MAX_MESSAGES, Body, LastMoment, Metadata, Moment, Query
 from stratamem._contract.messages import Message
 from stratamem._contract.requests import Request
-from stratamem_services.mem0.filters import IDS, Selection, from_query, select, shown
+from stratamem._contract.statements import Selection
+from stratamem_services.mem0.filters import IDS, from_query, select, shown
 
 _Shown = Literal[
     "id",

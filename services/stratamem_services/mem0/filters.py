@@ -4,17 +4,14 @@ import ast
 import json
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
-from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import MAX_NAME_CHARS, LastMoment, Metadata, Moment, Name, parse
+from stratamem._contract.fields import MAX_NAME_CHARS, LastMoment, Moment, Name, parse
 from stratamem._contract.requests import Request, SpaceRequest
-from stratamem._store import clock
-from stratamem._store.facets import facets_of
-from stratamem._store.records import Record
+from stratamem._contract.statements import Selection
 
 IDS = ("user_id", "agent_id", "run_id", "app_id")
 APP_TAG = "app_id:"
@@ -32,30 +29,10 @@ def _not_reserved(value: str) -> str:
     return value
 
 
-class Selection(SpaceRequest):
-    """One user's memories, narrowed by all of the other fields."""
-
+class _Ids(SpaceRequest):
     agent_id: Name | None = None
     run_id: Annotated[Name, AfterValidator(_not_reserved)] | None = None
     app_id: Annotated[Name, Field(max_length=MAX_NAME_CHARS - len(APP_TAG))] | None = None
-    metadata: Metadata = Field(default_factory=dict)
-    since: Moment | None = None
-    until: Moment | None = None
-
-    @property
-    def tags(self) -> list[str]:
-        return [APP_TAG + self.app_id] if self.app_id else []
-
-    @cached_property
-    def facets(self) -> frozenset[str]:
-        return frozenset(facets_of(self.run_id, self.agent_id, self.tags, self.metadata))
-
-    def covers(self, record: Record) -> bool:
-        return (
-            self.facets.issubset(record.facets)
-            and (self.since is None or record.at >= clock.to_micros(self.since))
-            and (self.until is None or record.at <= clock.to_micros(self.until))
-        )
 
 
 class _Period(Request):
@@ -89,7 +66,10 @@ def select(*filters: Mapping[str, Any], only_ids: bool = False) -> Selection:
     until = min((at for p in periods for at in (p.lte, p.lt and p.lt - _INSTANT) if at), default=None)
     if since and until and since > until:
         raise InvalidInputError("created_at: the period must not end before it starts")
-    return parse(Selection, {**ids, "metadata": metadata, "since": since, "until": until})
+    named = parse(_Ids, ids)
+    labels = {"session_id": named.run_id, "agent_id": named.agent_id, "metadata": metadata}
+    tags = [APP_TAG + named.app_id] if named.app_id else []
+    return parse(Selection, {**labels, "user_id": named.user_id, "tags": tags, "since": since, "until": until})
 
 
 def from_query(written: object) -> object:

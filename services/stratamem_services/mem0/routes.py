@@ -6,21 +6,24 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Request, Response
 
+from stratamem._contract.backend import LocalBackend
 from stratamem._contract.errors import InvalidInputError, StratamemError
 from stratamem._contract.fields import parse, storable
 from stratamem._contract.requests import AddRequest, ItemRequest
-from stratamem._store.lanes import QUICK_ITEMS
+from stratamem._contract.statements import Selection
 from stratamem_services.api.access import TokenCaller
 from stratamem_services.api.errors import routes_that_refuse_with
 from stratamem_services.api.ingest import _wait
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.runtime import AppRuntime
-from stratamem_services.mem0.backend import Mem0Backend
+from stratamem_services.mem0 import operations
 from stratamem_services.mem0.calls import Add, Call, Delete, DeleteAll, GetAll, Paging, Search, Update
-from stratamem_services.mem0.filters import NO_RUN, Selection, shown
+from stratamem_services.mem0.filters import NO_RUN, shown
 from stratamem_services.mem0.showing import Json
 
 _STATUSES = {"done": "SUCCEEDED", "failed": "FAILED"}
+# Each note is a transaction.
+_MAX_NOTES = 100
 
 
 def _with_detail(error: StratamemError) -> object:
@@ -29,8 +32,8 @@ def _with_detail(error: StratamemError) -> object:
     return {"detail": message, "error": {"code": error.code, "message": message}}
 
 
-async def _backend(runtime: AppRuntime, grant: TokenCaller) -> Mem0Backend:
-    return Mem0Backend(runtime.engine, grant)
+async def _backend(runtime: AppRuntime, grant: TokenCaller) -> LocalBackend:
+    return runtime.engine.backend(grant)
 
 
 async def _no_query(request: Request) -> None:
@@ -49,7 +52,7 @@ async def _get_all_body(request: Request, runtime: AppRuntime) -> GetAll:
     return call
 
 
-_Backend = Annotated[Mem0Backend, Depends(_backend)]
+_Backend = Annotated[LocalBackend, Depends(_backend)]
 
 router = APIRouter(
     prefix="/mem0",
@@ -68,27 +71,30 @@ async def ping(backend: _Backend) -> Json:
 
 @router.post("/v3/memories/add/")
 async def add(backend: _Backend, runtime: AppRuntime, call: Annotated[Add, body_of(Add)]) -> Json:
-    threads = runtime.import_threads if len(call.messages) > QUICK_ITEMS else runtime.write_threads
+    threads = runtime.threads_to_add(len(call.messages))
     selection = await to_thread.run_sync(call.selection)
     request = await to_thread.run_sync(_add_request, call, selection)
     if not call.infer:
-        ids, left_out = await to_thread.run_sync(backend.add_verbatim, request, selection.run_id, limiter=threads)
-        return {"status": "SUCCEEDED", "left_out": left_out, **await to_thread.run_sync(backend.events, selection, ids)}
+        if len(request.messages) > _MAX_NOTES:
+            raise InvalidInputError(f"messages: with infer=False, send at most {_MAX_NOTES} at a time")
+        notes, left_out = await to_thread.run_sync(backend.add_as_notes, request, selection.session_id, limiter=threads)
+        results = await to_thread.run_sync(operations.events, backend, selection, [note.id for note in notes])
+        held = sum(note.held is not None for note in notes)
+        return {"status": "SUCCEEDED", "left_out": left_out, "results": results, "held": held}
     added = await to_thread.run_sync(backend.add, request, None, limiter=threads)
     status, error = added.status, added.error
     if request.wait:
         job = await _wait(backend, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), None, Response())
         status, error = job.status, job.error
-    events = await to_thread.run_sync(backend.events, selection, added.turn_ids)
+    # Until the facts are made, all of a message is left over, and that memory's id would not last.
+    ids = added.turn_ids if status in _STATUSES else []
     receipt = {
         "status": _STATUSES.get(status, "PENDING"),
         "event_id": added.job_id,
         "left_out": added.left_out,
-        **events,
+        "results": await to_thread.run_sync(operations.events, backend, selection, ids),
+        "held": len(added.held),
     }
-    if status not in _STATUSES:
-        # Until the facts are made, all of a message is left over, and that memory's id would not last.
-        receipt["results"] = []
     return {**receipt, "message": error} if error else receipt
 
 
@@ -96,7 +102,7 @@ def _add_request(call: Add, selection: Selection) -> AddRequest:
     fields = {
         "user_id": selection.user_id,
         "messages": [{**dict(message), "at": message.at or call.timestamp} for message in call.messages],
-        "session_id": selection.run_id or NO_RUN,
+        "session_id": selection.session_id or NO_RUN,
         "agent_id": selection.agent_id,
         "tags": selection.tags,
         "metadata": call.metadata,
@@ -108,14 +114,14 @@ def _add_request(call: Add, selection: Selection) -> AddRequest:
 
 @router.post("/v3/memories/search/")
 def search(backend: _Backend, call: Annotated[Search, body_of(Search)]) -> Json:
-    found = backend.search(call)
+    found = operations.search(backend, call)
     return {**found, "results": _narrowed(found["results"], call)}
 
 
 @router.post("/v3/memories/")
 def get_all(backend: _Backend, http: Request, call: Annotated[GetAll, Depends(_get_all_body)]) -> Json:
     paging = read_query(http, Paging)
-    count, results = backend.get_all(call.selection(), paging)
+    count, results = operations.get_all(backend, call.selection(), paging)
 
     def link(page: int) -> str:
         return f"/mem0/v3/memories/?page={page}&page_size={paging.page_size}"
@@ -135,24 +141,24 @@ def _narrowed(results: list[Json], call: Search | GetAll) -> list[Json]:
 
 @router.get("/v1/memories/{memory_id}/", dependencies=[Depends(_no_query)])
 def get(backend: _Backend, memory_id: str) -> Json:
-    return backend.get_one(memory_id)
+    return operations.get(backend, memory_id)
 
 
 @router.get("/v1/memories/{memory_id}/history/", dependencies=[Depends(_no_query)])
 def history(backend: _Backend, memory_id: str) -> list[Json]:
-    return backend.history(memory_id)
+    return operations.history(backend, memory_id)
 
 
 @router.put("/v1/memories/{memory_id}/")
 async def update(
     backend: _Backend, runtime: AppRuntime, memory_id: str, call: Annotated[Update, body_of(Update)]
 ) -> Json:
-    return await to_thread.run_sync(backend.change, memory_id, call, limiter=runtime.write_threads)
+    return await to_thread.run_sync(operations.update, backend, memory_id, call, limiter=runtime.write_threads)
 
 
 @router.delete("/v1/memories/{memory_id}/", dependencies=[Depends(_no_body)])
 async def delete(backend: _Backend, runtime: AppRuntime, memory_id: str, http: Request) -> Json:
-    erase = partial(backend.delete, memory_id, linked=read_query(http, Delete).delete_linked)
+    erase = partial(operations.delete, backend, memory_id, linked=read_query(http, Delete).delete_linked)
     await to_thread.run_sync(erase, limiter=runtime.write_threads)
     return {"message": "The memory was deleted."}
 
@@ -160,7 +166,7 @@ async def delete(backend: _Backend, runtime: AppRuntime, memory_id: str, http: R
 @router.delete("/v1/memories/", dependencies=[Depends(_no_body)])
 async def delete_all(backend: _Backend, runtime: AppRuntime, http: Request) -> Json:
     selection = read_query(http, DeleteAll).selection()
-    await to_thread.run_sync(backend.delete_all, selection, limiter=runtime.write_threads)
+    await to_thread.run_sync(operations.delete_all, backend, selection, limiter=runtime.write_threads)
     return {"message": "The memories were deleted."}
 
 

@@ -1,6 +1,6 @@
 """One tenant's view of a store: the engine in this process, or a server over HTTP."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, Protocol
 
 from stratamem._contract.lookup import Lookup, LookupRequest
@@ -46,6 +46,7 @@ from stratamem._contract.results import (
     Used,
     UserPage,
 )
+from stratamem._contract.statements import Selection, Statement
 
 
 class Backend(Protocol):
@@ -119,3 +120,28 @@ class Backend(Protocol):
 
     def metrics(self) -> str:
         """Prometheus's text format."""
+
+
+class LocalBackend(Backend, Protocol):
+    """What the engine also offers to the routes in its own process. It has no form in the HTTP API."""
+
+    def handle(self, request: SpaceRequest) -> str:
+        """Stands for the space, and tells no name."""
+
+    def owner(self, handle: str) -> str | None:
+        """The user of that handle, if the caller may read their space."""
+
+    def add_as_notes(self, request: AddRequest, session_id: str | None) -> tuple[list[MemoryItem], dict[str, int]]:
+        """Write each message but a system prompt as a note. Also returns what was left out, as `add` counts it."""
+
+    def statements(self, selection: Selection, ids: Sequence[str]) -> list[Statement]:
+        """Those of these ids that the selection has, in their order."""
+
+    def statements_from(self, request: SpaceRequest, ids: Sequence[str]) -> list[Statement]:
+        """What still holds of these turns or notes."""
+
+    def statement_page(self, selection: Selection, offset: int, limit: int) -> tuple[int, list[Statement]]:
+        """How many still hold, and a stretch of them, newest first."""
+
+    def forget_selection(self, selection: Selection) -> Forgotten:
+        """The turns and notes that were added under these labels."""

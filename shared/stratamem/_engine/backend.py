@@ -3,14 +3,14 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import IO, TYPE_CHECKING, get_args
 
 from stratamem._archive.writing import export
-from stratamem._contract.errors import InvalidInputError, NotFoundError
-from stratamem._contract.fields import Layer
+from stratamem._contract.errors import ForbiddenError, InvalidInputError, NotFoundError
+from stratamem._contract.fields import Layer, parse
 from stratamem._contract.grants import Grant
 from stratamem._contract.lookup import Lookup, LookupRequest
 from stratamem._contract.requests import (
@@ -55,16 +55,18 @@ from stratamem._contract.results import (
     Used,
     UserPage,
 )
-from stratamem._engine import editing, forgetting, graph, merging, reading
+from stratamem._contract.statements import Selection, Statement
+from stratamem._engine import editing, forgetting, graph, merging, reading, statements
 from stratamem._engine.importing import import_archive
 from stratamem._engine.lookup import look_up
 from stratamem._engine.paging import paged
 from stratamem._engine.quotas import check_room
 from stratamem._engine.releasing import release
+from stratamem._engine.statements import Stated
 from stratamem._pipeline import sessions
 from stratamem._pipeline.capture import capture
 from stratamem._pipeline.retrying import retry
-from stratamem._pipeline.screening import relations_text, screen, suspicion, without_secrets
+from stratamem._pipeline.screening import other_forms, relations_text, screen, suspicion, without_secrets
 from stratamem._priority import QUICK_SECONDS, urgent, waive
 from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
 from stratamem._store.audit import Trail
@@ -183,10 +185,10 @@ class EngineBackend:
 
     def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
         named, limits = self._to_change(request), self._engine.quotas.limits(self._tenant)
-        sent, request = request, without_secrets(request, self._settings.capture)
+        forms, request = other_forms(request), without_secrets(request, self._settings.capture)
         held = suspicion(self._settings.capture, request.text, request.summary, relations_text(request))
         with self._write(named) as space:
-            note = editing.write_note(space, request, idempotency_key, held, self._persona, sent)
+            note = editing.write_note(space, request, idempotency_key, held, self._persona, forms)
             if note.revision == space.revision:
                 check_room(space, 0, limits)
                 self._trail.record(space, "write", note.id)
@@ -206,9 +208,23 @@ class EngineBackend:
                     "write it as a note, and release that"
                 )
         with self._write(named) as space:
+            leftover = statements.leftover_of(space, request.user_id, memory_id)
+            removed = self._make_note(space, request.user_id, leftover) if leftover else Counter[Layer]()
             editing.update(space, _find(space, memory_id, "id"), request, self._persona)
             self._trail.record(space, "update", memory_id, {"fields": sorted(request.model_fields_set - {"user_id"})})
-            return _with_history(space, _find(space, memory_id, "id"))
+            updated = _with_history(space, _find(space, memory_id, "id"))
+        if leftover:
+            self._engine.forgot(space, removed)
+        return updated
+
+    def _make_note(self, space: SpaceWriter, user_id: str, leftover: Stated) -> Counter[Layer]:
+        """A turn is kept as it was said, so its leftover moves into a note of the same id to be changed."""
+        kept = {"session_id", "agent_id", "tags", "metadata", "at", "expires_at"}
+        labels = leftover.record.item().model_dump(include=kept)
+        note = WriteRequest(user_id=user_id, id=leftover.id, text=leftover.text, **labels)
+        removed = forgetting.forget_leftover(space, leftover, self._persona)
+        editing.write_note(space, note, None, None, self._persona)
+        return removed
 
     def persona(self, request: SpaceRequest) -> Persona:
         with self._store.read(self._space(request)) as space:
@@ -322,23 +338,35 @@ class EngineBackend:
         named = self._to_change(request)
         if request.everything:
             self._grant.need_own_space(request.user_id)
-        removed: Counter[Layer] = Counter()
         with self._store.read(named) as known:
-            if request.memory_id is not None:
+            if request.memory_id is not None and not statements.leftover_of(known, request.user_id, request.memory_id):
                 _find(known, request.memory_id, "memory_id")
+        return self._erase(known.space_id, request.memory_id or request.session_id, partial(self._forget, request))
+
+    def forget_selection(self, selection: Selection) -> Forgotten:
+        def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
+            return "filtered", forgetting.forget_selection(space, selection, self._persona)
+
+        with self._store.read(self._to_change(selection)) as known:
+            space_id = known.space_id
+        return self._erase(space_id, None, erase)
+
+    def _erase(
+        self, space_id: int, target: str | None, erase: Callable[[SpaceWriter], tuple[str, Counter[Layer]]]
+    ) -> Forgotten:
+        removed: Counter[Layer] = Counter()
         # By id, so that forgetting in a space that never existed does not create it.
-        if known.space_id:
-            if request.everything:
-                removed = forgetting.thin_out(self._store, partial(self._write, known.space_id))
-            with self._write(known.space_id) as space:
-                what, rest = self._forget(space, request)
-                removed += rest
-                self._trail.record(space, f"forget.{what}", request.memory_id or request.session_id, +removed)
+        if space_id:
+            with self._write(space_id) as space:
+                what, removed = erase(space)
+                self._trail.record(space, f"forget.{what}", target, +removed)
             self._engine.forgot(space, removed)
         return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
 
-    def _forget(self, space: SpaceWriter, request: ForgetRequest) -> tuple[str, Counter[Layer]]:
+    def _forget(self, request: ForgetRequest, space: SpaceWriter) -> tuple[str, Counter[Layer]]:
         if request.memory_id is not None:
+            if leftover := statements.leftover_of(space, request.user_id, request.memory_id):
+                return "memory", forgetting.forget_leftover(space, leftover, self._persona)
             record = _find(space, request.memory_id, "memory_id")
             return "memory", forgetting.forget_memory(space, record, self._persona)
         if request.session_id is not None:
@@ -347,6 +375,41 @@ class EngineBackend:
             return "speaker", forgetting.forget_speaker(space, request.speaker, self._persona)
         keys.unname_ended(space.connection, self._tenant, request.user_id)
         return "everything", forgetting.forget_everything(space)
+
+    def handle(self, request: SpaceRequest) -> str:
+        return self._store.handle(self._space(request))
+
+    def owner(self, handle: str) -> str | None:
+        if (user_id := self._store.user_of(self._tenant, handle)) is not None:
+            try:
+                self._grant.need_space(user_id)
+            except ForbiddenError:
+                return None
+        return user_id
+
+    def add_as_notes(self, request: AddRequest, session_id: str | None) -> tuple[list[MemoryItem], dict[str, int]]:
+        last_said = partial(self._last_said, self._to_change(request), request.session_id)
+        screening = screen(request, self._settings.capture, last_said)
+        labels = request.model_dump(include={"user_id", "agent_id", "tags", "metadata", "expires_at"})
+        notes = [
+            parse(WriteRequest, {**labels, "session_id": session_id, "text": each.text, "at": each.message.at})
+            for each in screening
+            if each.message.role not in ("system", "developer")
+        ]
+        return [self.write(note, None) for note in notes], screening.counts(len(screening))
+
+    def statements(self, selection: Selection, ids: Sequence[str]) -> list[Statement]:
+        with self._store.read(self._space(selection)) as space:
+            return statements.shown(space, statements.by_ids(space, selection, ids))
+
+    def statements_from(self, request: SpaceRequest, ids: Sequence[str]) -> list[Statement]:
+        with self._store.read(self._space(request)) as space:
+            return statements.shown(space, statements.made_of(space, ids))
+
+    def statement_page(self, selection: Selection, offset: int, limit: int) -> tuple[int, list[Statement]]:
+        with self._store.read(self._space(selection)) as space:
+            count, page = statements.page(space, selection, offset, limit)
+            return count, statements.shown(space, page)
 
     def health(self) -> Health:
         return self._engine.health()

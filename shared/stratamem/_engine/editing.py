@@ -12,7 +12,6 @@ from stratamem._language.claims import Claim
 from stratamem._language.compare import ends
 from stratamem._pipeline import facts
 from stratamem._pipeline.factbook import FactBook
-from stratamem._pipeline.screening import other_forms
 from stratamem._store import claims, clock, endings, history, lanes, memories, sessions, vectors
 from stratamem._store.facets import facets_of
 from stratamem._store.history import Step
@@ -26,7 +25,7 @@ def write_note(
     idempotency_key: str | None,
     held: str | None,
     persona: PersonaSettings,
-    unredacted: WriteRequest | None = None,
+    other_forms: Sequence[WriteRequest] = (),
 ) -> Record:
     """A note that this call stored has the transaction's revision. An older one is what a retry gets again."""
     if request.id == PERSONA_ID:
@@ -34,7 +33,7 @@ def write_note(
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
     # A form names no user, so that it outlasts a merge. The last is that of stores before schema 0004.
-    sent = [request, *(other_forms(unredacted) if unredacted and (idempotency_key or request.id) else ())]
+    sent = [request, *other_forms]
     forms = [*dict.fromkeys(each.model_copy(update={"user_id": ""}).identity() for each in sent), sent[-1].identity()]
     fingerprints = [space.digest(form, idempotency_key) for form in forms]
     at = clock.to_micros(request.at) if request.at else clock.now()
@@ -121,7 +120,7 @@ def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: 
     if record.layer != "fact" and (fixed := [name for name in fields if name not in free]):
         why = "is kept as it was said" if record.layer == "turn" else "is written from its facts, so change those"
         raise InvalidInputError(f"{fixed[0]}: a {record.layer} {why}; only these can be changed: {', '.join(free)}")
-    check_expiry(space, record, request)
+    _check_expiry(space, record, request)
     lanes.void(space, "distil")
     record.edited = sorted({*record.edited, *fields})
     record.tags = record.tags if request.tags is None else request.tags
@@ -142,13 +141,13 @@ def update(space: SpaceWriter, record: Record, request: UpdateRequest, persona: 
     refresh_above(space, changed, persona)
 
 
-def check_expiry(space: SpaceReader, record: Record, request: UpdateRequest, field: str = "expires_at") -> None:
+def _check_expiry(space: SpaceReader, record: Record, request: UpdateRequest) -> None:
     """A fact cannot be promised a longer life than its turns have."""
     wanted = request.expires_at
     end = claims.turns_end(space, [record]).get(record.key) if wanted else None
     if wanted and end and (wanted == "never" or clock.to_micros(wanted) > end):
         raise InvalidInputError(
-            f"{field}: this memory goes with its messages on {clock.to_datetime(end).date()}; "
+            f"expires_at: this memory goes with its messages on {clock.to_datetime(end).date()}; "
             "to keep it longer, add it again"
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from stratamem._contract.admin import AdminBackend, CreateKeyRequest
-from stratamem._contract.backend import Backend
+from stratamem._contract.backend import LocalBackend
 from stratamem._contract.callers import check_tenant
 from stratamem._contract.fields import Layer
 from stratamem._contract.grants import NO_TENANT, Grant
@@ -33,7 +33,7 @@ class Engine(ABC):
     def _request_counter(self) -> CountRequest:
         return LocalCounts()
 
-    def backend(self, caller: Grant | str) -> Backend:
+    def backend(self, caller: Grant | str) -> LocalBackend:
         """A tenant's name stands for a caller that opened the store itself."""
         return EngineBackend(self, Grant(caller) if isinstance(caller, str) else caller)
 

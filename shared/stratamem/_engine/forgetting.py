@@ -8,7 +8,8 @@ from contextlib import AbstractContextManager
 
 from stratamem._contract.fields import Layer
 from stratamem._contract.settings import PersonaSettings
-from stratamem._engine import provenance
+from stratamem._contract.statements import Selection
+from stratamem._engine import provenance, statements
 from stratamem._engine.replies import cut_echoes
 from stratamem._engine.upkeep import rebuild_facts, refresh_above
 from stratamem._language.claims import Claim
@@ -64,6 +65,31 @@ def forget_speaker(space: SpaceWriter, speaker: str, persona: PersonaSettings) -
     """What they said, under any letter case of their name. What others said of them stays."""
     names = [name for name in memories.speakers(space) if _plain(name) == _plain(speaker)]
     return forget(space, memories.turns_of_speakers(space, names), persona)
+
+
+def forget_leftover(space: SpaceWriter, leftover: statements.Stated, persona: PersonaSettings) -> Counter[Layer]:
+    """It is cut out of its turn, whose facts stay."""
+    cuts.cut(space, leftover.record, leftover.spans)
+    return forget(space, [], persona, [leftover.record])
+
+
+def forget_selection(space: SpaceWriter, selection: Selection, persona: PersonaSettings) -> Counter[Layer]:
+    """The turns and notes that were added under these labels. A fact stays if another turn states it too."""
+    turns = [turn for batch in statements.selected(space, selection, layer="turn") for turn in batch]
+    removed = forget(space, turns, persona) if turns else Counter[Layer]()
+    # A note also has the labels of the turns that repeated it, so this comes after they have gone.
+    notes = [
+        fact
+        for batch in statements.selected(space, selection, layer="fact", status="all")
+        for fact in batch
+        if fact.written and selection.agent_id in (None, fact.agent_id)
+        if selection.session_id in (None, fact.session_id)
+    ]
+    if notes:
+        # Forgetting a note would cut its words out of the turns that remain, which were not selected.
+        claims.discard(space, [claim.key for claim in claims.of_facts(space, [note.key for note in notes])])
+        removed += forget(space, notes, persona)
+    return removed
 
 
 def _plain(name: str) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from stratamem._contract.results import Change
 from stratamem._store import clock
@@ -48,6 +48,14 @@ def first_wording(space: SpaceReader, memory_key: int) -> str | None:
 
 def reword(space: SpaceWriter, key: int, text: str) -> None:
     space.connection.execute(update(history).where(space.owns(history), history.c.key == key).values(text=text))
+
+
+def last_changed(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
+    """By key, for the memories that have changed since they were added."""
+    query = select(history.c.memory_key, func.max(history.c.at)).group_by(history.c.memory_key)
+    query = query.where(space.owns(history), history.c.action.not_in(["added", "repeated"]))
+    run = space.connection.execute
+    return {key: at for batch in batches(keys) for key, at in run(query.where(history.c.memory_key.in_(batch)))}
 
 
 def of_memory(space: SpaceReader, key: int) -> list[Change]:

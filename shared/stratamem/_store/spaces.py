@@ -172,6 +172,11 @@ class Store:
         """Stands for a space wherever its names must not."""
         return _digest(self._secret, space.tenant, space.user_id)
 
+    def user_of(self, tenant: str, handle: str) -> str | None:
+        spaces = tables.spaces.c
+        with self.database.read() as connection:
+            return connection.scalar(select(spaces.user_id).where(spaces.tenant == tenant, spaces.handle == handle))
+
     @contextmanager
     def read(self, space: Space | int, *, scan: bool = False) -> Iterator[SpaceReader]:
         """One snapshot, unless it is a `scan`: see `Database.scan`."""

@@ -1,7 +1,7 @@
 import pytest
 
+from stratamem._engine.leftovers import joined, leftover
 from stratamem._store.records import GAP
-from stratamem_services.mem0.leftovers import joined, leftover
 
 
 @pytest.mark.parametrize(

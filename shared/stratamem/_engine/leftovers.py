@@ -1,6 +1,6 @@
 """What a message states that no fact took up. Pure.
 
-Mem0's users expect all that they add to be found, and the built-in reader makes no fact of "Likes pizza".
+A caller that sees only facts expects all that it adds to be found, and "Likes pizza" makes no fact.
 """
 
 import re

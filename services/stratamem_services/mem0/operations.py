@@ -1,0 +1,138 @@
+"""Each of Mem0's calls as calls of a backend."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from stratamem._contract.backend import LocalBackend
+from stratamem._contract.errors import InvalidInputError, NotFoundError
+from stratamem._contract.fields import MAX_QUERY_CHARS, Layer, parse
+from stratamem._contract.requests import ForgetRequest, ItemRequest, ListRequest, RecallRequest, UpdateRequest
+from stratamem._contract.results import Recall
+from stratamem._contract.statements import LEFTOVER, Selection, Statement
+from stratamem_services.mcp.finding import in_third_person
+from stratamem_services.mem0 import showing
+from stratamem_services.mem0.calls import Paging, Search, Update
+from stratamem_services.mem0.showing import Json
+
+_ID = re.compile(r"([0-9a-f]{32})\.([\w.:@-]{1,128})", re.ASCII)
+_MAX_HITS = 1000
+_TOKENS_A_HIT = 150
+# Many turns have no leftover: the assistant's, questions, and those that facts took up.
+_TURNS_A_RESULT, _SPARE_HITS = 4, 20
+# A fact goes before raw words that match as well.
+_LEFTOVER_SHARE = 0.8
+
+
+def events(backend: LocalBackend, selection: Selection, ids: Sequence[str]) -> list[Json]:
+    """What came of the turns or notes that an add stored."""
+    handle, added = backend.handle(selection), set(ids)
+
+    def event(each: Statement) -> str:
+        if each.id in added or (each.kind != "note" and all(source.turn_id in added for source in each.sources)):
+            return "ADD"
+        steps = backend.get(ItemRequest(user_id=selection.user_id, id=each.id)).history
+        return "UPDATE" if steps and steps[-1].action == "updated" else "NONE"
+
+    return [
+        {"id": f"{handle}.{each.id}", "memory": each.text, "event": event(each), "data": {"memory": each.text}}
+        for each in backend.statements_from(selection, ids)
+    ]
+
+
+def search(backend: LocalBackend, call: Search) -> Json:
+    selection = call.selection()
+
+    def recall(query: str, layer: Layer, wanted: int) -> Recall:
+        limit = min(_MAX_HITS, wanted + _SPARE_HITS)
+        request = RecallRequest(
+            **selection.model_dump(),
+            query=query[:MAX_QUERY_CHARS],
+            layers=[layer],
+            limit=limit,
+            budget=limit * _TOKENS_A_HIT,
+            strategy="hybrid" if call.keyword_search else "embedding",
+            now=call.reference_date,
+        )
+        return backend.recall(request)
+
+    facts = [recall(query, "fact", call.top_k) for query in dict.fromkeys([call.query, in_third_person(call.query)])]
+    turns = recall(call.query, "turn", call.top_k * _TURNS_A_RESULT)
+    scored = [(hit.score, hit.id) for found in facts for hit in found.hits]
+    scored += [(hit.score * _LEFTOVER_SHARE, LEFTOVER + hit.id) for hit in turns.hits]
+    scores = {each: min(max(score, 0), 1) for score, each in sorted(scored)}
+    ranked = sorted((each for each in scores if scores[each] >= call.threshold), key=lambda each: (-scores[each], each))
+    handle, results = backend.handle(selection), dict[str | None, Json]()
+    for each in backend.statements(selection, ranked):
+        if each.status == "active":
+            results.setdefault(each.text, {**showing.memory(each, handle, selection), "score": scores[each.id]})
+    degraded = sorted({part for found in (*facts, turns) for part in found.degraded})
+    return {"results": list(results.values())[: call.top_k], "degraded": degraded}
+
+
+def get_all(backend: LocalBackend, selection: Selection, paging: Paging) -> tuple[int, list[Json]]:
+    count, page = backend.statement_page(selection, (paging.page - 1) * paging.page_size, paging.page_size)
+    handle = backend.handle(selection)
+    return count, [showing.memory(each, handle, selection) for each in page]
+
+
+def get(backend: LocalBackend, memory_id: str) -> Json:
+    owner, statement = _find(backend, memory_id)
+    return showing.memory(statement, backend.handle(owner), owner)
+
+
+def history(backend: LocalBackend, memory_id: str) -> list[Json]:
+    owner, statement = _find(backend, memory_id)
+    steps = (
+        backend.get(ItemRequest(user_id=owner.user_id, id=statement.id)).history if statement.layer == "fact" else []
+    )
+    return showing.history(statement, steps, memory_id, owner.user_id)
+
+
+def update(backend: LocalBackend, memory_id: str, call: Update) -> Json:
+    if not (changes := call.changes()):
+        raise InvalidInputError("give at least one of text, metadata and expiration_date")
+    owner, statement = _find(backend, memory_id)
+    try:
+        backend.update(statement.id, parse(UpdateRequest, {"user_id": owner.user_id, **changes}))
+    except InvalidInputError as error:
+        raise InvalidInputError(re.sub("^expires_at", "expiration_date", str(error))) from None
+    return get(backend, memory_id)
+
+
+def delete(backend: LocalBackend, memory_id: str, *, linked: bool) -> None:
+    owner, statement = _find(backend, memory_id)
+    # The named one goes last, so that a call that fails on the way can be made again.
+    for each in reversed(_with_predecessors(backend, owner.user_id, statement.id) if linked else [statement.id]):
+        with suppress(NotFoundError):
+            backend.forget(ForgetRequest(user_id=owner.user_id, memory_id=each))
+
+
+def delete_all(backend: LocalBackend, selection: Selection) -> None:
+    if selection.session_id or selection.agent_id or selection.tags:
+        backend.forget_selection(selection)
+    else:
+        backend.forget(ForgetRequest(user_id=selection.user_id, everything=True))
+
+
+def _find(backend: LocalBackend, memory_id: str) -> tuple[Selection, Statement]:
+    """An id that is malformed, gone, held or another's gets one answer, which so tells nothing."""
+    if (parts := _ID.fullmatch(memory_id)) and (user_id := backend.owner(parts[1])) is not None:
+        for statement in backend.statements(owner := Selection(user_id=user_id), [parts[2]]):
+            return owner, statement
+    raise NotFoundError("memory_id: there is no such memory")
+
+
+def _with_predecessors(backend: LocalBackend, user_id: str, fact_id: str) -> list[str]:
+    replaced: defaultdict[str | None, list[str]] = defaultdict(list)
+    request: ListRequest | None = ListRequest(user_id=user_id, layer="fact", status="superseded", limit=1000)
+    while request:
+        page = backend.page(request)
+        for fact in page.items:
+            replaced[fact.superseded_by].append(fact.id)
+        request = request.model_copy(update={"cursor": page.next_cursor}) if page.next_cursor else None
+    chain = [fact_id]
+    for each in chain:
+        chain += replaced.pop(each, [])
+    return chain
