@@ -20,7 +20,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 from benchmarks.datasets import read_locomo
 from benchmarks.own_cluster import positive
@@ -34,7 +34,7 @@ MAX_RATIO = 3
 MAX_FORGET_BYTES = 10_000_000
 _HEAVY, _USER = "heavy", "large"
 _ADDS_A_SECOND = 10
-_FORGETS = 20
+_FORGETS = 12
 _MESSAGE_CHARS = 1_000_000
 
 
@@ -135,8 +135,15 @@ def _repeated(work: Callable[[], object], seconds: float) -> None:
         work()
 
 
+def _send_and_rest(memory: Memory, text: str, seconds: float) -> None:
+    job_id = memory.add(text, user_id="long").job_id
+    time.sleep(seconds)
+    if memory.job(job_id, user_id="long").status == "done":
+        print("The long message was done before its phase was, which flatters the figure. Use fewer --seconds.")
+
+
 def _p95(seconds: Sequence[float]) -> float:
-    return quantiles(seconds, n=20, method="inclusive")[-1]
+    return sorted(seconds)[math.ceil(0.95 * len(seconds)) - 1]
 
 
 def _report(name: str, seconds: Sequence[float], idle: Sequence[float]) -> bool:
@@ -164,19 +171,20 @@ def _measure(folder: Path, load: Workload, seconds: float) -> bool:
         kept = [_check_forgets(heavy, server, folder, checked)]
         print("| During | Adds | p50 ms | p95 ms | Longest ms | p95 to idle |\n|---|---|---|---|---|---|")
         _report("Nothing", idle, idle)
-        export = partial(heavy.export_space, archive, user_id=_USER)
-        phases: dict[str, Callable[[], object]] = {
-            "A forget a second": partial(_forget_each, heavy, list(timed)),
-            "Exports, one after another": partial(_repeated, export, seconds),
-            "An import into a new space, to its job's end": partial(
-                heavy.import_space, archive, user_id="new", wait=True
-            ),
-            "An import into a used space, likewise": partial(heavy.import_space, archive, user_id="used", wait=True),
-            "A message of 1,000,000 characters, likewise": partial(heavy.add, prose, user_id="long", wait=True),
-        }
-        kept += [_report(name, bystander.time_adds(work), idle) for name, work in phases.items()]
+
+        def during(name: str, work: Callable[[], object]) -> None:
+            kept.append(_report(name, bystander.time_adds(work), idle))
+
+        during("A forget a second", partial(_forget_each, heavy, list(timed)))
+        during("Exports", partial(_repeated, partial(heavy.export_space, archive, user_id=_USER), seconds))
+        for user in ("new", "used"):
+            during(f"An import into a {user} space", partial(heavy.import_space, archive, user_id=user))
+            during("The workers' start on it", rest)
+            during("Erasing that space", partial(heavy.forget, user_id=user, everything=True))
+        during("A message of 1,000,000 characters", partial(_send_and_rest, heavy, prose, 2 * seconds))
         _report("Nothing, with `wait=True`", idle_waits, idle_waits)
-        waits = bystander.time_adds(partial(heavy.add, prose, user_id="longer", wait=True), wait=True)
+        heavy.forget(user_id="long", everything=True)
+        waits = bystander.time_adds(partial(_send_and_rest, heavy, prose, 2 * seconds), wait=True)
         kept.append(_report("That message, with `wait=True`", waits, idle_waits))
         print(f"The archive has {archive.stat().st_size / 1e6:.0f} MB.")
     return all(kept)
