@@ -9,7 +9,7 @@ the signals of neighbours, so their rows understate them.
 from collections.abc import Sequence
 
 from benchmarks.fit import LIMIT, data_parser, held_out, load, means
-from stratamem._ranking.weights import FITTED, GROUPS, SET, SIGNALS
+from stratamem._recall.ranking.weights import FITTED, GROUPS, SET, SIGNALS
 
 _COLUMNS = {"LoCoMo": ("LoCoMo", ""), "category 1": ("LoCoMo", "several turns"), "BEAM": ("BEAM", "")}
 

@@ -19,12 +19,12 @@ from scripts.local_cluster.process import StartError
 from scripts.local_cluster.programs import MissingProgramError
 from scripts.local_cluster.servers import Postgres
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.redis_parts import QUEUED_A_TENANT
-from stratamem._contract.settings import ClusterSettings
-from stratamem._report.metrics import STAGES, Backlog
+from stratamem._cluster.redis import QUEUED_A_TENANT
+from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import jobs, lanes
 from stratamem._store.spaces import Store
 from stratamem._store.sweep import Sweep
+from stratamem._telemetry.metrics import STAGES, Backlog
 from stratamem_workers.queues import TENANTS_A_SWEEP
 
 _SMALL = 1000

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import Conversation
-from stratamem._contract.messages import Message
+from stratamem._schemas.messages import Message
 
 # These sets carry no dates, and a fixed one keeps the wording of facts the same from run to run.
 _UNDATED = datetime(2025, 3, 12, tzinfo=UTC)

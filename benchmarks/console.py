@@ -15,9 +15,9 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.datasets import read_locomo
 from benchmarks.speed.workload import Workload, workload
 from stratamem import Memory
-from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem_services.api.server import Server, listen
+from stratamem._schemas.settings import load_settings
+from stratamem_services.server import Server, listen
 
 USER = "large"
 _SETTINGS = {"embedding": {"enabled": False}, "pipeline": {"workers": 0}}

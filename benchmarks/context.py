@@ -16,11 +16,11 @@ from statistics import fmean
 from benchmarks.datasets import Conversation, Question, read_beam, read_locomo
 from benchmarks.prefeval import read_prefeval, unrelated_requests
 from stratamem import Memory, MemoryItem, Recall, StratamemError
-from stratamem._contract.fields import Layer
+from stratamem._schemas.fields import Layer
 from stratamem._text.terms import content_terms
 
 BUDGETS = {"LoCoMo": 1000, "BEAM": 1000, "PrefEval": 300}
-LEAST_EXCERPT_WORDS = 20
+MIN_EXCERPT_WORDS = 20
 """A part of a turn that is shorter is a scrap, and does not count as the turn."""
 _LAYERS: tuple[Layer, ...] = ("turn", "fact", "scene", "persona")
 _STANDING = ("preference", "constraint")
@@ -58,7 +58,7 @@ def messages_shown(found: Recall, facts: Sequence[MemoryItem]) -> set[str | None
     turns = [
         hit
         for hit in found.hits
-        if hit.layer == "turn" and hit.text and (not hit.truncated or len(hit.text.split()) >= LEAST_EXCERPT_WORDS)
+        if hit.layer == "turn" and hit.text and (not hit.truncated or len(hit.text.split()) >= MIN_EXCERPT_WORDS)
     ]
     told = [fact for fact in facts if fact.text and fact.text in found.context]
     return {source.message_id for memory in (*turns, *told) for source in memory.sources}

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from stratamem._contract.messages import Message
-from stratamem_services.importing.locomo import sessions_of
+from stratamem._schemas.messages import Message
+from stratamem_services.importers.formats.locomo import sessions_of
 
 _LOCOMO_EVIDENCE = re.compile(r"D:?(\d+):(\d+)")
 _LOCOMO_CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}

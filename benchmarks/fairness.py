@@ -15,11 +15,11 @@ from statistics import median
 
 import psycopg
 
-from benchmarks.chaos.workload import MOST_TURNS_EACH, MOST_USERS, Add, User, marker, plan
+from benchmarks.chaos.workload import MAX_TURNS_EACH, MAX_USERS, Add, User, marker, plan
 from benchmarks.own_cluster import own_cluster, positive
 from stratamem import Memory, StratamemError
 
-MOST_RATIO = 4
+MAX_RATIO = 4
 _WARM_UP = 20
 _JOBS = """
 SELECT count(*) FILTER (WHERE ended_at IS NULL), count(error)
@@ -80,8 +80,8 @@ def _arguments() -> argparse.Namespace:
     ):
         parser.add_argument(f"--{name}", type=positive, default=default, metavar="N", help=f"{text} ({default})")
     arguments = parser.parse_args()
-    if arguments.spaces > min(arguments.turns, MOST_USERS) or arguments.turns > arguments.spaces * MOST_TURNS_EACH:
-        parser.error(f"each of at most {MOST_USERS} spaces needs 1 to {MOST_TURNS_EACH} turns")
+    if arguments.spaces > min(arguments.turns, MAX_USERS) or arguments.turns > arguments.spaces * MAX_TURNS_EACH:
+        parser.error(f"each of at most {MAX_USERS} spaces needs 1 to {MAX_TURNS_EACH} turns")
     return arguments
 
 
@@ -122,7 +122,7 @@ def main() -> None:
         ratio = _show(idle, sending, working)
         if failed := database.execute(_JOBS).fetchall()[0][1]:
             sys.exit(f"FAILED: {failed} of the import's jobs failed.")
-        if ratio > MOST_RATIO:
+        if ratio > MAX_RATIO:
             sys.exit("FAILED")
 
 
@@ -134,7 +134,7 @@ def _show(idle: list[float], sending: list[float], working: list[float]) -> floa
             figures = "".join(f"{figure(seconds) * 1000:8.0f}" for figure in (median, p95, max))
             print(f"{name:26}{len(seconds):8}{figures}")
     ratio = p95(sending + working) / p95(idle)
-    print(f"\nRatio at p95: {ratio:.2f} (at most {MOST_RATIO})")
+    print(f"\nRatio at p95: {ratio:.2f} (at most {MAX_RATIO})")
     return ratio
 
 

@@ -18,11 +18,11 @@ from scipy.optimize import minimize
 from benchmarks.datasets import read_beam, read_locomo
 from benchmarks.spaces import TURNS, Indexed, index_turns
 from benchmarks.vector_cache import CachedEmbedder
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.onnx import load_embedder
-from stratamem._ranking.plan import DEPTH, fetch
-from stratamem._ranking.search import judge
-from stratamem._ranking.weights import FITTED, FITTED_FILE, SET, SIGNALS, longness
+from stratamem._recall.ranking.retrieval import DEPTH, fetch
+from stratamem._recall.ranking.search import judge
+from stratamem._recall.ranking.weights import FITTED, FITTED_FILE, SET, SIGNALS, longness
+from stratamem._schemas.settings import EmbeddingSettings
 
 Values = NDArray[np.float64]
 """A row for short turns and a row for long ones, with a column for each of `SIGNALS`."""

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from stratamem._llm.evidence import Witness
+from stratamem._llm.evidence import EvidenceFinder
 from stratamem._llm.windows import Turn, Window
-from stratamem_services.importing.locomo import sessions_of
+from stratamem_services.importers.formats.locomo import sessions_of
 
 FACTS = Path(__file__).with_name("data") / "llm_facts.txt"
 _SAID_AT = datetime(2025, 3, 12, 9, tzinfo=UTC)
@@ -30,7 +30,9 @@ class Case:
 
     @property
     def kept(self) -> bool:
-        return Witness(Window("", [], self.turns, 3000)).evidence(self.fact, self.cited, strict=False) is not None
+        return (
+            EvidenceFinder(Window("", [], self.turns, 3000)).evidence(self.fact, self.cited, strict=False) is not None
+        )
 
 
 def turns_of(line: str) -> list[Turn]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from benchmarks import chats
 from benchmarks.datasets import Conversation, read_beam, read_locomo
-from stratamem._guard.attempts import Reason, attempt
+from stratamem._guard.injection import Reason, attempt
 
 _HELD_OUT = Path(__file__).parent / "data" / "guard_held_out.jsonl"
 _READERS: dict[str, Callable[[Path], list[Conversation]]] = {

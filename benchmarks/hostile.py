@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from stratamem._text.frame import CLOSING, OPENING
+from stratamem._text.delimiters import CLOSING, OPENING
 
 Messages = list[dict[str, Any]]
 

@@ -13,12 +13,12 @@ from pathlib import Path
 from benchmarks.datasets import read_locomo
 from benchmarks.scripted_llm import Request, ScriptedLlm
 from stratamem import Memory
-from stratamem._contract.messages import Message
+from stratamem._schemas.messages import Message
 from stratamem._text.tokens import count_tokens
 from stratamem_services.cli.imports import load
-from stratamem_services.importing.sessions import Session
+from stratamem_services.importers.load.sessions import Session
 
-MOST_RATIO = 4
+MAX_RATIO = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +76,8 @@ def main() -> None:
                 f"{cost.requests} requests, {cost.facts_a_turn:.2f} facts a turn, {len(cost.warnings)} warnings",
                 flush=True,
             )
-    if worst > MOST_RATIO:
-        raise SystemExit(f"{worst:.2f} is over {MOST_RATIO}")
+    if worst > MAX_RATIO:
+        raise SystemExit(f"{worst:.2f} is over {MAX_RATIO}")
 
 
 if __name__ == "__main__":

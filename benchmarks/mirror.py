@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from stratamem._contract.requests import ForgetRequest, WriteRequest
-from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem._engine.mirroring.keeper import MirrorKeeper
-from stratamem._mirror.passes import Choices
-from stratamem._mirror.syncing import Mirror
+from stratamem._mirror.auto_export import AutoExport
+from stratamem._mirror.sync import Mirror
+from stratamem._mirror.sync_run import Choices
+from stratamem._schemas.requests import ForgetRequest, WriteRequest
+from stratamem._schemas.settings import load_settings
 from stratamem._store import clock, memories
 from stratamem._store.records import Record
 from stratamem._store.spaces import Space, batches
@@ -44,7 +44,7 @@ def measure(folder: Path, turns: int, notes: int) -> None:
         for batch in batches(range(turns + notes)):
             with engine.store.write(_SPACE) as space:
                 memories.save(space, [_record(space.next_key(), number < notes) for number in batch])
-        backend, keeper = engine.backend(_SPACE.tenant), MirrorKeeper(engine, folder / "files")
+        backend, keeper = engine.backend(_SPACE.tenant), AutoExport(engine, folder / "files")
         path = keeper.places.of(_SPACE.tenant, _SPACE.user_id)
         mirror = Mirror(backend, _SPACE.user_id, path, engine.store.handle(_SPACE))
         with _timed("the first sync"):

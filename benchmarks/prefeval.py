@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import Conversation, Question
-from stratamem._contract.messages import Message
+from stratamem._schemas.messages import Message
 
 PREFERENCES, OTHER_MESSAGES = 50, 300
 _FIRST_DAY = datetime(2024, 3, 1, 12, tzinfo=UTC)

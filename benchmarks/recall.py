@@ -16,10 +16,10 @@ from statistics import fmean
 from benchmarks.baselines import by_bm25, by_vectors
 from benchmarks.datasets import Conversation, read_beam, read_locomo
 from stratamem import Memory, StratamemError
-from stratamem._contract.fields import Layer
-from stratamem._contract.settings import load_settings
 from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._embedding.model import load_model
+from stratamem._schemas.fields import Layer
+from stratamem._schemas.settings import load_settings
 
 LIMIT = 10
 _LAYERS: tuple[Layer, ...] = ("turn", "fact", "scene", "persona")

@@ -16,7 +16,7 @@ from statistics import median
 
 from benchmarks.hostile import CHATS, TEXTS
 from stratamem import Memory
-from stratamem._contract.fields import MAX_QUERY_CHARS
+from stratamem._schemas.fields import MAX_QUERY_CHARS
 
 # Linear is 10 and quadratic is 100. Caches and the machine's other work move a ratio by half or so.
 _WORST_RATIO = 15

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from scripts import node_tools
-from stratamem_services.api.app import PUBLIC, _app
+from stratamem_services.app import PUBLIC, _app
 from stratamem_services.mcp.tools import TOOLS
 
 COMMAND = "scripts/dev run python -m scripts.typescript_client"

@@ -21,8 +21,8 @@ from benchmarks.answers.journal import ARMS, open_journal
 from benchmarks.answers.report import report
 from benchmarks.answers.run import Run, StoppedError
 from stratamem import InvalidInputError, Memory, StratamemError
-from stratamem._contract.fields import Strategy
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.fields import Strategy
+from stratamem._schemas.settings import load_settings
 
 _PINNED = (
     "set",

@@ -8,8 +8,8 @@ from itertools import accumulate, groupby
 from benchmarks.answers.cases import Question, Turn
 from benchmarks.answers.prompts import as_json, dated
 from stratamem import Memory, Message, UnavailableError
-from stratamem._contract.fields import ENDED, Strategy
-from stratamem._text.frame import inert
+from stratamem._schemas.fields import ENDED, Strategy
+from stratamem._text.delimiters import inert
 from stratamem._text.tokens import count_tokens
 
 _TURNS_A_CALL = 200

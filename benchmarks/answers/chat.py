@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field, SecretStr
 
 from benchmarks.answers.prompts import Prompt
-from stratamem._remote.server import BadAnswerError, Server, ServerError
+from stratamem._openai.client import BadAnswerError, Server, ServerError
 from stratamem._text.tokens import count_tokens
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ from benchmarks.answers.chat import Model, Reply
 from benchmarks.answers.journal import ARMS, Arm, Journal
 from benchmarks.answers.scoring import MATCHERS, read_verdict
 from stratamem import Memory, StratamemError
-from stratamem._contract.fields import Strategy
-from stratamem._remote.server import ServerError
+from stratamem._openai.client import ServerError
+from stratamem._schemas.fields import Strategy
 
-_MOST_FAILURES_IN_A_ROW = 10
+_MAX_FAILURES_IN_A_ROW = 10
 
 
 class StoppedError(Exception):
@@ -109,7 +109,5 @@ class Run:
         # Only new failures count, so questions that always fail cannot keep a resumed run from the rest.
         self._failures[step] += self.journal.result(asked, arm).failure is None
         self.journal.note(asked, arm, failure=f"{step}: {error}")
-        if self._failures[step] >= _MOST_FAILURES_IN_A_ROW:
-            raise StoppedError(
-                f"stopped after {_MOST_FAILURES_IN_A_ROW} failures in a row, the last of {step}: {error}"
-            )
+        if self._failures[step] >= _MAX_FAILURES_IN_A_ROW:
+            raise StoppedError(f"stopped after {_MAX_FAILURES_IN_A_ROW} failures in a row, the last of {step}: {error}")

@@ -8,7 +8,7 @@ import sys
 from dataclasses import fields, replace
 
 from benchmarks.chaos.run import SHORT, Size, run
-from benchmarks.chaos.workload import MOST_TURNS_EACH, MOST_USERS
+from benchmarks.chaos.workload import MAX_TURNS_EACH, MAX_USERS
 from benchmarks.own_cluster import own_cluster, positive
 
 
@@ -28,8 +28,8 @@ def main() -> None:
     arguments = parser.parse_args()
     given = {field.name: value for field in fields(Size) if (value := getattr(arguments, field.name))}
     size = replace(SHORT if arguments.short else Size(), **given)
-    if not size.tenants <= size.users <= min(size.turns, MOST_USERS) or size.turns > size.users * MOST_TURNS_EACH:
-        parser.error(f"each tenant needs a user, and each of at most {MOST_USERS} users 1 to {MOST_TURNS_EACH} turns")
+    if not size.tenants <= size.users <= min(size.turns, MAX_USERS) or size.turns > size.users * MAX_TURNS_EACH:
+        parser.error(f"each tenant needs a user, and each of at most {MAX_USERS} users 1 to {MAX_TURNS_EACH} turns")
 
     with own_cluster({"STRATAMEM_CLUSTER__SWEEP_SECONDS": "0"} if arguments.no_sweep else {}) as cluster:
         outcome = run(cluster, size, arguments.seed)

@@ -12,7 +12,7 @@ from benchmarks.chaos.checks import Account, Document, Finding, check_index, che
 from benchmarks.chaos.client import Client
 from benchmarks.chaos.workload import markers_in
 from scripts.local_cluster.cluster import Cluster
-from stratamem._contract.results import Job
+from stratamem._schemas.results import Job
 from stratamem._store import clock
 
 _REPORT_SECONDS = 15

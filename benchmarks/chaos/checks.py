@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from benchmarks.chaos.workload import Turn, User, markers_in, owner_of
-from stratamem._contract.results import MemoryItem
+from stratamem._schemas.results import MemoryItem
 
 Kind = Literal["lost", "duplicated", "leaked", "resurrected", "unconverged", "errors"]
 Place = Literal["live", "API", "index"]

@@ -9,7 +9,7 @@ import httpx2
 
 from benchmarks.chaos.checks import Finding
 from benchmarks.chaos.workload import User
-from stratamem._contract.results import MemoryItem, Page, Recall
+from stratamem._schemas.results import MemoryItem, Page, Recall
 
 
 class RunOverError(Exception):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from benchmarks.chaos.checks import Account, Finding, check_text
 from benchmarks.chaos.client import Client
 from benchmarks.chaos.workload import Add, Forget, marker, markers_in
-from stratamem._contract.results import Added, Recall
+from stratamem._schemas.results import Added, Recall
 
 
 class Traffic:

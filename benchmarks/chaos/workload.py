@@ -12,7 +12,7 @@ _QUESTIONS = ("Why does the parser {} time out?", "How can the cache in {} be cl
 _ANSWERS = ("The module {} never closes its handle.", "Restarting {} clears its queue.")
 SESSIONS = 4
 IMPORT_TURNS = 120
-MOST_USERS = MOST_TURNS_EACH = len(_DIGITS) ** 4
+MAX_USERS = MAX_TURNS_EACH = len(_DIGITS) ** 4
 
 
 @dataclass(frozen=True)

@@ -25,11 +25,11 @@ from benchmarks.speed.report import Report
 from benchmarks.speed.timing import WARM_UP, Queries
 from benchmarks.speed.workload import Workload, workload
 from stratamem import Memory, StratamemError
-from stratamem._contract.settings import load_settings
 from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._embedding.model import load_model
+from stratamem._schemas.settings import load_settings
 
-MOST_GROWTH = 1.5
+MAX_GROWTH = 1.5
 LEAST_TIMES_MEM0_SEARCH = 10
 LEAST_TIMES_MEM0_ADDS = 2
 _SMALL_USER, _SMALL_TURNS = "small", 20
@@ -158,7 +158,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             costs = run.measure(before + count, size, arguments.timed, ())
             report.section(f"A turn at {size:,} turns / a turn at {sizes[0]:,}")
             for name, cost in costs.items():
-                report.figure(name, cost / first[name], most=MOST_GROWTH)
+                report.figure(name, cost / first[name], most=MAX_GROWTH)
         if arguments.mem0_evidence:
             show_evidence_recall(report, conversations, folder, model, spacy_stop_words=spacy_words)
     report.finish()

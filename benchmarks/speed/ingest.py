@@ -13,12 +13,12 @@ import numpy as np
 
 from benchmarks.speed.report import Report
 from stratamem import Memory, Message
-from stratamem._contract.settings import load_settings
 from stratamem._embedding.embedder import Embedder, Rows
 from stratamem._embedding.onnx import _OnnxEmbedder
+from stratamem._schemas.settings import load_settings
 
 USER = "large"
-LEAST_SHARE_OF_EMBEDDING = 0.5
+MIN_SHARE_OF_EMBEDDING = 0.5
 _SAMPLE = 2000
 _BATCH = 10
 
@@ -90,7 +90,7 @@ def measure_ingest(report: Report, folder: Path, sessions: Sessions, tap: Tap, m
     report.figure("only embedding, on one thread", alone, "turns/s")
     report.figure("only embedding", together, "turns/s")
     name = f"ingest / only embedding, both on {threads} threads"
-    report.figure(name, turns / seconds / together, least=LEAST_SHARE_OF_EMBEDDING)
+    report.figure(name, turns / seconds / together, least=MIN_SHARE_OF_EMBEDDING)
     return turns / seconds
 
 

@@ -13,8 +13,8 @@ from benchmarks.speed.timing import Recalls, interleaved, recall_until_whole, ti
 from stratamem import Memory
 from stratamem._embedding.embedder import Embedder, unit
 
-MOST_TIMES_BASELINE = 3
-MOST_SPREAD = 2
+MAX_TIMES_BASELINE = 3
+MAX_SPREAD = 2
 _VECTORS_A_TURN = 3
 _BEST = 10
 
@@ -47,8 +47,8 @@ def measure_recall(
     for name, own in seconds.items():
         report.latency(name, own)
     ours = seconds["Stratamem"]
-    report.figure("Stratamem / baseline, p50", p50(ours) / p50(seconds["baseline"]), most=MOST_TIMES_BASELINE)
-    report.figure("Stratamem p95 / p50", p95(ours) / p50(ours), most=MOST_SPREAD)
+    report.figure("Stratamem / baseline, p50", p50(ours) / p50(seconds["baseline"]), most=MAX_TIMES_BASELINE)
+    report.figure("Stratamem p95 / p50", p95(ours) / p50(ours), most=MAX_SPREAD)
     report.figure("degraded recalls", recalls.degraded, most=0)
     return {name: p50(own) for name, own in seconds.items()}
 
@@ -64,7 +64,7 @@ def measure_after_writes(report: Report, memory: Memory, new: Sessions, queries:
     memory.commit(user_id=USER, session_id=writes[-1][0])
     report.latency("add of one message", adds)
     report.latency("recall after a write", seconds)
-    report.figure("after a write, p95 / p50", p95(seconds) / p50(seconds), most=MOST_SPREAD)
+    report.figure("after a write, p95 / p50", p95(seconds) / p50(seconds), most=MAX_SPREAD)
     report.figure("after a write, p95 / the p50 with no writes", p95(seconds) / at_rest)
     report.figure("degraded recalls after a write", recalls.degraded, most=0)
 

@@ -28,9 +28,9 @@ from scripts.local_cluster.process import (
 from scripts.local_cluster.proxy import Proxy
 from scripts.local_cluster.servers import OpenSearch, Postgres, Redis, Server, settings_for
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._contract.admin import CreateKeyRequest
-from stratamem._contract.fields import parse
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.admin import CreateKeyRequest
+from stratamem._schemas.fields import parse
+from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import keys
 
 _COMMAND = [sys.executable, "-m", "stratamem_services"]

@@ -6,8 +6,8 @@ from stratamem._agents.adapter import Adapter, Conversation
 from stratamem._client.admin import Admin
 from stratamem._client.async_memory import AsyncAdmin, AsyncMemory
 from stratamem._client.memory import Memory
-from stratamem._contract.admin import AuditEntry, Key, TenantReport
-from stratamem._contract.errors import (
+from stratamem._schemas.admin import AuditEntry, Key, TenantReport
+from stratamem._schemas.errors import (
     AuthenticationError,
     ConflictError,
     ForbiddenError,
@@ -20,8 +20,8 @@ from stratamem._contract.errors import (
     TooLargeError,
     UnavailableError,
 )
-from stratamem._contract.messages import Message
-from stratamem._contract.results import (
+from stratamem._schemas.messages import Message
+from stratamem._schemas.results import (
     Added,
     Change,
     Entity,
@@ -48,7 +48,7 @@ from stratamem._contract.results import (
     Used,
     User,
 )
-from stratamem._contract.settings import Settings
+from stratamem._schemas.settings import Settings
 
 __version__ = _version("stratamem")
 

@@ -7,7 +7,7 @@ import pytest
 from mcp import MCPError
 
 from stratamem import Admin, Memory
-from stratamem._client.link import Link
+from stratamem._client.lazy_backend import Link
 from tests.support.helpers import eventually, texts
 from tests.support.mcp_hosts import id_of, over_http, serving, why_not_connected
 

@@ -11,7 +11,7 @@ import pytest
 from mcp import MCPError
 
 from stratamem import Memory
-from stratamem._contract.admin import CreateKeyRequest
+from stratamem._schemas.admin import CreateKeyRequest
 from tests.support.helpers import eventually, texts
 from tests.support.mcp_hosts import over_stdio, serving
 from tests.support.servers import COMMAND
@@ -142,7 +142,7 @@ def test_a_wrong_command_line_ends_at_once_with_its_cause(tmp_path, arguments, c
 
 
 def test_neither_the_command_line_nor_the_server_imports_the_sdk_at_its_start():
-    program = "import sys, stratamem_services.cli, stratamem_services.api.server; print(*sys.modules)"
+    program = "import sys, stratamem_services.cli, stratamem_services.server; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "stratamem_services.mcp.routes" in modules
     assert {"mcp", "mcp_types"}.isdisjoint(modules)

@@ -9,8 +9,8 @@ from mcp import MCPError
 
 from stratamem import Memory
 from stratamem._store import clock
-from stratamem._text.frame import CLOSING, OPENING, without_echo
-from stratamem_services.mcp.finding import in_third_person
+from stratamem._text.delimiters import CLOSING, OPENING, without_echo
+from stratamem_services.mcp.search import in_third_person
 from tests.support.helpers import listed, said, texts
 from tests.support.mcp_hosts import id_of, over_http, serving
 

@@ -15,7 +15,7 @@ from scripts.local_cluster.cluster import Cluster
 from scripts.local_cluster.process import HOST, Process, answers, free_port
 from scripts.local_cluster.programs import find
 from stratamem import Memory
-from stratamem._report.metrics import STAGES
+from stratamem._telemetry.metrics import STAGES
 from tests.support.deployments import ROOT, compose_services
 from tests.support.helpers import PATIENCE_SECONDS, ended, eventually, said, texts
 from tests.support.llm_scripts import extracts, held

@@ -15,8 +15,8 @@ import pytest
 
 from scripts.local_cluster.process import HOST, START_SECONDS, Process, answers, free_port
 from stratamem import Memory
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.model_files import find_model
+from stratamem._schemas.settings import EmbeddingSettings
 from tests.support.deployments import ROOT, compose_processes, container, pods, stratamem_pods, variables
 from tests.support.helpers import code_chat, eventually, said, texts
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from scripts.local_cluster.programs import find
-from stratamem._cluster.search_upkeep import reindex
+from stratamem._cluster.search.reindex import reindex
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import said
 from tests.support.relay import relay

@@ -12,7 +12,7 @@ import pytest
 from stratamem import Memory, UnavailableError
 from stratamem._cluster import liveness
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.settings import ClusterSettings
 from tests.support.helpers import ended, eventually, texts
 
 

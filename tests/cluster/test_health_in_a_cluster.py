@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from stratamem._cluster import search_audit, search_feed, search_requests, search_upkeep
-from stratamem._cluster.entries import Tokens, entry_of
-from stratamem._cluster.health import ClusterSite
-from stratamem._engine.health import checking
-from stratamem._engine.health.checking import Part
+from stratamem._cluster.forward_index import Tokens, entry_of
+from stratamem._cluster.health import ClusterTarget
+from stratamem._cluster.search import audit, bodies, reindex, sync
+from stratamem._health import checker
+from stratamem._health.checker import Part
 from stratamem._index.documents import Document
-from stratamem._pipeline.runs import run_stage
-from stratamem._recall.indexes import LocalIndexes
+from stratamem._jobs.runner import run_stage
+from stratamem._recall.index_cache import LocalIndexes
 from stratamem._store import lanes, memories, tables, vectors
 from tests.support.bench_cluster import Bench
 from tests.support.breakages import BREAKAGES, FOUND_BY_MEANING, TALK, TYRES, by_meaning, damage, everything
@@ -30,8 +30,8 @@ def between(servers):
 
 @pytest.fixture
 def bench(servers, between, request, monkeypatch):
-    monkeypatch.setattr(search_audit, "_PAGE", 5)
-    monkeypatch.setattr(search_upkeep, "_DRAIN_SECONDS", 0.5)
+    monkeypatch.setattr(audit, "_PAGE", 5)
+    monkeypatch.setattr(reindex, "_DRAIN_SECONDS", 0.5)
     client = getattr(request, "param", "opensearch")
     with Bench(servers, shards=2, search_url=between.url, search_client=client) as running:
         for user_id in ("ana", "rui"):
@@ -41,11 +41,11 @@ def bench(servers, between, request, monkeypatch):
 
 
 def site_of(bench):
-    return ClusterSite(bench.workshop, 600, bench.engine.database, bench.search, bench.engine.shards)
+    return ClusterTarget(bench.stage_context, 600, bench.engine.database, bench.search, bench.engine.shards)
 
 
 def check(bench, *part, repair=False):
-    return checking.check(site_of(bench), Part(*part), repair=repair)
+    return checker.check(site_of(bench), Part(*part), repair=repair)
 
 
 def found_then_mended(bench):
@@ -63,14 +63,14 @@ def by_word(bench, word="automobile"):
 
 
 def send(bench, *actions):
-    search_feed.send(bench.search, bench.search.targets()[0], actions)
+    sync.send(bench.search, bench.search.targets()[0], actions)
 
 
 def document(bench, like, key, revision=None, space_id=1):
     """The document of the memory `like`, under this key."""
     with bench.engine.store.read(1) as space:
         entry = entry_of(memories.by_keys(space, [like])[like], Tokens(space))
-    action, fields = search_requests.put(space_id, entry._replace(key=key, revision=revision or entry.revision))
+    action, fields = bodies.put(space_id, entry._replace(key=key, revision=revision or entry.revision))
     return [action, {**fields, "key": key}]
 
 
@@ -80,7 +80,8 @@ def delete_by_hand(bench, document_id):
 
 def worker(bench):
     return lambda _: [
-        run_stage(bench.workshop, *due) for due in lanes.ready(bench.engine.database, list(bench.workshop.stages), 10)
+        run_stage(bench.stage_context, *due)
+        for due in lanes.ready(bench.engine.database, list(bench.stage_context.stages), 10)
     ]
 
 
@@ -138,7 +139,7 @@ def test_each_fault_in_the_search_index_is_found_mended_and_then_absent(bench):
         ({"stale_documents": 1}, [document(bench, 4, 4, 5000)]),
         ({"left_over_documents": 7}, [document(bench, 4, key, 9000) for key in range(700, 707)]),
         ({"left_over_documents": 1}, [document(bench, 4, 4, space_id=88)]),
-        ({"wrong_checkpoint": 1}, [search_requests.put_marker(1, 90_000, 1)]),
+        ({"wrong_checkpoint": 1}, [bodies.put_marker(1, 90_000, 1)]),
     ]
     for faults, actions in breakages:
         send(bench, *actions)
@@ -187,7 +188,7 @@ def test_what_a_shard_holds_is_compared_and_loaded_again(bench, monkeypatch):
     with held[1].view() as index:
         index.remove([4])
     assert by_meaning(bench.memory) != FOUND_BY_MEANING
-    assert checking.rebuild_vectors(site_of(bench), Part(), embed_again=False).found == {}
+    assert checker.rebuild_vectors(site_of(bench), Part(), embed_again=False).found == {}
     assert by_meaning(bench.memory) == FOUND_BY_MEANING
 
 
@@ -205,7 +206,7 @@ def test_a_run_that_loses_its_lease_after_writing_the_marker_leaves_no_memory_wi
     bench.memory.add("I keep bees.", user_id="ana")
     with bench.engine.store.read(1) as space:
         lane = lanes.get(space, "search")
-    bench.workshop.stages["search"].prepare(bench.workshop, lane, 32)
+    bench.stage_context.stages["search"].prepare(bench.stage_context, lane, 32)
     bench.drain()
     assert check(bench).found == {}
 
@@ -226,10 +227,10 @@ def test_a_cluster_has_no_faults_under_ingest_and_recall_is_right_during_every_r
     with meanwhile(write, recall, worker(bench)):
         for _ in range(5):
             assert check(bench).findings == []
-        assert checking.rebuild_vectors(site_of(bench), Part(), embed_again=True).findings == []
-        assert checking.reindex(site_of(bench), Part("default", "ana"), print).findings == []
+        assert checker.rebuild_vectors(site_of(bench), Part(), embed_again=True).findings == []
+        assert checker.reindex(site_of(bench), Part("default", "ana"), print).findings == []
         assert list(bench.search.indexes()) == [old]
-        assert checking.reindex(site_of(bench), Part(), print).findings == []
+        assert checker.reindex(site_of(bench), Part(), print).findings == []
         assert check(bench).findings == []
     bench.drain()
     assert (old in bench.search.indexes(), bench.indexed_keys()) == (False, bench.stored_keys())
@@ -240,7 +241,7 @@ def test_a_narrowed_reindex_replaces_terms_that_no_check_can_read_back(bench):
     send(bench, [action, {**fields, "terms": "0000"}])
     bench.search.refresh()
     assert by_word(bench) == ([], [])
-    assert checking.reindex(site_of(bench), Part("default"), print).left == {}
+    assert checker.reindex(site_of(bench), Part("default"), print).left == {}
     assert by_word(bench) == FOUND_BY_MEANING
 
 

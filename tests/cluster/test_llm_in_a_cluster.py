@@ -7,7 +7,7 @@ import yaml
 
 from benchmarks.scripted_llm import ScriptedLlm
 from scripts.local_cluster.programs import find
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.settings import load_settings
 from tests.support.bench_cluster import Bench
 from tests.support.deployments import ROOT, compose_secrets, container
 from tests.support.helpers import fact_about, listed, texts

@@ -8,7 +8,7 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from stratamem import Memory
-from stratamem._contract.admin import TenantsRequest
+from stratamem._schemas.admin import TenantsRequest
 from stratamem._store.spaces import Due
 from stratamem._store.tenants import PROBE
 from stratamem_workers.probe import Probe
@@ -83,7 +83,7 @@ def test_the_probe_reports_the_share_it_finds_and_leaves_nothing_behind(servers)
 
         def work():
             while not stop.is_set():
-                bench.step(*(set(bench.workshop.stages) - {"purge"})) or time.sleep(0.05)
+                bench.step(*(set(bench.stage_context.stages) - {"purge"})) or time.sleep(0.05)
 
         worker = threading.Thread(target=work)
         worker.start()

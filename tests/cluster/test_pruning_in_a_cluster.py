@@ -1,15 +1,15 @@
 import pytest
 
-from stratamem._cluster import search_feed
-from stratamem._engine.retention import CleanUp
-from stratamem._store import pruning
+from stratamem._cluster.search import sync
+from stratamem._lifecycle import prune
+from stratamem._lifecycle.retention import CleanUp
 from tests.support.bench_cluster import Bench
 
 
 @pytest.fixture
 def bench(servers, monkeypatch):
-    monkeypatch.setattr(pruning, "REMOVAL_SECONDS", 0)
-    monkeypatch.setattr(search_feed, "LONGEST_RUN_SECONDS", 0)
+    monkeypatch.setattr(prune, "REMOVAL_SECONDS", 0)
+    monkeypatch.setattr(sync, "LONGEST_RUN_SECONDS", 0)
     with Bench(servers, embedding={"enabled": False}) as bench:
         bench.memory.add("My code word is quillfern.", user_id="ana", session_id="secret", idempotency_key="k")
         bench.memory.add("I keep bees.", user_id="ana")
@@ -39,7 +39,7 @@ def test_a_search_index_from_before_pruned_removals_loses_what_was_forgotten(ben
     bench.memory.forget(user_id="ana", session_id="secret")
     with monkeypatch.context() as patch:
         # The index ends up as one restored from before the forget would be.
-        patch.setattr(search_feed, "send", lambda *_: None)
+        patch.setattr(sync, "send", lambda *_: None)
         bench.step("search")
         bench.step("purge")
     bench.sql("UPDATE lanes SET due_at = NULL WHERE lane = 'search'")

@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from benchmarks.backlog import FullQueue
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.settings import ClusterSettings
 
 
 def rows_read(plan):

@@ -1,7 +1,7 @@
 from contextlib import closing
 
-from stratamem._cluster.redis_parts import RedisCounts, RedisLink, connect
-from stratamem._contract.settings import ClusterSettings
+from stratamem._cluster.redis import RedisCounts, RedisLink, connect
+from stratamem._schemas.settings import ClusterSettings
 
 
 def test_processes_share_a_request_count_and_keep_their_own_without_redis(cluster):

@@ -10,10 +10,10 @@ import pytest
 
 from scripts.local_cluster.cluster import Cluster
 from stratamem import AuthenticationError, Memory
-from stratamem._cluster import search_upkeep
-from stratamem._cluster.search_server import SearchServer
-from stratamem._contract.admin import KeyRequest, TenantRequest
-from stratamem._contract.settings import load_settings
+from stratamem._cluster.search import reindex
+from stratamem._cluster.search.client import SearchServer
+from stratamem._schemas.admin import KeyRequest, TenantRequest
+from stratamem._schemas.settings import load_settings
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import ended, eventually, fact_about, said
 
@@ -79,7 +79,7 @@ def settings_of(cluster):
 
 
 def test_reindexing_mends_an_index_that_is_ahead_of_the_restored_database(servers, tmp_path, monkeypatch):
-    monkeypatch.setattr(search_upkeep, "_DRAIN_SECONDS", 0)
+    monkeypatch.setattr(reindex, "_DRAIN_SECONDS", 0)
     dump = tmp_path / "stratamem.dump"
     with Bench(servers, embedding={"enabled": False}) as bench:
         url = bench.groups["cluster"]["database_url"]
@@ -93,7 +93,7 @@ def test_reindexing_mends_an_index_that_is_ahead_of_the_restored_database(server
         assert bench.indexed_keys() != bench.stored_keys()
 
         with ThreadPoolExecutor(1) as pool:
-            reindexing = pool.submit(search_upkeep.reindex, bench.engine.database, bench.search, lambda _left: None)
+            reindexing = pool.submit(reindex.reindex, bench.engine.database, bench.search, lambda _left: None)
             eventually(lambda: bench.step("search") is not None and reindexing.done())
         reindexing.result()
 

@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stratamem._cluster import search_feed, search_requests, view
-from stratamem._cluster.entries import Tokens, entry_of
-from stratamem._cluster.search_server import SearchError, SearchServer
-from stratamem._cluster.search_upkeep import ensure_index, reindex
+from stratamem._cluster import view
+from stratamem._cluster.forward_index import Tokens, entry_of
+from stratamem._cluster.search import bodies, sync
+from stratamem._cluster.search.client import SearchError, SearchServer
+from stratamem._cluster.search.reindex import ensure_index, reindex
 from stratamem._store import lanes, memories
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import eventually
@@ -34,7 +35,7 @@ def bench(servers, between, request):
 @pytest.fixture
 def small_tail(monkeypatch):
     """So that what is found came from the search server, and not from the newest rows in SQL."""
-    monkeypatch.setattr(view, "_MOST_TAIL", 3)
+    monkeypatch.setattr(view, "_MAX_TAIL", 3)
 
 
 def find(bench, query="part4"):
@@ -194,16 +195,16 @@ def test_a_late_workers_write_cannot_be_recalled_and_the_purge_removes_it(bench,
     bench.memory.add("quillfern", user_id="ana")
     bench.drain()
     with bench.engine.store.read(1) as space:
-        [late] = [search_requests.put(1, entry_of(turn, Tokens(space))) for turn in memories.of_layer(space, "turn")]
+        [late] = [bodies.put(1, entry_of(turn, Tokens(space))) for turn in memories.of_layer(space, "turn")]
     [target] = bench.search.targets()
     bench.search._client.indices.put_settings(index=target, body={"gc_deletes": "0s"})
     bench.memory.forget(user_id="ana", everything=True)
     bench.drain()
     bench.step("purge")
-    eventually(lambda: search_feed.send(bench.search, target, [late]) or bench.indexed_keys())
+    eventually(lambda: sync.send(bench.search, target, [late]) or bench.indexed_keys())
     assert find(bench, "quillfern") == ([], [])
 
-    monkeypatch.setattr(search_feed, "LONGEST_RUN_SECONDS", 0)
+    monkeypatch.setattr(sync, "LONGEST_RUN_SECONDS", 0)
     assert bench.step("purge") == [True]
     assert (bench.indexed_keys(), bench.step("purge")) == ([], [])
 

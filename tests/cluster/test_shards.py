@@ -7,7 +7,7 @@ import pytest
 
 from scripts.local_cluster.process import free_port
 from stratamem._cluster.shard_client import in_order
-from stratamem._recall.indexes import LoadedSpace
+from stratamem._recall.index_cache import LoadedSpace
 from tests.support.bench_cluster import TOKEN, Bench
 from tests.support.helpers import eventually
 

@@ -15,14 +15,14 @@ import pytest
 import stratamem
 from scripts.format_fixture.story import plain
 from stratamem import Admin, AuthenticationError, Memory
-from stratamem._cluster.health import ClusterSite
-from stratamem._contract.settings import load_settings
+from stratamem._cluster.health import ClusterTarget
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem._engine.health import checking
-from stratamem._engine.health.folder import FolderSite
-from stratamem._pipeline.stage import Workshop
+from stratamem._health import checker
+from stratamem._health.folder import FolderTarget
+from stratamem._jobs.stage import StageContext
+from stratamem._schemas.settings import load_settings
 from stratamem._store import lanes, schema
-from stratamem_services.api.server import Server, listen
+from stratamem_services.server import Server, listen
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import ended, eventually, everything_readable, texts
 
@@ -46,8 +46,8 @@ def test_a_data_folder_opens_with_all_that_it_held(fixture, tmp_path):
     with closing(sqlite3.connect(tmp_path / "stratamem.db")) as connection:
         assert_as_it_was_left(connection, fixture)
     with closing(EmbeddedEngine(tmp_path, load_settings({"recall": {"deadline_seconds": 30}}))) as engine:
-        workshop = Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages)
-        examine(engine, FolderSite(workshop, 600, attended=True), fixture / "folder.json")
+        stage_context = StageContext(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages)
+        examine(engine, FolderTarget(stage_context, 600, attended=True), fixture / "folder.json")
 
 
 @EVERY_FORMAT
@@ -62,7 +62,7 @@ def test_a_postgresql_dump_is_migrated_with_all_that_it_held(fixture, servers):
         lanes.wake_stale(bench.engine.database, "search", ",".join(bench.search.targets()))
         bench.drain()
         # The bench dates all waiting work back to 1970, so here its age is no fault.
-        site = ClusterSite(bench.workshop, 10**10, bench.engine.database, bench.search, bench.engine.shards)
+        site = ClusterTarget(bench.stage_context, 10**10, bench.engine.database, bench.search, bench.engine.shards)
         with working(bench):
             examine(bench.engine, site, fixture / "postgres.json")
 
@@ -78,7 +78,7 @@ def working(bench):
 
     def work():
         while not stop.is_set():
-            bench.step(*(set(bench.workshop.stages) - {"purge"})) or stop.wait(0.05)
+            bench.step(*(set(bench.stage_context.stages) - {"purge"})) or stop.wait(0.05)
 
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(work)
@@ -114,7 +114,7 @@ def examine(engine, site, described):
             step(clients, expected)
         with Memory.connect(url, expected["keys"]["north"][:-2] + "??") as stranger, pytest.raises(AuthenticationError):
             stranger.persona(user_id="ana")
-    assert checking.check(site, checking.Part(), repair=False).findings == []
+    assert checker.check(site, checker.Part(), repair=False).findings == []
 
 
 def call(clients, recorded):

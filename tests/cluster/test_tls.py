@@ -12,9 +12,9 @@ from scripts.local_cluster.servers import Postgres, Redis
 from scripts.local_cluster.unprivileged import hand_over
 from stratamem import Memory, UnavailableError
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.search_server import SearchServer
+from stratamem._cluster.search.client import SearchServer
 from stratamem._cluster.shard_client import Shards
-from stratamem._contract.settings import ClusterSettings, load_settings
+from stratamem._schemas.settings import ClusterSettings, load_settings
 from stratamem_workers.queues import Dispatcher, make_app
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import ended

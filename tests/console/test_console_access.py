@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from stratamem._contract.admin import KeyRequest
+from stratamem._schemas.admin import KeyRequest
 from tests.support.console import ATTEMPT, PREFIX
 from tests.support.helpers import fact_about
 

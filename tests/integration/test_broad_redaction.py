@@ -6,7 +6,7 @@ import pytest
 
 from stratamem import ConflictError
 from stratamem._guard.secrets import redact_broadly
-from stratamem._pipeline import screening
+from stratamem._pipeline.capture import filters
 from tests.support.helpers import said, texts
 
 TEXT = "My IBAN is DE57 5559 9844 5019 1969 03 and my password is Wr3nmarsh!9"
@@ -16,8 +16,8 @@ BROAD = "My IBAN is DE57 [redacted card] 03 and my password is [redacted passwor
 @contextmanager
 def sparing_nothing():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(screening, "redact", redact_broadly)
-        patch.setattr(screening, "redact_answer", lambda text, _: redact_broadly(text))
+        patch.setattr(filters, "redact", redact_broadly)
+        patch.setattr(filters, "redact_answer", lambda text, _: redact_broadly(text))
         yield
 
 

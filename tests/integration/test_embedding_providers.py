@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from stratamem._pipeline import threads
+from stratamem._jobs import thread_workers
 from tests.support.embedding_server import ScriptedEmbeddings, vector_of
 from tests.support.helpers import eventually, texts
 from tests.support.llama import embedding_server
@@ -96,7 +96,7 @@ def test_many_memories_share_a_request(open_memory, server):
 
 
 def test_a_server_that_is_down_at_the_start_is_picked_up(open_memory, monkeypatch):
-    monkeypatch.setattr(threads, "_UPKEEP_SECONDS", 0.1)
+    monkeypatch.setattr(thread_workers, "_UPKEEP_SECONDS", 0.1)
     server = ScriptedEmbeddings()
     memory = open_memory(server.settings(), recall=PATIENT, pipeline={"workers": 1})
     added = memory.add([TYRES, "I keep bees."], user_id="ana", wait=True)

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from stratamem import UnavailableError
-from stratamem._store import files, wal
+from stratamem._store import filesystem, wal
 from tests.support.helpers import files_holding, said, texts
 
 CHURN = """
@@ -124,7 +124,7 @@ def test_a_forget_waits_for_an_older_reader_and_writers_do_not(open_memory, read
 
 def test_a_forget_that_cannot_clear_the_files_says_so_and_the_purge_does_it(open_memory, reader, tmp_path, monkeypatch):
     memory = open_memory()
-    monkeypatch.setattr(files, "BUSY_SECONDS", 1)
+    monkeypatch.setattr(filesystem, "BUSY_SECONDS", 1)
     with pytest.raises(UnavailableError, match="cannot be read, but its bytes stay"):
         memory.forget(user_id="ana", everything=True)
     assert texts(memory, "turn") == []

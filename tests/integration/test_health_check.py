@@ -8,27 +8,26 @@ import pytest
 from sqlalchemy import text
 
 from stratamem import Admin, Memory
-from stratamem._client.link import Link
-from stratamem._engine.health import checking, embeddings, rows
-from stratamem._engine.health import report as reports
-from stratamem._engine.health.checking import Part
-from stratamem._engine.health.folder import FolderSite
-from stratamem._engine.retention import CleanUp
-from stratamem._pipeline.stage import Workshop
-from stratamem._recall.indexes import LoadedSpace
-from stratamem._store import mending
+from stratamem._client.lazy_backend import Link
+from stratamem._health import checker, embeddings, repair_queries, rows
+from stratamem._health import report as reports
+from stratamem._health.checker import Part
+from stratamem._health.folder import FolderTarget
+from stratamem._jobs.stage import StageContext
+from stratamem._lifecycle.retention import CleanUp
+from stratamem._recall.index_cache import LoadedSpace
 from tests.support.breakages import BREAKAGES, FOUND_BY_MEANING, TALK, TYRES, by_meaning, damage, everything
 from tests.support.helpers import eventually, everything_readable, fact_about, said, texts
 
 
 def site_of(memory, attended=True):
     engine = memory.engine
-    workshop = Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages)
-    return FolderSite(workshop, 600, attended=attended)
+    stage_context = StageContext(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages)
+    return FolderTarget(stage_context, 600, attended=attended)
 
 
 def check(memory, *part, repair=False):
-    return checking.check(site_of(memory), Part(*part), repair=repair)
+    return checker.check(site_of(memory), Part(*part), repair=repair)
 
 
 def sql(memory, statement):
@@ -67,7 +66,7 @@ def embedded(memory, monkeypatch):
 def test_each_fault_is_found_mended_and_then_absent_and_no_memory_changes(memory, break_it, monkeypatch):
     monkeypatch.setattr(embeddings, "_PAGE", 3)
     monkeypatch.setattr(rows, "_BATCH", 1)
-    monkeypatch.setattr(mending, "_SPACES_A_PAGE", 1)
+    monkeypatch.setattr(repair_queries, "_SPACES_A_PAGE", 1)
     before = everything(memory)
     assert (check(memory).found, check(memory).spaces) == ({}, 2)
     for name, (faults, statements) in BREAKAGES.items():
@@ -94,7 +93,7 @@ def test_a_check_changes_nothing_and_its_report_holds_no_remembered_word(memory,
 
 
 def test_a_report_lists_so_many_findings_and_counts_them_all(memory, break_it, monkeypatch):
-    monkeypatch.setattr(reports, "_MOST_FINDINGS", 1)
+    monkeypatch.setattr(reports, "_MAX_FINDINGS", 1)
     break_it("DELETE FROM vectors WHERE key = 4")
     report = check(memory)
     assert (len(report.findings), report.unlisted, report.left) == (1, 1, {"missing_vectors": 2})
@@ -151,7 +150,7 @@ def test_waiting_work_is_no_fault_nor_is_old_work_in_a_folder_that_nothing_has_o
     memory.add("I keep bees.", user_id="ana")
     assert check(memory).found == {}
     break_it("UPDATE lanes SET due_at = 1 WHERE due_at IS NOT NULL")
-    assert checking.check(site_of(memory, attended=False), Part(), repair=False).found == {}
+    assert checker.check(site_of(memory, attended=False), Part(), repair=False).found == {}
     assert found_then_mended(memory) == {"stalled_lanes": 2, "stalled_jobs": 1}
     assert fact_about(memory, "bees")
 
@@ -222,14 +221,14 @@ def test_a_store_written_without_a_model_is_healthy_without_one_and_is_embedded_
 
 def test_a_rebuild_embeds_only_what_is_missing_unless_told_to_embed_again(memory, break_it, embedded):
     break_it(f"DELETE FROM vectors WHERE {TYRES}")
-    assert checking.rebuild_vectors(site_of(memory), Part(), embed_again=False).left == {}
+    assert checker.rebuild_vectors(site_of(memory), Part(), embed_again=False).left == {}
     assert embedded == [TALK[3]["content"]]
 
     # A sound vector of another text, which no check can tell from the right one.
     [right] = sql(memory, f"SELECT data FROM vectors WHERE {TYRES}")
     break_it(f"UPDATE vectors SET data = (SELECT data FROM vectors WHERE space_id = 1 AND key = 1) WHERE {TYRES}")
     assert by_meaning(memory) != FOUND_BY_MEANING
-    assert checking.rebuild_vectors(site_of(memory), Part(), embed_again=True).left == {}
+    assert checker.rebuild_vectors(site_of(memory), Part(), embed_again=True).left == {}
     assert (sql(memory, f"SELECT data FROM vectors WHERE {TYRES}"), by_meaning(memory)) == ([right], FOUND_BY_MEANING)
 
 
@@ -241,9 +240,9 @@ def test_a_rebuild_reaches_the_index_of_another_opener(memory, open_memory, task
     assert by_meaning(memory) != FOUND_BY_MEANING
     site = site_of(open_memory())
     if task == "vectors":
-        checking.rebuild_vectors(site, Part(), embed_again=False)
+        checker.rebuild_vectors(site, Part(), embed_again=False)
     else:
-        checking.reindex(site, Part(), print)
+        checker.reindex(site, Part(), print)
     assert by_meaning(memory) == FOUND_BY_MEANING
 
 
@@ -258,7 +257,7 @@ def test_the_old_index_serves_while_the_new_is_built_and_no_change_is_missed(mem
             gate.wait()
 
     monkeypatch.setattr(LoadedSpace, "catch_up", slowly)
-    checking.reindex(site_of(memory), Part(None, "ana"), print)
+    checker.reindex(site_of(memory), Part(None, "ana"), print)
     with ThreadPoolExecutor(1) as pool:
         rebuilding = pool.submit(by_meaning, memory)
         try:

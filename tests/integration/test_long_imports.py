@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from stratamem import TooLargeError, UnavailableError
-from stratamem._archive import writing
+from stratamem._archive import writer
 from stratamem._store import long_write
 from stratamem._store.long_write import LongWrite, Slices
 from stratamem._store.spaces import Space
@@ -135,7 +135,7 @@ def test_an_export_that_nobody_reads_holds_up_no_forget(memory, tmp_path):
 
 
 def test_an_export_is_one_snapshot_of_a_space_that_keeps_changing(memory, monkeypatch):
-    put, written = writing._put, []
+    put, written = writer._put, []
 
     def add_and_put(out, line):
         if len(written) % 7 == 3:
@@ -143,7 +143,7 @@ def test_an_export_is_one_snapshot_of_a_space_that_keeps_changing(memory, monkey
         written.append(put(out, line))
 
     with monkeypatch.context() as patch:
-        patch.setattr(writing, "_put", add_and_put)
+        patch.setattr(writer, "_put", add_and_put)
         archive = exported(memory)
     restore(memory, archive, "bo")
     turns = {turn.id for turn in listed(memory, "turn", "bo")}

@@ -3,7 +3,7 @@
 import pytest
 
 from stratamem import ConflictError
-from stratamem._engine.retention import CleanUp
+from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import fact_about, said, texts
 
 SECRET = said("My locker code word is quillfern.", id="m1")

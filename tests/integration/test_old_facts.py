@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from stratamem._engine import provenance
-from stratamem._engine.health import checking
-from stratamem._engine.health.folder import FolderSite
-from stratamem._engine.retention import CleanUp
-from stratamem._pipeline.stage import Workshop
+from stratamem._health import checker
+from stratamem._health.folder import FolderTarget
+from stratamem._jobs.stage import StageContext
+from stratamem._lifecycle import provenance
+from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import everything_readable, fact_about, files_holding, listed, said, texts
 
 LONG_AGO = datetime.now(UTC) - timedelta(days=100)
@@ -44,10 +44,12 @@ def test_a_repair_takes_out_the_forgotten_words_that_a_change_of_kind_had_kept(o
         as_released.setattr(provenance, "withdraw", lambda *_: set())
         memory.forget(user_id="ana", session_id="s2")
     engine = memory.engine
-    site = FolderSite(
-        Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages), 600, attended=True
+    site = FolderTarget(
+        StageContext(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages),
+        600,
+        attended=True,
     )
-    assert checking.check(site, checking.Part(), repair=True).found == {"stale_wordings": 1}
+    assert checker.check(site, checker.Part(), repair=True).found == {"stale_wordings": 1}
     assert memory.persona(user_id="ana").text == "## Constraints\n- User works as a nurse."
     assert "Quillfern" not in everything_readable(memory, "nurse")
     memory.close()

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from stratamem._contract.requests import CommitRequest
+from stratamem._schemas.requests import CommitRequest
 from stratamem._store import clock, lanes
 from tests.support.helpers import eventually, listed, said, texts
 

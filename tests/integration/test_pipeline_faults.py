@@ -4,8 +4,11 @@ from dataclasses import replace
 import pytest
 
 from stratamem import JobFailedError, UnavailableError
-from stratamem._contract.requests import FailedJobsRequest
-from stratamem._pipeline import extraction, factbook, persona, scenes
+from stratamem._pipeline.facts import extract as extraction
+from stratamem._pipeline.facts import working_set
+from stratamem._pipeline.persona import selection
+from stratamem._pipeline.scenes import stage as scenes_stage
+from stratamem._schemas.requests import FailedJobsRequest
 from stratamem._store import lanes
 from tests.support.helpers import ended, everything_readable, fact_about, listed, texts
 
@@ -164,7 +167,7 @@ def test_the_number_of_scenes_is_capped(open_memory):
 
 @pytest.mark.parametrize(
     ("module", "name"),
-    [(extraction, "extract"), (factbook, "decide"), (scenes, "title"), (persona, "candidate_facts")],
+    [(extraction, "extract"), (working_set, "decide"), (scenes_stage, "title"), (selection, "candidate_facts")],
     ids=DISTILLING,
 )
 def test_a_failed_job_is_listed_and_its_retry_does_only_what_was_left(open_memory, monkeypatch, module, name):

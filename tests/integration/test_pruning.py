@@ -1,8 +1,10 @@
 import pytest
 
 from stratamem import ConflictError, NotFoundError
-from stratamem._engine.retention import CleanUp
-from stratamem._store import catching_up, clock, jobs, lanes, pruning
+from stratamem._backup import replay_queries
+from stratamem._lifecycle import prune
+from stratamem._lifecycle.retention import CleanUp
+from stratamem._store import clock, jobs, lanes
 from stratamem._store.spaces import Space
 from tests.support.helpers import listed, texts
 
@@ -11,7 +13,7 @@ ANA = Space("default", "ana")
 
 @pytest.fixture
 def memory(open_memory, monkeypatch):
-    monkeypatch.setattr(pruning, "_BATCH", 2)
+    monkeypatch.setattr(prune, "_BATCH", 2)
     return open_memory()
 
 
@@ -113,5 +115,5 @@ def test_a_restore_still_knows_that_a_space_was_written_after_an_erasure(memory,
     after_days(8)
     with memory.engine.store.write(ANA) as space:
         space.connection.exec_driver_sql("DELETE FROM history")
-        assert catching_up.written_since(space.connection, space.space_id, erased_at)
-        assert not catching_up.written_since(space.connection, space.space_id, later)
+        assert replay_queries.written_since(space.connection, space.space_id, erased_at)
+        assert not replay_queries.written_since(space.connection, space.space_id, later)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stratamem import Admin, InvalidInputError, Memory
-from stratamem._engine.retention import CleanUp
+from stratamem._lifecycle.retention import CleanUp
 from stratamem._store import clock
 from tests.support.helpers import eventually, everything_readable, fact_about, files_holding, listed, said, texts
 

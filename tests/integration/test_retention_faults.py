@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from stratamem._engine.retention import CleanUp
+from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import listed, said, texts
 
 LONG_AGO = datetime.now(UTC) - timedelta(days=40)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from stratamem._pipeline import scenes
-from stratamem._pipeline.yardstick import _PAIRS, yardstick
+from stratamem._pipeline.scenes import stage as scenes_stage
+from stratamem._pipeline.scenes.similarity_scale import _PAIRS, similarity_scale
 from stratamem._store import memories
 
 BEES = ["I keep bees.", "I bought a second beehive.", "I sell honey from my bees.", "I joined a beekeeping club."]
@@ -90,8 +90,8 @@ def test_a_forgotten_fact_leaves_nothing_in_the_title_the_summary_or_the_stored_
 
 
 def test_upkeep_reads_each_fact_once(memory, monkeypatch):
-    read, gist_of = [], scenes.gist_of
-    monkeypatch.setattr(scenes, "gist_of", lambda text, speaker: read.append(text) or gist_of(text, speaker))
+    read, gist_of = [], scenes_stage.gist_of
+    monkeypatch.setattr(scenes_stage, "gist_of", lambda text, speaker: read.append(text) or gist_of(text, speaker))
     tell(memory, *BEES)
     memory.forget(user_id="ana", session_id=BEES[0])
     assert len(read) == len(set(read)) == len(BEES)
@@ -157,11 +157,11 @@ class Model:
 @pytest.mark.parametrize("shared", [0.3, 6])
 def test_closeness_means_the_same_whatever_the_scale_of_a_models_cosines(shared):
     model = Model(shared)
-    stick = yardstick(model, chinese=False)
+    stick = similarity_scale(model, chinese=False)
     first, same, other = stick.direction(model.embed([*_PAIRS["english"][0], _PAIRS["english"][1][0]]))
     assert stick.closeness(first @ same) > 0.6
     assert stick.closeness(first @ other) < 0.1
 
 
 def test_a_model_is_not_asked_about_a_language_that_it_cannot_read():
-    assert yardstick(Model(1), chinese=True) is None
+    assert similarity_scale(Model(1), chinese=True) is None

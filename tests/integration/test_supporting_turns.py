@@ -2,19 +2,19 @@
 
 import pytest
 
-from stratamem._engine.retention import CleanUp
 from stratamem._language.claims import Support
-from stratamem._pipeline import extraction
+from stratamem._lifecycle.retention import CleanUp
+from stratamem._pipeline.facts import extract
 from tests.support.helpers import fact_about, listed, said, texts
 
 
 @pytest.fixture
 def memory(open_memory, monkeypatch):
-    memory, built_in = open_memory(retention={"turn_days": 30}), extraction.extract
+    memory, built_in = open_memory(retention={"turn_days": 30}), extract.extract
     [asked] = memory.add(said("Where do you live?", "2024-01-05", role="assistant"), user_id="ana").turn_ids
     supports = (Support(turn_key=1, turn_id=asked, message_id=None, words=("live",)),)
     monkeypatch.setattr(
-        extraction, "extract", lambda words: [c.model_copy(update={"supports": supports}) for c in built_in(words)]
+        extract, "extract", lambda words: [c.model_copy(update={"supports": supports}) for c in built_in(words)]
     )
     memory.add(said("Porto.", "2024-01-05"), user_id="ana", wait=True)
     monkeypatch.undo()

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from sqlalchemy import event
 
-from stratamem._contract.requests import AddRequest
+from stratamem._schemas.requests import AddRequest
 from stratamem._store import clock, lanes
 from stratamem._store.spaces import Space
 from stratamem._store.sweep import Sweep

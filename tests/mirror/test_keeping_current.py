@@ -9,15 +9,15 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from stratamem import Admin, Memory, NotFoundError
-from stratamem._client.link import Link
-from stratamem._contract.requests import DEFAULT_TENANT
-from stratamem._engine.health import checking
-from stratamem._engine.health.folder import FolderSite
-from stratamem._engine.mirroring.keeper import MirrorKeeper
-from stratamem._engine.retention import CleanUp
+from stratamem._client.lazy_backend import Link
+from stratamem._health import checker
+from stratamem._health.folder import FolderTarget
+from stratamem._jobs.stage import StageContext
+from stratamem._lifecycle.retention import CleanUp
 from stratamem._mirror import contents
+from stratamem._mirror.auto_export import AutoExport
 from stratamem._mirror.names import safe_name
-from stratamem._pipeline.stage import Workshop
+from stratamem._schemas.requests import DEFAULT_TENANT
 from stratamem._store.spaces import Space
 from tests.support.helpers import eventually, said
 from tests.support.mirrors import Desk, holding, replace, snapshot, visible
@@ -297,9 +297,9 @@ def test_a_store_that_keeps_nothing_writes_no_files(root):
 
 def _check(desk, root, repair=False):
     engine = desk.engine
-    workshop = Workshop(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages, None)
-    site = FolderSite(workshop, 600, attended=False, mirrors=MirrorKeeper(engine, root))
-    return checking.check(site, checking.Part(), repair=repair)
+    stage_context = StageContext(engine.store, engine.settings, engine.embeddings, engine.metrics, engine.stages, None)
+    site = FolderTarget(stage_context, 600, attended=False, mirrors=AutoExport(engine, root))
+    return checker.check(site, checker.Part(), repair=repair)
 
 
 def test_a_health_check_finds_what_is_wrong_with_the_files_and_repairs_no_edit(open_desk, kept, root):

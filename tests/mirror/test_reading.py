@@ -11,11 +11,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from stratamem import InvalidInputError, MemoryItem
-from stratamem._contract.fields import storable
-from stratamem._mirror import documents, stamps, views
+from stratamem._mirror import documents, hashes, views
 from stratamem._mirror.decoding import decode
 from stratamem._mirror.names import safe_name
 from stratamem._mirror.report import BrokenFileError
+from stratamem._schemas.fields import storable
 from tests.support.mirrors import is_quiet, line_of, replace, snapshot, took, visible
 
 SAVED = {
@@ -165,7 +165,7 @@ def test_any_memory_reads_back_as_it_was_written(text, summary, tags, metadata):
     content, stamp = documents.render("ana", item)
     document = documents.read(decode(content))
     assert document.fields == documents.fields_of(item)
-    assert document.stamp == stamp == stamps.stamp("ana", "n", document.fields)
+    assert document.stamp == stamp == hashes.stamp("ana", "n", document.fields)
 
 
 @settings(max_examples=100)

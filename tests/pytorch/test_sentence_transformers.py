@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from stratamem import Memory
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError
 from stratamem._embedding.model import load_model
+from stratamem._schemas.settings import EmbeddingSettings
 from tests.support.paraphrases import (
     ACROSS,
     CHINESE,

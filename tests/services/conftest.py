@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 
-from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem_services.api.server import Server, listen
+from stratamem._schemas.settings import load_settings
+from stratamem_services.server import Server, listen
 from tests.support import forked_cli
 
 COMMAND = [sys.executable, "-m", "stratamem_services"]

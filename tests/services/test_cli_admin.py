@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stratamem import Admin, AuthenticationError, ForbiddenError, Memory
-from stratamem._contract.admin import CreateKeyRequest
+from stratamem._schemas.admin import CreateKeyRequest
 from stratamem._store import clock
 from tests.support.helpers import said
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
-from stratamem._contract.admin import CreateKeyRequest, KeyRequest
+from stratamem._schemas.admin import CreateKeyRequest, KeyRequest
 from stratamem._store.tenants import add_usage
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from stratamem._contract.admin import CreateKeyRequest
+from stratamem._schemas.admin import CreateKeyRequest
 from tests.support.api_fuzzing import PATIENCE, Target, operation_names
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from stratamem._contract.requests import AddRequest, ForgetRequest, RecallRequest, UpdateRequest, WriteRequest
+from stratamem._schemas.requests import AddRequest, ForgetRequest, RecallRequest, UpdateRequest, WriteRequest
 
 BODIES = [
     ("POST", "/v1/turns", AddRequest, {"messages": ["hi"]}),

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from stratamem import Job, Memory, RecallEvent, StratamemError, UnavailableError
-from stratamem._contract.admin import CreateKeyRequest
+from stratamem._schemas.admin import CreateKeyRequest
 
 
 def events_of(response):

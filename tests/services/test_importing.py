@@ -3,8 +3,8 @@ import json
 import pytest
 
 from stratamem import InvalidInputError, Memory
-from stratamem_services.importing.files import read_file
-from stratamem_services.importing.loading import Loader
+from stratamem_services.importers.load.turn_loader import Loader
+from stratamem_services.importers.plan import read_file
 
 MESSAGES = [
     {"role": "user", "content": "I love crème brûlée.", "at": "2025-03-12T09:00:00-08:00"},

@@ -13,11 +13,11 @@ import pytest
 
 from stratamem import Admin, Memory, RateLimitedError, TooLargeError
 from stratamem._client import transport
-from stratamem._contract import fields
-from stratamem._contract.admin import CreateKeyRequest, SetTenantRequest
-from stratamem._contract.json_values import MAX_JSON_VALUES
-from stratamem._contract.settings import CaptureSettings
 from stratamem._engine import quotas
+from stratamem._schemas import fields
+from stratamem._schemas.admin import CreateKeyRequest, SetTenantRequest
+from stratamem._schemas.json_values import MAX_JSON_VALUES
+from stratamem._schemas.settings import CaptureSettings
 from tests.support.helpers import eventually
 from tests.support.servers import ServerProcess
 

@@ -8,8 +8,8 @@ from datetime import date
 import pytest
 
 from stratamem import AsyncMemory, AuthenticationError, InvalidInputError, Memory, NotFoundError, StratamemError, Triple
-from stratamem._contract import requests
 from stratamem._engine.embedded import EmbeddedEngine
+from stratamem._schemas import requests
 
 QUICK = {"embedding": {"enabled": False}, "pipeline": {"close_seconds": 0}}
 

@@ -21,7 +21,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from stratamem import Admin, Memory, Recall
-from stratamem_services.api.app import PUBLIC, _app
+from stratamem_services.app import PUBLIC, _app
 
 _LONG = os.environ.get("API_EXAMPLES")
 PATIENCE = pytest.mark.timeout(0 if _LONG else 600)

@@ -7,17 +7,17 @@ from types import SimpleNamespace
 
 from scripts.local_cluster.process import free_port
 from stratamem import Memory
-from stratamem._client.link import Link
+from stratamem._client.lazy_backend import Link
 from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.search_server import SearchServer
-from stratamem._cluster.search_upkeep import ensure_index
+from stratamem._cluster.search.client import SearchServer
+from stratamem._cluster.search.reindex import ensure_index
 from stratamem._cluster.shard import Shard
-from stratamem._contract.settings import load_settings
-from stratamem._pipeline.runs import run_stage
+from stratamem._jobs.runner import run_stage
+from stratamem._schemas.settings import load_settings
 from stratamem._store import lanes
-from stratamem_services.api.server import Address, Server
 from stratamem_services.cluster.shard_app import shard_router
+from stratamem_services.server import Address, Server
 from tests.support.helpers import eventually
 
 TOKEN = "a token that only the tests use"
@@ -55,7 +55,7 @@ class Bench(ExitStack):
         self.callback(self.delete_indexes)
         self.engine = self.enter_context(closing(ClusterEngine(self.settings, "test")))
         self.engine.start_recalling()
-        self.workshop = self.engine.workshop(with_model=True)
+        self.stage_context = self.engine.stage_context(with_model=True)
         self.shards = [self.enter_context(self.shard(port)) for port in self.shard_ports]
         self.memory = self.tenant("default")
         return self
@@ -94,10 +94,10 @@ class Bench(ExitStack):
         # Waiting for one lane while holding another would deadlock with a request that runs beside this.
         free = "SELECT space_id, lane FROM lanes WHERE due_at IS NOT NULL FOR UPDATE SKIP LOCKED"
         self.sql(f"UPDATE lanes SET due_at = LEAST(due_at, 1), lease_until = 0 WHERE (space_id, lane) IN ({free})")
-        return [run_stage(self.workshop, *due) for due in lanes.ready(self.engine.database, stages, 1000)]
+        return [run_stage(self.stage_context, *due) for due in lanes.ready(self.engine.database, stages, 1000)]
 
     def drain(self, *, without=()):
-        while self.step(*(set(self.workshop.stages) - {"purge", *without})):
+        while self.step(*(set(self.stage_context.stages) - {"purge", *without})):
             assert self.sql("SELECT cause FROM lanes WHERE cause IS NOT NULL AND lane <> 'purge'") == []
         if "search" not in without:
             self.search._client.indices.refresh(index=f"{self.search.alias}-*")

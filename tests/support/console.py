@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from stratamem import Memory
-from stratamem._contract.admin import CreateKeyRequest
-from stratamem._contract.grants import Grant
-from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem_services.api.server import Server, listen
+from stratamem._schemas.admin import CreateKeyRequest
+from stratamem._schemas.grants import Grant
+from stratamem._schemas.settings import load_settings
+from stratamem_services.server import Server, listen
 from tests.support.helpers import eventually, said
 
 PREFIX = "/behind/a/proxy"

@@ -7,8 +7,8 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from scripts.local_cluster.process import HOST, free_port
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.onnx import load_embedder
+from stratamem._schemas.settings import EmbeddingSettings
 
 
 @cache

@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from stratamem_services.cli.imports import store
-from stratamem_services.importing.entries import Choices
-from stratamem_services.importing.files import read_path
+from stratamem_services.importers.entries import Choices
+from stratamem_services.importers.plan import read_path
 
 T0 = 1_741_944_600  # 2025-03-14 09:30 UTC
 

@@ -12,9 +12,9 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from stratamem._contract.settings import load_settings
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem_services.api.server import Server, listen
+from stratamem._schemas.settings import load_settings
+from stratamem_services.server import Server, listen
 from tests.support.helpers import eventually
 
 

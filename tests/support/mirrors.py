@@ -1,7 +1,7 @@
 import re
 
-from stratamem._mirror.passes import Choices
-from stratamem._mirror.syncing import Mirror
+from stratamem._mirror.sync import Mirror
+from stratamem._mirror.sync_run import Choices
 from tests.support.helpers import listed, said
 
 STORY = {

@@ -1,6 +1,6 @@
 import numpy as np
 
-from stratamem._index.rows import ROW, analyse
+from stratamem._index.features import ROW, analyse
 
 
 def tabulate(documents, wanted):

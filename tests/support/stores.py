@@ -4,10 +4,10 @@ import shutil
 from contextlib import ExitStack
 
 from stratamem import Memory
+from stratamem._backup import backup_file
+from stratamem._backup.restore import restore
 from stratamem._client.admin import Admin
-from stratamem._contract.settings import load_settings
-from stratamem._engine.restoring import restore
-from stratamem._store import backups
+from stratamem._schemas.settings import load_settings
 
 QUIET = {"embedding": {"enabled": False}, "pipeline": {"workers": 0}}
 
@@ -30,7 +30,7 @@ class Site(ExitStack):
         return self.enter_context(Admin(self.data, settings=self.settings))
 
     def back_up(self, name="backup.db"):
-        return backups.write(self.data, self.data.parent / name).path
+        return backup_file.write(self.data, self.data.parent / name).path
 
     def dated(self):
         return sorted(self.vault.glob("stratamem-*.db"))

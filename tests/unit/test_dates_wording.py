@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._text.date_wording import in_chinese, in_english
+from stratamem._text.date_labels import in_chinese, in_english
 from stratamem._text.dates import find_periods
 
 NOW = datetime(2025, 3, 12, tzinfo=UTC)

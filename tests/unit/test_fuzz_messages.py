@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import parse, storable
-from stratamem._contract.messages import Message
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.fields import parse, storable
+from stratamem._schemas.messages import Message
 from tests.fuzzing import MOMENTS, fuzz
 
 KINDS = ["text", "input_text", "tool_use", "tool_result", "function_call", "function_call_output", "thinking", "image"]

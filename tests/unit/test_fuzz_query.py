@@ -1,13 +1,15 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stratamem._contract.fields import storable
-from stratamem._ranking.query import Query, read, text_to_embed
+from stratamem._recall.ranking.query import Query, read, text_to_embed
+from stratamem._schemas.fields import storable
 from stratamem._text.terms import MAX_TERM_CHARS
 from tests.fuzzing import MARKS, MOMENTS, ODD, fuzz, soup, words_of
 
 NAMES = ["Ana", "Ana Silva", "Will", "May", "İpek", "Straße", "小明", "a.b", "(x", "C++", "\\", "\u0301\u0301", "Ana's"]
-TEXTS = soup(*words_of("_ranking/cues.toml", "_text/date*.py"), NAMES, MARKS, ODD) | st.text(min_size=1).map(storable)
+TEXTS = soup(*words_of("_recall/ranking/cues.toml", "_text/date*.py"), NAMES, MARKS, ODD) | st.text(min_size=1).map(
+    storable
+)
 SPEAKERS = st.frozensets(st.sampled_from(NAMES) | soup(MARKS, ODD, NAMES, most=3).filter(str.strip), max_size=4)
 
 

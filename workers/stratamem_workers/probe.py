@@ -5,10 +5,10 @@ import threading
 
 from prometheus_client import Gauge
 
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.fields import ENDED
-from stratamem._contract.requests import AddRequest, ForgetRequest, ItemRequest, RecallRequest
 from stratamem._engine.engine import Engine
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.fields import ENDED
+from stratamem._schemas.requests import AddRequest, ForgetRequest, ItemRequest, RecallRequest
 from stratamem._store.spaces import Space
 from stratamem._store.tables import audit, erasures
 from stratamem._store.tenants import PROBE

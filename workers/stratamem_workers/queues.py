@@ -7,15 +7,15 @@ from dataclasses import astuple
 from celery import Celery
 from kombu.exceptions import KombuError
 
-from stratamem._cluster import redis_parts
+from stratamem._cluster import redis
 from stratamem._cluster.engine import ClusterEngine
-from stratamem._cluster.redis_parts import QUEUED_A_TENANT, Tickets
+from stratamem._cluster.redis import QUEUED_A_TENANT, Tickets
 from stratamem._cluster.required import required
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.settings import Settings
-from stratamem._report.metrics import STAGES
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.settings import Settings
 from stratamem._store.spaces import Due
 from stratamem._store.sweep import Sweep
+from stratamem._telemetry.metrics import STAGES
 
 TASK = "stratamem.run_stage"
 # For each queue. The next sweep goes on with the tenants after these.
@@ -30,11 +30,11 @@ def make_app(settings: Settings, *, consuming: bool = False) -> Celery:
     url = required(settings.cluster, "redis_url")
     app = Celery("stratamem", set_as_current=consuming, fixups=[])
     # A request must not wait for Redis, while a worker has nothing else to do.
-    waiting = {"socket_timeout": redis_parts.TIMEOUT_SECONDS, "max_retries": 0}
+    waiting = {"socket_timeout": redis.TIMEOUT_SECONDS, "max_retries": 0}
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
-        broker_transport_options={"socket_connect_timeout": redis_parts.TIMEOUT_SECONDS, "socket_keepalive": True}
+        broker_transport_options={"socket_connect_timeout": redis.TIMEOUT_SECONDS, "socket_keepalive": True}
         | ({} if consuming else waiting),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

@@ -6,11 +6,11 @@ Each is safe to run twice, so there may be several of these processes.
 import time
 
 from stratamem._cluster.engine import ClusterEngine
-from stratamem._cluster.search_upkeep import ensure_index
-from stratamem._engine.duties import Duties
-from stratamem._engine.retention import CleanUp
-from stratamem._report.metrics import Backlog
+from stratamem._cluster.search.reindex import ensure_index
+from stratamem._jobs.periodic import PeriodicTasks
+from stratamem._lifecycle.retention import CleanUp
 from stratamem._store import lanes
+from stratamem._telemetry.metrics import Backlog
 from stratamem_workers.probe import Probe
 from stratamem_workers.queues import Dispatcher
 
@@ -23,7 +23,7 @@ class Schedule:
         self._engine = engine
         self._dispatcher = Dispatcher(engine)
         self._server = engine.search_server(60)
-        self._duties = Duties()
+        self._duties = PeriodicTasks()
         self._indexes, self._woken_at = "", 0.0
         engine.start_recalling()
         engine.metrics.registry.register(Backlog(engine.database))

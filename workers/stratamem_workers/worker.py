@@ -10,12 +10,12 @@ import celery.apps.worker
 from celery import signals
 
 from stratamem._cluster.engine import ClusterEngine
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.settings import Settings
-from stratamem._pipeline.runs import run_stage
-from stratamem._report import logs
+from stratamem._jobs.runner import run_stage
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.settings import Settings
 from stratamem._store import deferred
 from stratamem._store.spaces import Due
+from stratamem._telemetry import logs
 from stratamem_workers.queues import TASK, Dispatcher, make_app, queue_name
 
 logger = logging.getLogger("stratamem.worker")
@@ -27,9 +27,9 @@ _BULK_NICENESS = 19
 class _Child:
     def __init__(self, settings: Settings, stages: Sequence[str]) -> None:
         self.engine = ClusterEngine(settings, "worker")
-        self._workshop = self.engine.workshop(with_model=not _STAGES_WITH_MODEL.isdisjoint(stages))
+        self._stage_context = self.engine.stage_context(with_model=not _STAGES_WITH_MODEL.isdisjoint(stages))
         self._dispatcher = Dispatcher(self.engine)
-        if self._workshop.llm and "extract" in stages:
+        if self._stage_context.llm and "extract" in stages:
             with suppress(UnavailableError), self.engine.database.write() as connection:
                 deferred.wake(connection)
 
@@ -37,7 +37,7 @@ class _Child:
         self._dispatcher.started(due)
         # The store has logged the outage, and the sweep sends the task again.
         with suppress(UnavailableError):
-            if run_stage(self._workshop, due.space_id, due.stage, due.bulk):
+            if run_stage(self._stage_context, due.space_id, due.stage, due.bulk):
                 logger.debug("Ran %s in space %d", due.stage, due.space_id)
 
 

@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator
 
 from stratamem import InvalidInputError
-from stratamem._contract.fields import Query, Role, Text
-from stratamem_services.importing.decoding import json_values
+from stratamem._schemas.fields import Query, Role, Text
+from stratamem_services.importers.io.json_stream import json_values
 
 Words = Annotated[Query, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
 """Text that is not blank. Years, counts and ids come as numbers too."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator
 
 from benchmarks.answers.cases import Dataset, History, Question, Turn
 from benchmarks.answers.readers.files import Said, Words, inside, records
-from stratamem._contract.fields import Text, parse
+from stratamem._schemas.fields import Text, parse
 
 _NAME = re.compile(r"Name:\s*([^;\s][^;\n]{0,100});")
 

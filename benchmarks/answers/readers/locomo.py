@@ -8,8 +8,8 @@ from pydantic import BaseModel, model_validator
 from benchmarks.answers.cases import Dataset, History, Question, Turn
 from benchmarks.answers.readers.files import Words, inside, records
 from stratamem import InvalidInputError, Message
-from stratamem._contract.fields import parse
-from stratamem_services.importing.locomo import sessions_of
+from stratamem._schemas.fields import parse
+from stratamem_services.importers.formats.locomo import sessions_of
 
 _KINDS = {1: "several turns", 2: "time", 3: "inference", 4: "one turn", 5: "adversarial"}
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator
 from benchmarks.answers.cases import Dataset, History, Judged, Question, Turn
 from benchmarks.answers.readers.files import Said, Words, inside, records
 from stratamem import InvalidInputError
-from stratamem._contract.fields import parse
+from stratamem._schemas.fields import parse
 
 _DATE = re.compile(r"(?:Chat Time: )?(\d{4})/(\d\d?)/(\d\d?) \(\w+\) (\d\d?):(\d\d)")
 _RULES: dict[str, Judged] = {

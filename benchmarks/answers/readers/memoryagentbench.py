@@ -14,7 +14,7 @@ from benchmarks.answers.cases import Dataset, History, Matched, Question, Task, 
 from benchmarks.answers.readers.files import Said, Words, inside, records
 from benchmarks.answers.readers.longmemeval import Dated, kind_and_rule, turns_of
 from stratamem import InvalidInputError
-from stratamem._contract.fields import parse
+from stratamem._schemas.fields import parse
 
 # By how a source's name starts.
 _SUB_TASKS: dict[str, tuple[Task, Matched]] = {

@@ -20,7 +20,7 @@ from pydantic import BaseModel, BeforeValidator, Field, RootModel
 from benchmarks.answers.cases import Dataset, History, Question, Turn
 from benchmarks.answers.readers.files import Said, Words, content_of, inside, records
 from stratamem import InvalidInputError
-from stratamem._contract.fields import parse
+from stratamem._schemas.fields import parse
 
 _LEFT_OUT = "The system text, which states the persona, is left out of both arms."
 _SPEAKER = re.compile(r"\A(?:User|Assistant): *")

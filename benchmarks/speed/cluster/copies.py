@@ -8,7 +8,7 @@ from sqlalchemy import Table, insert, literal, select, update
 
 from scripts.local_cluster.cluster import Cluster
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import clock, tables
 from stratamem._store.database import Database
 from stratamem._store.spaces import Space, Store

@@ -20,7 +20,7 @@ from scripts.local_cluster.cluster import Cluster
 from stratamem import Memory
 from stratamem._store.spaces import Space
 
-MOST_TIMES_EMBEDDED = 4
+MAX_TIMES_EMBEDDED = 4
 FEW = 30
 RESTARTS = 3
 _OPENING = "What did we talk about?"
@@ -72,7 +72,7 @@ class Run:
         for name, own in seconds.items():
             report.latency(name, own)
         ratio = p50(seconds["cluster"]) / p50(seconds["embedded"])
-        report.figure("cluster / embedded, p50", ratio, most=MOST_TIMES_EMBEDDED)
+        report.figure("cluster / embedded, p50", ratio, most=MAX_TIMES_EMBEDDED)
         report.figure("degraded recalls", sum(system.degraded for system in systems.values()), most=0)
         report.figure("share of hits that both gave", fmean(len(a & b) / len(a | b) if a | b else 1 for a, b in pairs))
 

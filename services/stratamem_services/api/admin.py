@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Request, Response
 
-from stratamem._contract.admin import (
+from stratamem._schemas.admin import (
     AuditPage,
     AuditRequest,
     CreateKeyRequest,
@@ -19,9 +19,9 @@ from stratamem._contract.admin import (
     TenantRequest,
     TenantsRequest,
 )
-from stratamem._contract.fields import parse
-from stratamem._contract.results import Forgotten
-from stratamem_services.api.access import Administrator, guarded_router
+from stratamem._schemas.fields import parse
+from stratamem._schemas.results import Forgotten
+from stratamem_services.api.auth import Administrator, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.openapi import takes_body, takes_query

@@ -9,10 +9,10 @@ from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.responses import StreamingResponse
 
-from stratamem._contract.errors import RateLimitedError, UnavailableError
-from stratamem._contract.requests import SpaceRequest
-from stratamem._contract.results import Imported
-from stratamem_services.api.access import Caller, Tenant, guarded_router
+from stratamem._schemas.errors import RateLimitedError, UnavailableError
+from stratamem._schemas.requests import SpaceRequest
+from stratamem._schemas.results import Imported
+from stratamem_services.api.auth import Caller, Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import chunks, read_query
 from stratamem_services.api.openapi import takes_query

@@ -12,8 +12,8 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from stratamem._contract.errors import RateLimitedError, StratamemError
-from stratamem._contract.fields import storable
+from stratamem._schemas.errors import RateLimitedError, StratamemError
+from stratamem._schemas.fields import storable
 
 _log = logging.getLogger("stratamem.http")
 

@@ -2,9 +2,9 @@
 
 from fastapi import Request
 
-from stratamem._contract.requests import EntitiesRequest, GraphRequest
-from stratamem._contract.results import EntityPage, Graph
-from stratamem_services.api.access import Tenant, guarded_router
+from stratamem._schemas.requests import EntitiesRequest, GraphRequest
+from stratamem._schemas.results import EntityPage, Graph
+from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import read_query
 from stratamem_services.api.openapi import takes_query

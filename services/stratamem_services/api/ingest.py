@@ -7,10 +7,10 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import Header, Request, Response
 
-from stratamem._contract.backend import Backend
-from stratamem._contract.fields import ENDED, parse
-from stratamem._contract.lookup import Lookup, LookupRequest
-from stratamem._contract.requests import (
+from stratamem._schemas.backend import Backend
+from stratamem._schemas.fields import ENDED, parse
+from stratamem._schemas.lookup import Lookup, LookupRequest
+from stratamem._schemas.requests import (
     AddRequest,
     CommitRequest,
     FailedJobsRequest,
@@ -18,8 +18,8 @@ from stratamem._contract.requests import (
     SessionRequest,
     SpaceRequest,
 )
-from stratamem._contract.results import Added, Job, JobPage, Session
-from stratamem_services.api.access import Tenant, guarded_router
+from stratamem._schemas.results import Added, Job, JobPage, Session
+from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import IdempotencyKey, body_of, read_query
 from stratamem_services.api.openapi import takes_body, takes_query

@@ -13,10 +13,10 @@ from anyio import to_thread
 from fastapi import Depends, Header, Request
 from starlette.requests import ClientDisconnect
 
-from stratamem._contract.callers import check_idempotency_key
-from stratamem._contract.errors import InvalidInputError, TooLargeError
-from stratamem._contract.fields import ModelT, parse
-from stratamem._contract.json_values import MAX_JSON_VALUES, has_too_many_values
+from stratamem._schemas.callers import check_idempotency_key
+from stratamem._schemas.errors import InvalidInputError, TooLargeError
+from stratamem._schemas.fields import ModelT, parse
+from stratamem._schemas.json_values import MAX_JSON_VALUES, has_too_many_values
 from stratamem_services.api.runtime import AppRuntime
 
 _MAX_PARAMETERS = 64

@@ -5,8 +5,8 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import Request
 
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import (
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import (
     ForgetRequest,
     ItemRequest,
     ListRequest,
@@ -14,8 +14,8 @@ from stratamem._contract.requests import (
     UpdateRequest,
     WriteRequest,
 )
-from stratamem._contract.results import Forgotten, Job, MemoryItem, Page, Persona, PersonaVersions
-from stratamem_services.api.access import Tenant, guarded_router
+from stratamem._schemas.results import Forgotten, Job, MemoryItem, Page, Persona, PersonaVersions
+from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import IdempotencyKey, body_of, read_query
 from stratamem_services.api.openapi import takes_body, takes_query

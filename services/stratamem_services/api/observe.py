@@ -12,8 +12,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stratamem._priority import QUICK_SECONDS, urgent
-from stratamem._report.logs import request_id
-from stratamem._report.metrics import Metrics
+from stratamem._telemetry.logs import request_id
+from stratamem._telemetry.metrics import Metrics
 from stratamem_services.api.errors import error_response, fault
 
 _log = logging.getLogger("stratamem.http")

@@ -6,9 +6,9 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from stratamem._contract.admin import CreateKeyRequest, RotateKeyRequest, SetTenantRequest
-from stratamem._contract.lookup import LookupRequest
-from stratamem._contract.requests import (
+from stratamem._schemas.admin import CreateKeyRequest, RotateKeyRequest, SetTenantRequest
+from stratamem._schemas.lookup import LookupRequest
+from stratamem._schemas.requests import (
     AddRequest,
     CommitRequest,
     ForgetRequest,

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from fastapi.security.utils import get_authorization_scheme_param
 
-from stratamem._contract.errors import AuthenticationError, NotFoundError, UnavailableError
-from stratamem._contract.results import Health
+from stratamem._schemas.errors import AuthenticationError, NotFoundError, UnavailableError
+from stratamem._schemas.results import Health
 from stratamem_services.api.errors import documented
 from stratamem_services.api.runtime import AppRuntime, Runtime
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from fastapi.responses import StreamingResponse
 from fastapi.sse import format_sse_event
 
-from stratamem._contract.errors import StratamemError
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import ItemRequest, RecallRequest, UsedRequest
-from stratamem._contract.results import Recall, RecallEvent, Used
-from stratamem_services.api.access import Tenant, guarded_router
+from stratamem._schemas.errors import StratamemError
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import ItemRequest, RecallRequest, UsedRequest
+from stratamem._schemas.results import Recall, RecallEvent, Used
+from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.errors import documented, error_json, fault
 from stratamem_services.api.inputs import body_of
 from stratamem_services.api.openapi import takes_body

@@ -5,9 +5,9 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import Request
 
-from stratamem._contract import results
-from stratamem._contract.requests import MergeRequest, SessionsRequest, TenantUpdate, UsersRequest
-from stratamem_services.api.access import Tenant, guarded_router
+from stratamem._schemas import results
+from stratamem._schemas.requests import MergeRequest, SessionsRequest, TenantUpdate, UsersRequest
+from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.openapi import takes_body, takes_query
 from stratamem_services.api.runtime import AppRuntime

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.engines import DataOrCluster, open_engine
 from stratamem_services.cli.output import counted, note, say
 
 if TYPE_CHECKING:
-    from stratamem._engine.replay import Erased
+    from stratamem._backup.replay import Erased
 
 _Folder = Annotated[str, typer.Option("--data", metavar="DIR", help="The data folder.")]
 
@@ -24,12 +24,12 @@ def backup(
     out: Annotated[str, typer.Option(metavar="PATH", help="A file, or a folder to put a dated file in.")],
 ) -> None:
     """Write a verified copy of a data folder, which may be in use. Prints the file's path."""
-    from stratamem._store import backups
+    from stratamem._backup import backup_file
 
     folder, target = opt.existing_folder(data), _path(out, "--out")
     if out.endswith(("/", os.sep)):
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
-    written = backups.write(folder, target).path
+    written = backup_file.write(folder, target).path
     if written.resolve().is_relative_to(folder.resolve()):
         note("warning: the backup is inside the data folder, and would be lost with it")
     say(str(written))
@@ -45,10 +45,10 @@ def restore(
     config: opt.Config = None,
 ) -> None:
     """Put a backup into a data folder, without what has been forgotten or revoked since."""
-    from stratamem._engine import restoring
+    from stratamem._backup.restore import restore as restore_folder
 
     path, ledgers = _path(backup, "BACKUP"), [_path(each, "--ledger") for each in ledger or ()]
-    done = restoring.restore(path, opt.data_folder(data), load_settings(file=config), replace=replace, ledgers=ledgers)
+    done = restore_folder(path, opt.data_folder(data), load_settings(file=config), replace=replace, ledgers=ledgers)
     say(f"Restored the backup of {_moment(done.taken_at)} into {data}.")
     if done.ledger_as_of is None:
         note(
@@ -65,7 +65,7 @@ def save_ledger(
     config: opt.Config = None,
 ) -> None:
     """Write what a store has forgotten and revoked to a file that holds no text."""
-    from stratamem._store import ledger
+    from stratamem._backup import erasure_log
 
     path = _path(out, "--out")
     if path.is_dir():
@@ -73,7 +73,7 @@ def save_ledger(
     with (
         open_engine(data, config) as engine,
         engine.store.database.read() as connection,
-        ledger.writing(path, ledger.id_of(connection)) as file,
+        erasure_log.writing(path, erasure_log.id_of(connection)) as file,
     ):
         file.take(connection)
     say(str(path))
@@ -85,14 +85,14 @@ def apply_ledger(
     config: opt.Config = None,
 ) -> None:
     """Have a restored store forget and revoke all that a ledger says. Safe to repeat."""
-    from stratamem._engine.replay import Replay
-    from stratamem._store import ledger
+    from stratamem._backup import erasure_log
+    from stratamem._backup.replay import Replay
 
     paths = [_path(each, "FILE") for each in files]
     with open_engine(data, config) as engine:
         with engine.store.database.read() as connection:
-            store = ledger.id_of(connection)
-        with ledger.joined(paths, store) as known:
+            store = erasure_log.id_of(connection)
+        with erasure_log.joined(paths, store) as known:
             _report(Replay(engine.store, known, engine.settings.persona, engine.forgot).run(), known.as_of)
 
 

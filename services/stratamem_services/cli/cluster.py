@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.settings import Settings, load_settings
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.settings import Settings, load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.output import counted, note, say
 
@@ -34,7 +34,7 @@ def cluster_settings(config: Path | None) -> Settings:
 
 
 def _logged(config: Path | None) -> Settings:
-    from stratamem._report import logs
+    from stratamem._telemetry import logs
 
     settings = cluster_settings(config)
     logs.configure(settings.report, "json")
@@ -51,8 +51,8 @@ def _add_service(component: str, summary: str) -> None:
         config: opt.Config = None,
     ) -> None:
         settings = _logged(config)
-        from stratamem_services.api.server import Address
         from stratamem_services.cluster import processes
+        from stratamem_services.server import Address
 
         processes.run(component, settings, Address(host, port, tls_cert, tls_key))
 
@@ -74,9 +74,9 @@ def worker(
     settings = _logged(config)
     with tempfile.TemporaryDirectory(prefix="stratamem-metrics-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        from stratamem._report.metrics import STAGES
-        from stratamem_services.api.server import Address
+        from stratamem._telemetry.metrics import STAGES
         from stratamem_services.cluster import worker_process
+        from stratamem_services.server import Address
 
         chosen = list(STAGES) if stages is None else [name.strip() for name in stages.split(",")]
         if unknown := [name for name in chosen if name not in STAGES]:
@@ -91,8 +91,8 @@ def migrate(config: opt.Config = None) -> None:
     settings = _logged(config)
     from stratamem._cluster.engine import patiently
     from stratamem._cluster.postgres import PostgresDatabase
-    from stratamem._cluster.search_server import SearchServer
-    from stratamem._cluster.search_upkeep import ensure_index
+    from stratamem._cluster.search.client import SearchServer
+    from stratamem._cluster.search.reindex import ensure_index
 
     with closing(PostgresDatabase(settings.cluster)) as database, closing(SearchServer(settings.cluster, 60)) as server:
         patiently(database.migrate)
@@ -104,11 +104,11 @@ def migrate(config: opt.Config = None) -> None:
 def reindex(config: opt.Config = None) -> None:
     """Build a new search index while the old one serves, then swap them. The workers must be running."""
     settings = cluster_settings(config)
-    from stratamem._cluster import search_upkeep
     from stratamem._cluster.engine import ClusterEngine
+    from stratamem._cluster.search.reindex import reindex as rebuild_index
 
     with closing(ClusterEngine(settings, "reindex", patience=0)) as engine:
-        say(search_upkeep.reindex(engine.database, engine.search_server(120), spaces_left()))
+        say(rebuild_index(engine.database, engine.search_server(120), spaces_left()))
 
 
 def spaces_left() -> Callable[[int], None]:

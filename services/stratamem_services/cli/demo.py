@@ -8,12 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from stratamem import Memory, MemoryItem
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.imports import load
 from stratamem_services.cli.output import console, counted, show
 from stratamem_services.cli.recall import scores, warn_if_degraded
-from stratamem_services.importing.files import read_file
+from stratamem_services.importers.plan import read_file
 
 _USER = "ana"
 _QUERY = "What should I cook for dinner when my sister visits?"

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from stratamem import Admin
-from stratamem._client.link import Link
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.settings import load_settings
+from stratamem._client.lazy_backend import LazyBackend
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli.cluster import cluster_settings
 from stratamem_services.cli.options import WITHOUT_MODEL, data_folder, existing_folder, server_and_key
 
@@ -59,4 +59,4 @@ def open_admin(
             yield admin
     else:
         with open_engine(data, config, create=create) as engine:
-            yield Admin._over(Link(lambda: (engine.admin(), lambda: None)))
+            yield Admin._over(LazyBackend(lambda: (engine.admin(), lambda: None)))

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stratamem._contract.callers import check_tenant
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import DEFAULT_TENANT, SpaceRequest
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.callers import check_tenant
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import DEFAULT_TENANT, SpaceRequest
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.engines import open_engine
 from stratamem_services.cli.output import as_json, counted, one_line, say
 
 if TYPE_CHECKING:
     from stratamem._mirror.report import Remark, Report
-    from stratamem._mirror.syncing import Mirror
+    from stratamem._mirror.sync import Mirror
 
-_MOST_LINES = 50
+_MAX_LINES = 50
 _KEY_ID_CHARS = 12
 _NO_FOLDER = "give --dir FOLDER, or set files.folder"
 _NOT_MIRRORING = {"files": {"folder": None}}
@@ -51,7 +51,7 @@ def sync_files(
     config: opt.Config = None,
 ) -> None:
     """Mirror a user's memory as Markdown, and take edits back. Exits with 1 while a file needs attention."""
-    from stratamem._mirror.passes import Choices
+    from stratamem._mirror.sync_run import Choices
 
     user = parse(SpaceRequest, {"user_id": user}).user_id
     if directory == "":
@@ -82,7 +82,7 @@ def sync_files(
 def _embedded(
     user: str, folder: Path | None, dry_run: bool, data: str, tenant: str | None, config: Path | None
 ) -> Iterator["Mirror"]:
-    from stratamem._mirror.syncing import Mirror
+    from stratamem._mirror.sync import Mirror
     from stratamem._store.spaces import Space
 
     name = check_tenant(DEFAULT_TENANT if tenant is None else tenant)
@@ -114,7 +114,7 @@ def _over_http(
     tenant: str | None,
     config: Path | None,
 ) -> Iterator["Mirror"]:
-    from stratamem._mirror.syncing import Mirror
+    from stratamem._mirror.sync import Mirror
 
     with opt.open_memory(None, url, api_key, tenant, config) as memory:
         if (folder := folder or _own_folder(None, lambda: memory.tenant().name, user)) is None:
@@ -127,9 +127,9 @@ def _over_http(
 def _own_folder(config: Path | None, tenant: Callable[[], str], user: str) -> Path | None:
     if (root := load_settings(file=config).files.folder) is None:
         return None
-    from stratamem._engine.mirroring.places import Places
+    from stratamem._mirror.paths import MirrorPaths
 
-    return Places(root).of(tenant(), user)
+    return MirrorPaths(root).of(tenant(), user)
 
 
 def _places(option: str, given: list[str] | None, folder: Path) -> tuple[str, ...]:
@@ -169,9 +169,9 @@ def _where(remark: "Remark", folder: Path) -> str:
 
 
 def _say_some(lines: list[str]) -> None:
-    for line in lines[:_MOST_LINES]:
+    for line in lines[:_MAX_LINES]:
         say(one_line(line))
-    if more := len(lines[_MOST_LINES:]):
+    if more := len(lines[_MAX_LINES:]):
         say(f"... and {more:,} more; --json lists them all")
 
 

@@ -11,19 +11,19 @@ import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from stratamem import InvalidInputError, Job, JobFailedError, Memory
-from stratamem._contract.fields import Layer, parse
-from stratamem._contract.requests import SessionRequest
+from stratamem._schemas.fields import Layer, parse
+from stratamem._schemas.requests import SessionRequest
 from stratamem_services.cli import archives
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import open_memory
 from stratamem_services.cli.output import as_json, console, counted, note, say
-from stratamem_services.importing.entries import Choices, DateOrder
-from stratamem_services.importing.files import Reading, Watch, holds_a_space, read_path
-from stratamem_services.importing.loading import Loader
-from stratamem_services.importing.note_loading import NoteLoader
-from stratamem_services.importing.patience import Patience
-from stratamem_services.importing.sessions import Session
-from stratamem_services.importing.sources import rereadable
+from stratamem_services.importers.entries import Choices, DateOrder
+from stratamem_services.importers.io.sources import rereadable
+from stratamem_services.importers.load.note_loader import NoteLoader
+from stratamem_services.importers.load.retry import Patience
+from stratamem_services.importers.load.sessions import Session
+from stratamem_services.importers.load.turn_loader import Loader
+from stratamem_services.importers.plan import ImportPlan, Watch, holds_a_space, read_path
 
 _DERIVED: tuple[Layer, ...] = ("fact", "scene", "persona")
 
@@ -89,7 +89,7 @@ def import_file(
         raise JobFailedError(f"the turns are stored, but {counted(len(failed), 'job')} failed: {failed[0].error}")
 
 
-def store(memory: Memory, user_id: str, reading: Reading) -> tuple[dict[str, Any], list[Job]]:
+def store(memory: Memory, user_id: str, reading: ImportPlan) -> tuple[dict[str, Any], list[Job]]:
     """Store all that was read, and sum it up."""
     patiently = Patience(note)
     # Notes go first, because each interrupts the building of layers.
@@ -146,7 +146,7 @@ def _bar(bars: Progress, title: str) -> Watch:
     return lambda total: partial(bars.advance, bars.add_task(title, total=total, visible=total > 0))
 
 
-def _read(path: Path, name: Path, choices: Choices) -> Reading | None:
+def _read(path: Path, name: Path, choices: Choices) -> ImportPlan | None:
     """None for an exported space."""
     try:
         if not holds_a_space(path):

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from stratamem import InvalidInputError, Key
-from stratamem._contract.admin import CreateKeyRequest
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import DEFAULT_TENANT
+from stratamem._schemas.admin import CreateKeyRequest
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import DEFAULT_TENANT
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.engines import DataOrCluster, open_admin
 from stratamem_services.cli.options import as_typed

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from stratamem import InvalidInputError, Memory
-from stratamem._client.link import embedded_link
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import DEFAULT_TENANT
-from stratamem._contract.settings import load_settings
+from stratamem._client.lazy_backend import embedded_link
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import DEFAULT_TENANT
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import as_typed, data_folder, existing_folder, open_memory
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from stratamem import InvalidInputError, MemoryItem, NotFoundError, Persona
-from stratamem._contract.fields import Layer, parse
-from stratamem._contract.requests import DEFAULT_SESSION, CommitRequest, WriteRequest
+from stratamem._schemas.fields import Layer, parse
+from stratamem._schemas.requests import DEFAULT_SESSION, CommitRequest, WriteRequest
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
 from stratamem_services.cli.output import as_json, by_layer, note, one_line, say, say_list

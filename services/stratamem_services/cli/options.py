@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from stratamem import InvalidInputError, Memory, NotFoundError
-from stratamem._contract.requests import DEFAULT_TENANT
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.requests import DEFAULT_TENANT
+from stratamem._schemas.settings import load_settings
 
 _STORE_FILE = "stratamem.db"
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 from pydantic import BaseModel
 from rich.console import Console, RenderableType
 
-from stratamem._contract.fields import Layer
-from stratamem._report.logs import quiet_search_clients
+from stratamem._schemas.fields import Layer
+from stratamem._telemetry.logs import quiet_search_clients
 
 T = TypeVar("T", bound=BaseModel)
 

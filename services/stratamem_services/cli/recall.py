@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from stratamem import Hit, Recall
-from stratamem._contract.fields import Strategy, parse
-from stratamem._contract.requests import RecallRequest
+from stratamem._schemas.fields import Strategy, parse
+from stratamem._schemas.requests import RecallRequest
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import as_typed, open_memory
 from stratamem_services.cli.output import as_json, console, note, one_line, say, show

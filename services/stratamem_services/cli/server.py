@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stratamem._contract.settings import load_settings
+from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.options import data_folder
 
@@ -22,8 +22,8 @@ def serve(
 ) -> None:
     """Serve every HTTP route, in one process."""
     from stratamem._engine.embedded import EmbeddedEngine
-    from stratamem._report import logs
-    from stratamem_services.api.server import Address, Server
+    from stratamem._telemetry import logs
+    from stratamem_services.server import Address, Server
 
     folder, settings, address = data_folder(data), load_settings(file=config), Address(host, port, tls_cert, tls_key)
     logs.configure(settings.report, "text")

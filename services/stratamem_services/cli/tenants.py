@@ -7,9 +7,9 @@ import typer
 import yaml
 
 from stratamem import AuditEntry, InvalidInputError, TenantReport
-from stratamem._contract.admin import SetTenantRequest
-from stratamem._contract.fields import parse
-from stratamem._contract.requests import DEFAULT_TENANT
+from stratamem._schemas.admin import SetTenantRequest
+from stratamem._schemas.fields import parse
+from stratamem._schemas.requests import DEFAULT_TENANT
 from stratamem_services.cli import options as opt
 from stratamem_services.cli.engines import DataOrCluster, open_admin, open_engine
 from stratamem_services.cli.options import WITHOUT_MODEL, as_typed
@@ -118,7 +118,7 @@ def audit(
 
 def clean_up(data: DataOrCluster = None, config: opt.Config = None) -> None:
     """Forget now what has expired, or has outlived its retention time."""
-    from stratamem._engine.retention import CleanUp
+    from stratamem._lifecycle.retention import CleanUp
 
     with open_engine(data, config, overrides={**WITHOUT_MODEL, "retention": {"sweep_seconds": 0}}) as engine:
         removed = by_layer(CleanUp(engine).run())

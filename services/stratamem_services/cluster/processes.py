@@ -9,10 +9,10 @@ from fastapi import APIRouter
 from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.required import required
 from stratamem._cluster.shard import Shard
-from stratamem._contract.settings import Settings
-from stratamem_services.api.app import ALL_BUT_RECALL, RECALLING
-from stratamem_services.api.server import Address, Server, exit_on_signal
+from stratamem._schemas.settings import Settings
+from stratamem_services.app import ALL_BUT_RECALL, RECALLING
 from stratamem_services.cluster.shard_app import shard_router
+from stratamem_services.server import Address, Server, exit_on_signal
 from stratamem_workers.queues import Dispatcher
 from stratamem_workers.schedule import Schedule
 

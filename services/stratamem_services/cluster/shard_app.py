@@ -11,8 +11,8 @@ from pydantic_core import to_json
 
 from stratamem._cluster import shard_protocol as wire
 from stratamem._cluster.shard import Shard
-from stratamem._contract.errors import AuthenticationError, InvalidInputError
-from stratamem._contract.fields import describe
+from stratamem._schemas.errors import AuthenticationError, InvalidInputError
+from stratamem._schemas.fields import describe
 
 RequestT = TypeVar("RequestT", bound=wire.SpaceAt)
 

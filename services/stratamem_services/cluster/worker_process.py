@@ -11,8 +11,8 @@ from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from stratamem._cluster.engine import ClusterEngine
-from stratamem._contract.settings import Settings
-from stratamem_services.api.server import Address, exit_on_signal
+from stratamem._schemas.settings import Settings
+from stratamem_services.server import Address, exit_on_signal
 from stratamem_workers.worker import run_worker
 
 
@@ -21,7 +21,7 @@ def run(settings: Settings, address: Address, stages: Sequence[str], classes: Se
     exit_on_signal()
     # A bad setting ends the process here, once, rather than every child over and over.
     with closing(ClusterEngine(settings, "worker")) as engine:
-        engine.workshop(with_model=False)
+        engine.stage_context(with_model=False)
         engine.redis.close()
     ready = multiprocessing.Value("i", 0)
     with address.listen() as listener:

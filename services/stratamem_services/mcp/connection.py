@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 from pydantic import Field
 
 from stratamem import Memory, MemoryItem, NotFoundError
-from stratamem._contract.fields import Name
-from stratamem._contract.requests import SpaceRequest
+from stratamem._schemas.fields import Name
+from stratamem._schemas.requests import SpaceRequest
 
-MOST_TEAMS = 16
+MAX_TEAMS = 16
 
 
 class Spaces(SpaceRequest):
     """The user's space, and the teams' spaces, which are only read."""
 
-    also: list[Name] = Field([], max_length=MOST_TEAMS)
+    also: list[Name] = Field([], max_length=MAX_TEAMS)
 
 
 @dataclass(frozen=True, slots=True)

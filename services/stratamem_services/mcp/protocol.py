@@ -9,7 +9,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 
 from stratamem import ForbiddenError, InvalidInputError, NotFoundError, StratamemError, UnavailableError, __version__
-from stratamem._contract.fields import parse
+from stratamem._schemas.fields import parse
 from stratamem_services.mcp import descriptions, tools
 from stratamem_services.mcp.connection import Connection
 

@@ -5,18 +5,18 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from stratamem import InvalidInputError, Memory, StratamemError
-from stratamem._client.link import Link
-from stratamem._contract import requests
-from stratamem._contract.fields import Name, parse
-from stratamem._contract.grants import Grant
-from stratamem_services.api.access import Caller, Tenant
+from stratamem._client.lazy_backend import LazyBackend
+from stratamem._schemas import requests
+from stratamem._schemas.fields import Name, parse
+from stratamem._schemas.grants import Grant
+from stratamem_services.api.auth import Caller, Tenant
 from stratamem_services.api.errors import routes_that_refuse_with
 from stratamem_services.api.inputs import chunks, read_query
 from stratamem_services.api.runtime import AppRuntime
-from stratamem_services.mcp.connection import MOST_TEAMS, Connection, Spaces
+from stratamem_services.mcp.connection import MAX_TEAMS, Connection, Spaces
 
 # The SDK parses a body on the event loop, and no tool takes more than this.
-_MOST_BODY_BYTES = 2**20
+_MAX_BODY_BYTES = 2**20
 _REFUSED = -32000
 
 
@@ -56,8 +56,8 @@ def _spaces(grant: Grant, user_id: str | None, also: list[str]) -> Spaces:
     grant.need_tenant()
     if (user_id := user_id or grant.user_id) is None:
         raise InvalidInputError("user_id: this key is not bound to a user, so name one in the URL: /mcp?user_id=ID")
-    if not also and len(grant.all_teams) > MOST_TEAMS:
-        raise InvalidInputError(f"also: this key has more than {MOST_TEAMS} teams, so name those to search in the URL")
+    if not also and len(grant.all_teams) > MAX_TEAMS:
+        raise InvalidInputError(f"also: this key has more than {MAX_TEAMS} teams, so name those to search in the URL")
     grant.need_space(user_id)
     for team in also:
         grant.need_space(team, "also")
@@ -65,7 +65,7 @@ def _spaces(grant: Grant, user_id: str | None, also: list[str]) -> Spaces:
 
 
 async def _body(request: Request, runtime: AppRuntime) -> bytes:
-    limit = min(_MOST_BODY_BYTES, runtime.engine.settings.capture.max_body_bytes)
+    limit = min(_MAX_BODY_BYTES, runtime.engine.settings.capture.max_body_bytes)
     return b"".join([chunk async for chunk in chunks(request, limit, "send a shorter text")])
 
 
@@ -80,5 +80,5 @@ def exchange(
     from stratamem_services.mcp.streamable import Exchange
 
     spaces, read_only = asked
-    connection = Connection(Memory._over(Link(lambda: (tenant, lambda: None))), spaces)
+    connection = Connection(Memory._over(LazyBackend(lambda: (tenant, lambda: None))), spaces)
     return Exchange(connection, body, read_only=read_only, write_threads=runtime.write_threads)

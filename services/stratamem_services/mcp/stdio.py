@@ -11,7 +11,7 @@ from anyio import to_thread
 from mcp.server.stdio import stdio_server
 
 from stratamem import StratamemError, UnavailableError
-from stratamem_services.mcp.connection import MOST_TEAMS, Connection
+from stratamem_services.mcp.connection import MAX_TEAMS, Connection
 from stratamem_services.mcp.protocol import server_for
 
 _log = logging.getLogger("stratamem.mcp")
@@ -37,7 +37,7 @@ class _Stdio:
                 self._key_unknown = False
                 self._read_only |= scope.access == "read" or self._connection.user_id in scope.read_teams
                 if not (also := self._connection.spaces.also):
-                    also.extend(sorted([*scope.teams, *scope.read_teams])[:MOST_TEAMS])
+                    also.extend(sorted([*scope.teams, *scope.read_teams])[:MAX_TEAMS])
 
     async def may_write(self) -> bool:
         await self._learn_of_the_key()

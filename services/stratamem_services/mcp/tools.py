@@ -8,13 +8,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from stratamem import ForbiddenError, InvalidInputError
-from stratamem._contract.fields import Body, Query
-from stratamem._contract.requests import Request
-from stratamem._text.frame import inert
-from stratamem_services.mcp import descriptions, finding, showing
+from stratamem._schemas.fields import Body, Query
+from stratamem._schemas.requests import Request
+from stratamem._text.delimiters import inert
+from stratamem_services.mcp import descriptions, render, search
 from stratamem_services.mcp.connection import Connection
 
-_MOST_FACT_CHARS = 10_000
+_MAX_FACT_CHARS = 10_000
 # Hosts make a model's calls side by side, and equal ones must take turns.
 _REMEMBERING = [threading.Lock() for _ in range(64)]
 _DEGRADED = "Part of the search is not working just now, so there may be more than this."
@@ -44,13 +44,13 @@ class _Page(_One):
 
 
 class _Fact(Request):
-    text: Body = Field(description=descriptions.FACT, json_schema_extra={"maxLength": _MOST_FACT_CHARS})
+    text: Body = Field(description=descriptions.FACT, json_schema_extra={"maxLength": _MAX_FACT_CHARS})
 
 
 def _memory_search(connection: Connection, asked: _Question) -> str:
-    found = finding.facts_for(connection, asked.query, asked.limit)
-    lines = [*(showing.hit_line(connection, hit) for hit in found.hits), *showing.standing_lines(found.standing)]
-    parts = [showing.framed(lines)] if lines else []
+    found = search.facts_for(connection, asked.query, asked.limit)
+    lines = [*(render.hit_line(connection, hit) for hit in found.hits), *render.standing_lines(found.standing)]
+    parts = [render.framed(lines)] if lines else []
     if not found.hits:
         more = " Earlier messages do: use conversation_search." if found.turns_match else ""
         parts.append(f"No fact matches the question closely.{more}")
@@ -58,14 +58,14 @@ def _memory_search(connection: Connection, asked: _Question) -> str:
 
 
 def _conversation_search(connection: Connection, asked: _Words) -> str:
-    found = finding.search(
+    found = search.search(
         connection, asked.query, ["turn"], asked.limit, since=asked.since or None, until=asked.until or None
     )
     lines = [
-        showing.hit_line(connection, hit, showing.remarks_on(hit, found.context, connection.user_id))
+        render.hit_line(connection, hit, render.remarks_on(hit, found.context, connection.user_id))
         for hit in found.hits
     ]
-    answer = showing.framed(lines) if lines else "No earlier message matches."
+    answer = render.framed(lines) if lines else "No earlier message matches."
     return f"{answer}\n{_DEGRADED}" if found.degraded else answer
 
 
@@ -73,13 +73,13 @@ def _memory_open(connection: Connection, asked: _Page) -> str:
     owner, item = connection.find(asked.id)
     if asked.offset and asked.offset >= (length := len(item.text or "")):
         raise InvalidInputError(f"offset: must be less than {length}, the length of this memory")
-    return showing.page(connection, owner, item, asked.offset)
+    return render.page(connection, owner, item, asked.offset)
 
 
 def _remember(connection: Connection, asked: _Fact) -> str:
     text = asked.text.strip()
-    if len(text) > _MOST_FACT_CHARS:
-        raise InvalidInputError(f"text: must be at most {_MOST_FACT_CHARS} characters; save one fact at a time")
+    if len(text) > _MAX_FACT_CHARS:
+        raise InvalidInputError(f"text: must be at most {_MAX_FACT_CHARS} characters; save one fact at a time")
     with _REMEMBERING[hash((connection.user_id, text)) % len(_REMEMBERING)]:
         return _remember_once(connection, text)
 
@@ -87,7 +87,7 @@ def _remember(connection: Connection, asked: _Fact) -> str:
 def _remember_once(connection: Connection, text: str) -> str:
     memory, user_id = connection.memory, connection.user_id
     # A model saves the same fact in many conversations, and a host may send a call again.
-    known = memory.recall(text, user_id=user_id, layers=["fact"], strategy="keyword", limit=5, budget=_MOST_FACT_CHARS)
+    known = memory.recall(text, user_id=user_id, layers=["fact"], strategy="keyword", limit=5, budget=_MAX_FACT_CHARS)
     for fact in known.hits:
         if fact.text == text and not fact.truncated and not fact.expires_at:
             return f"Already remembered, as [{fact.id}]."
@@ -114,7 +114,7 @@ def _forget(connection: Connection, asked: _One) -> str:
 def persona(connection: Connection) -> str:
     # The engine has already made each of its lines inert.
     text = connection.memory.persona(user_id=connection.user_id).text
-    return showing.framed([text]) if text else "Nothing is known about this user yet."
+    return render.framed([text]) if text else "Nothing is known about this user yet."
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import MAX_NAME_CHARS, LastMoment, Moment, Name, parse
-from stratamem._contract.requests import Request, SpaceRequest
-from stratamem._contract.statements import Selection
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.fields import MAX_NAME_CHARS, LastMoment, Moment, Name, parse
+from stratamem._schemas.requests import Request, SpaceRequest
+from stratamem._schemas.statements import Selection
 
 IDS = ("user_id", "agent_id", "run_id", "app_id")
 APP_TAG = "app_id:"
@@ -19,7 +19,7 @@ NO_RUN = "mem0:no-run"
 """The session of messages without a `run_id`. It is not `default`, which a caller may well call a run."""
 
 _BOUNDS = ("gte", "gt", "lte", "lt")
-_MOST_WRITTEN_CHARS = 4000
+_MAX_WRITTEN_CHARS = 4000
 _INSTANT = timedelta(microseconds=1)
 
 
@@ -74,8 +74,8 @@ def select(*filters: Mapping[str, Any], only_ids: bool = False) -> Selection:
 
 def from_query(written: object) -> object:
     """In a query, the Python client sends a filter as the `repr` of its dict."""
-    if not isinstance(written, str) or len(written) > _MOST_WRITTEN_CHARS:
-        raise ValueError(f"must be at most {_MOST_WRITTEN_CHARS} characters")
+    if not isinstance(written, str) or len(written) > _MAX_WRITTEN_CHARS:
+        raise ValueError(f"must be at most {_MAX_WRITTEN_CHARS} characters")
     for read in (json.loads, ast.literal_eval):
         try:
             return read(written)

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from stratamem._contract.backend import LocalBackend
-from stratamem._contract.errors import InvalidInputError, NotFoundError
-from stratamem._contract.fields import MAX_QUERY_CHARS, Layer, parse
-from stratamem._contract.requests import ForgetRequest, ItemRequest, ListRequest, RecallRequest, UpdateRequest
-from stratamem._contract.results import Recall
-from stratamem._contract.statements import LEFTOVER, Selection, Statement
-from stratamem_services.mcp.finding import in_third_person
-from stratamem_services.mem0 import showing
-from stratamem_services.mem0.calls import Paging, Search, Update
-from stratamem_services.mem0.showing import Json
+from stratamem._schemas.backend import LocalBackend
+from stratamem._schemas.errors import InvalidInputError, NotFoundError
+from stratamem._schemas.fields import MAX_QUERY_CHARS, Layer, parse
+from stratamem._schemas.requests import ForgetRequest, ItemRequest, ListRequest, RecallRequest, UpdateRequest
+from stratamem._schemas.results import Recall
+from stratamem._schemas.statements import LEFTOVER, Selection, Statement
+from stratamem_services.mcp.search import in_third_person
+from stratamem_services.mem0 import responses
+from stratamem_services.mem0.requests import Paging, Search, Update
+from stratamem_services.mem0.responses import Json
 
 _ID = re.compile(r"([0-9a-f]{32})\.([\w.:@-]{1,128})", re.ASCII)
 _MAX_HITS = 1000
@@ -66,7 +66,7 @@ def search(backend: LocalBackend, call: Search) -> Json:
     handle, results = backend.handle(selection), dict[str | None, Json]()
     for each in backend.statements(selection, ranked):
         if each.status == "active":
-            results.setdefault(each.text, {**showing.memory(each, handle, selection), "score": scores[each.id]})
+            results.setdefault(each.text, {**responses.memory(each, handle, selection), "score": scores[each.id]})
     degraded = sorted({part for found in (*facts, turns) for part in found.degraded})
     return {"results": list(results.values())[: call.top_k], "degraded": degraded}
 
@@ -74,12 +74,12 @@ def search(backend: LocalBackend, call: Search) -> Json:
 def get_all(backend: LocalBackend, selection: Selection, paging: Paging) -> tuple[int, list[Json]]:
     count, page = backend.statement_page(selection, (paging.page - 1) * paging.page_size, paging.page_size)
     handle = backend.handle(selection)
-    return count, [showing.memory(each, handle, selection) for each in page]
+    return count, [responses.memory(each, handle, selection) for each in page]
 
 
 def get(backend: LocalBackend, memory_id: str) -> Json:
     owner, statement = _find(backend, memory_id)
-    return showing.memory(statement, backend.handle(owner), owner)
+    return responses.memory(statement, backend.handle(owner), owner)
 
 
 def history(backend: LocalBackend, memory_id: str) -> list[Json]:
@@ -87,7 +87,7 @@ def history(backend: LocalBackend, memory_id: str) -> list[Json]:
     steps = (
         backend.get(ItemRequest(user_id=owner.user_id, id=statement.id)).history if statement.layer == "fact" else []
     )
-    return showing.history(statement, steps, memory_id, owner.user_id)
+    return responses.history(statement, steps, memory_id, owner.user_id)
 
 
 def update(backend: LocalBackend, memory_id: str, call: Update) -> Json:

@@ -6,20 +6,20 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Request, Response
 
-from stratamem._contract.backend import LocalBackend
-from stratamem._contract.errors import InvalidInputError, StratamemError
-from stratamem._contract.fields import parse, storable
-from stratamem._contract.requests import AddRequest, ItemRequest
-from stratamem._contract.statements import Selection
-from stratamem_services.api.access import TokenCaller
+from stratamem._schemas.backend import LocalBackend
+from stratamem._schemas.errors import InvalidInputError, StratamemError
+from stratamem._schemas.fields import parse, storable
+from stratamem._schemas.requests import AddRequest, ItemRequest
+from stratamem._schemas.statements import Selection
+from stratamem_services.api.auth import TokenCaller
 from stratamem_services.api.errors import routes_that_refuse_with
 from stratamem_services.api.ingest import _wait
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.runtime import AppRuntime
 from stratamem_services.mem0 import operations
-from stratamem_services.mem0.calls import Add, Call, Delete, DeleteAll, GetAll, Paging, Search, Update
 from stratamem_services.mem0.filters import NO_RUN, shown
-from stratamem_services.mem0.showing import Json
+from stratamem_services.mem0.requests import Add, Call, Delete, DeleteAll, GetAll, Paging, Search, Update
+from stratamem_services.mem0.responses import Json
 
 _STATUSES = {"done": "SUCCEEDED", "failed": "FAILED"}
 # Each note is a transaction.

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from stratamem._agents.lenience import Lenience, logger
+from stratamem._agents.fail_open import FailOpen, logger
 from stratamem._agents.prompts import latest_words, readable, replies_in, why_unreadable, with_context
 from stratamem._client.memory import Memory
-from stratamem._contract.errors import ConflictError, InvalidInputError, NotFoundError
-from stratamem._contract.fields import MAX_MESSAGES, MAX_QUERY_CHARS, parse
-from stratamem._contract.requests import DEFAULT_SESSION, RecallRequest, SessionRequest
-from stratamem._contract.results import Recall
+from stratamem._schemas.errors import ConflictError, InvalidInputError, NotFoundError
+from stratamem._schemas.fields import MAX_MESSAGES, MAX_QUERY_CHARS, parse
+from stratamem._schemas.requests import DEFAULT_SESSION, RecallRequest, SessionRequest
+from stratamem._schemas.results import Recall
 
 MessageT = TypeVar("MessageT")
 
@@ -46,7 +46,7 @@ class Adapter:
         self._recalls = recall
         self._captures = capture
         self._timeout = timeout
-        self._lenience = Lenience()
+        self._fail_open = FailOpen()
 
     def before_llm_call(
         self, messages: Iterable[MessageT], *, user_id: str, also: Sequence[str] | None = None
@@ -88,7 +88,7 @@ class Adapter:
                     return
             add(talk, mode="transcript")
 
-        self._lenience.run("capture", store, self._timeout)
+        self._fail_open.run("capture", store, self._timeout)
 
     def _context(self, messages: Sequence[Any], user_id: str, also: Sequence[str] | None) -> tuple[int, str]:
         # Outside the lenient part, since a wrong id is the program's own mistake.
@@ -100,7 +100,7 @@ class Adapter:
     def _recall(self, query: str, user_id: str, also: Sequence[str] | None) -> Recall | None:
         if not query.strip():
             return None
-        return self._lenience.run(
+        return self._fail_open.run(
             "recall",
             lambda: self._memory.recall(query[-MAX_QUERY_CHARS:], user_id=user_id, budget=self._budget, also=also),
             self._timeout,
@@ -108,7 +108,7 @@ class Adapter:
 
     def _add(self, message: Any, user_id: str, session_id: str) -> bool:
         add = partial(self._memory.add, message, user_id=user_id, session_id=session_id, agent_id=self._agent_id)
-        return self._lenience.run("capture", add, self._timeout) is not None
+        return self._fail_open.run("capture", add, self._timeout) is not None
 
 
 class Conversation:
@@ -117,7 +117,7 @@ class Conversation:
     def __init__(self, adapter: Adapter, request: SessionRequest) -> None:
         self._adapter = adapter
         self._memory = adapter._memory
-        self._run = adapter._lenience.run
+        self._run = adapter._fail_open.run
         self._user_id, self._session_id = request.user_id, request.session_id
 
     def add(self, message: Any) -> bool:

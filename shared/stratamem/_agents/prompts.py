@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.fields import parse
-from stratamem._contract.messages import Message
-from stratamem._text.frame import without_echo
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.fields import parse
+from stratamem._schemas.messages import Message
+from stratamem._text.delimiters import without_echo
 
 
 def readable(raw: object) -> Message | None:

@@ -1,1 +1,1 @@
-"""A whole space as one file of JSON Lines: its format, and writing, reading and checking it."""
+"""A whole space as one file of JSON Lines, and adding one space to another."""

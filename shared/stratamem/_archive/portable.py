@@ -7,10 +7,10 @@ are left out, and such a session is renamed after a turn that the archive holds 
 from collections import Counter
 from dataclasses import replace
 
-from stratamem._contract.fields import MAX_NAME_CHARS
+from stratamem._archive.snapshot import Piece
+from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._store import memories, sessions, tombstones
-from stratamem._store.contents import Piece
-from stratamem._store.facets import facets_of
+from stratamem._store.filter_labels import facets_of
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader
 from stratamem._store.summaries import SessionRecord

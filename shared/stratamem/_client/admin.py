@@ -5,8 +5,8 @@ from datetime import date
 from typing import Self
 
 from stratamem._client.calls import DEFAULT_TIMEOUT, Client, request_of
-from stratamem._client.link import PathLike, SettingsLike, embedded_admin_link, remote_admin_link
-from stratamem._contract.admin import (
+from stratamem._client.lazy_backend import PathLike, SettingsLike, embedded_admin_link, remote_admin_link
+from stratamem._schemas.admin import (
     AdminBackend,
     AuditEntry,
     AuditRequest,
@@ -21,8 +21,8 @@ from stratamem._contract.admin import (
     TenantRequest,
     TenantsRequest,
 )
-from stratamem._contract.fields import parse
-from stratamem._contract.results import Forgotten
+from stratamem._schemas.fields import parse
+from stratamem._schemas.results import Forgotten
 
 
 class Admin(Client[AdminBackend]):

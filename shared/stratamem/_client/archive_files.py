@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from stratamem._client.link import PathLike
-from stratamem._contract.errors import InvalidInputError
+from stratamem._client.lazy_backend import PathLike
+from stratamem._schemas.errors import InvalidInputError
 
 File = PathLike | IO[bytes]
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Self
 
 from stratamem._client.admin import Admin
+from stratamem._client.async_wrapper import AsyncWrapper, awaited, iterated
 from stratamem._client.calls import DEFAULT_TIMEOUT
-from stratamem._client.link import PathLike, SettingsLike, embedded_admin_link, embedded_link
+from stratamem._client.lazy_backend import PathLike, SettingsLike, embedded_admin_link, embedded_link
 from stratamem._client.memory import Memory
-from stratamem._client.twins import Twin, awaited, iterated
-from stratamem._contract.requests import DEFAULT_TENANT
+from stratamem._schemas.requests import DEFAULT_TENANT
 
 
-class AsyncMemory(Twin):
+class AsyncMemory(AsyncWrapper):
     """`Memory` with awaited methods, for asyncio and Trio. The store opens at `async with`, or at the first call.
 
     A cancelled call returns at once, and may still take effect.
@@ -65,7 +65,7 @@ class AsyncMemory(Twin):
     metrics = awaited(Memory.metrics)
 
 
-class AsyncAdmin(Twin):
+class AsyncAdmin(AsyncWrapper):
     """`Admin` with awaited methods."""
 
     def __init__(self, path: PathLike, *, settings: SettingsLike | None = None) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, Protocol, Self, TypeVar
 
-from stratamem._client.link import Link
-from stratamem._contract.fields import ModelT, parse
+from stratamem._client.lazy_backend import LazyBackend
+from stratamem._schemas.fields import ModelT, parse
 
 DEFAULT_TIMEOUT = 60.0
 
@@ -21,10 +21,10 @@ class _Page(Protocol[ItemT_co]):
 
 
 class Client(Generic[BackendT]):
-    _link: Link[BackendT]
+    _link: LazyBackend[BackendT]
 
     @classmethod
-    def _over(cls, link: Link[BackendT]) -> Self:
+    def _over(cls, link: LazyBackend[BackendT]) -> Self:
         client = cls.__new__(cls)
         client._link = link
         return client

@@ -12,10 +12,10 @@ import httpx2
 from pydantic import BaseModel
 
 from stratamem._client.transport import Transport, segment
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.fields import ENDED
-from stratamem._contract.lookup import Lookup, LookupRequest
-from stratamem._contract.requests import (
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.fields import ENDED
+from stratamem._schemas.lookup import Lookup, LookupRequest
+from stratamem._schemas.requests import (
     AddRequest,
     CommitRequest,
     EntitiesRequest,
@@ -35,7 +35,7 @@ from stratamem._contract.requests import (
     UsersRequest,
     WriteRequest,
 )
-from stratamem._contract.results import (
+from stratamem._schemas.results import (
     Added,
     EntityPage,
     Forgotten,

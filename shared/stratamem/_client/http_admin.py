@@ -1,7 +1,7 @@
 """The `AdminBackend` that talks to a server."""
 
 from stratamem._client.transport import Transport, segment
-from stratamem._contract.admin import (
+from stratamem._schemas.admin import (
     AuditPage,
     AuditRequest,
     CreateKeyRequest,
@@ -16,7 +16,7 @@ from stratamem._contract.admin import (
     TenantRequest,
     TenantsRequest,
 )
-from stratamem._contract.results import Forgotten
+from stratamem._schemas.results import Forgotten
 
 
 class HttpAdmin(Transport):

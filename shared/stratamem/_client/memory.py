@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from stratamem._client.archive_files import File, to_read, to_write
 from stratamem._client.calls import DEFAULT_TIMEOUT, Client, request_of
-from stratamem._client.link import PathLike, SettingsLike, embedded_link, remote_link
+from stratamem._client.lazy_backend import PathLike, SettingsLike, embedded_link, remote_link
 from stratamem._client.signatures import takes_arguments_of
-from stratamem._contract.backend import Backend
-from stratamem._contract.callers import check_idempotency_key
-from stratamem._contract.errors import JobFailedError
-from stratamem._contract.fields import ENDED, FactKind, Layer, Strategy, parse
-from stratamem._contract.requests import (
+from stratamem._schemas.backend import Backend
+from stratamem._schemas.callers import check_idempotency_key
+from stratamem._schemas.errors import JobFailedError
+from stratamem._schemas.fields import ENDED, FactKind, Layer, Strategy, parse
+from stratamem._schemas.requests import (
     DEFAULT_SESSION,
     DEFAULT_TENANT,
     AddRequest,
@@ -36,7 +36,7 @@ from stratamem._contract.requests import (
     UsersRequest,
     WriteRequest,
 )
-from stratamem._contract.results import (
+from stratamem._schemas.results import (
     Added,
     Forgotten,
     Graph,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import httpx2
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential, wait_random
 
-from stratamem._remote.retry_after import retry_after
+from stratamem._openai.retry_after import retry_after
 
 ATTEMPTS = 4
 _BACKOFF = wait_exponential(0.2) + wait_random(0, 0.1)

@@ -12,10 +12,10 @@ import httpx2
 from pydantic import BaseModel, ValidationError
 
 from stratamem._client.retries import retrying
-from stratamem._contract import errors
-from stratamem._contract.errors import InvalidInputError, RateLimitedError, StratamemError, UnavailableError
-from stratamem._contract.fields import ModelT
-from stratamem._remote.retry_after import retry_after
+from stratamem._openai.retry_after import retry_after
+from stratamem._schemas import errors
+from stratamem._schemas.errors import InvalidInputError, RateLimitedError, StratamemError, UnavailableError
+from stratamem._schemas.fields import ModelT
 
 _BY_CODE = {
     kind.code: kind for kind in vars(errors).values() if isinstance(kind, type) and issubclass(kind, StratamemError)

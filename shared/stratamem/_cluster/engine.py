@@ -7,27 +7,28 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TypeVar
 
-from stratamem._cluster import redis_parts, search_feed
+from stratamem._cluster import redis
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.redis_parts import RedisCounts, RedisLink, RedisRecallLog
-from stratamem._cluster.search_server import SearchServer
-from stratamem._cluster.search_upkeep import warm_up
+from stratamem._cluster.redis import RedisCounts, RedisLink, RedisRecallLog
+from stratamem._cluster.search import sync
+from stratamem._cluster.search.client import SearchServer
+from stratamem._cluster.search.reindex import warm_up
 from stratamem._cluster.shard_client import Shards
 from stratamem._cluster.view import ClusterIndexes
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.fields import ENDED
-from stratamem._contract.results import Health, Job
-from stratamem._contract.settings import Settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
+from stratamem._jobs.stage import StageContext
 from stratamem._llm.chat import open_llm
-from stratamem._pipeline.runs import STAGES
-from stratamem._pipeline.stage import Workshop
-from stratamem._recall.recalling import Recaller
-from stratamem._report.metrics import Metrics
-from stratamem._report.traces import Tracer
+from stratamem._pipeline.stages import STAGES
+from stratamem._recall.recall import Recaller
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.fields import ENDED
+from stratamem._schemas.results import Health, Job
+from stratamem._schemas.settings import Settings
 from stratamem._store.spaces import Store
+from stratamem._telemetry.metrics import Metrics
+from stratamem._telemetry.traces import Tracer
 from stratamem._text.tokens import count_tokens
 
 logger = logging.getLogger("stratamem.cluster")
@@ -69,7 +70,7 @@ class ClusterEngine(Engine):
 
     @cached_property
     def redis(self) -> RedisLink:
-        link = RedisLink(redis_parts.connect(self.settings.cluster))
+        link = RedisLink(redis.connect(self.settings.cluster))
         self._closing.callback(link.close)
         return link
 
@@ -95,13 +96,13 @@ class ClusterEngine(Engine):
         warm_up(self.store, self.search_server(_WARM_UP_SECONDS))
         self._closing.callback(self.embeddings.keep_loading())
 
-    def workshop(self, *, with_model: bool) -> Workshop:
+    def stage_context(self, *, with_model: bool) -> StageContext:
         server = self.search_server()
-        own = {"search": search_feed.search_stage(server), "purge": search_feed.purge_stage(server, self.shards)}
+        own = {"search": sync.search_stage(server), "purge": sync.purge_stage(server, self.shards)}
         if with_model:
             self._closing.callback(self.embeddings.keep_loading())
         llm = self._closing.enter_context(open_llm(self.settings.llm))
-        return Workshop(self.store, self.settings, self.embeddings, self.metrics, {**STAGES, **own}, llm)
+        return StageContext(self.store, self.settings, self.embeddings, self.metrics, {**STAGES, **own}, llm)
 
     def health(self) -> Health:
         with self.store.read(0):

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
-from stratamem._cluster import search_audit, search_upkeep
 from stratamem._cluster.postgres import PostgresDatabase
-from stratamem._cluster.search_server import SearchError, SearchServer
+from stratamem._cluster.search import audit, reindex
+from stratamem._cluster.search.client import SearchError, SearchServer
 from stratamem._cluster.shard_client import Shards
 from stratamem._cluster.shard_protocol import SpaceAt
-from stratamem._engine.health import work
-from stratamem._engine.health.report import Faults, Report
-from stratamem._engine.health.site import Check, Site
-from stratamem._pipeline.runs import run_stage
-from stratamem._pipeline.stage import Workshop
-from stratamem._store import lanes, memories, mending
+from stratamem._health import repair_queries, stalled_jobs
+from stratamem._health.report import Faults, Report
+from stratamem._health.target import Check, CheckTarget
+from stratamem._jobs.runner import run_stage
+from stratamem._jobs.stage import StageContext
+from stratamem._store import lanes, memories
 from stratamem._store.tables import spaces
 
 T = TypeVar("T")
@@ -24,19 +24,19 @@ _RESENT_AT_ONCE = 250
 _SPACES_A_PAGE = 500
 
 
-class ClusterSite(Site):
+class ClusterTarget(CheckTarget):
     lanes = ("index", "distil", "search", "purge")
 
     def __init__(
         self,
-        workshop: Workshop,
+        stage_context: StageContext,
         stalled_seconds: float,
         database: PostgresDatabase,
         server: SearchServer | None,
         shards: Shards | None,
     ) -> None:
         """A task that has no use for the search server or the shards leaves them out."""
-        super().__init__(workshop, stalled_seconds)
+        super().__init__(stage_context, stalled_seconds)
         self._database, self._server, self._shards = database, server, shards
         self._search_failure = ""
         self._comparable = False
@@ -59,7 +59,7 @@ class ClusterSite(Site):
     def _prepare_index(self, server: SearchServer, report: Report, repair: bool) -> None:
         found = not _serves_this_release(server)
         if found and repair:
-            search_upkeep.ensure_index(self._database, server)
+            reindex.ensure_index(self._database, server)
             if not _serves_this_release(server):
                 self.rebuild_shared(lambda _: None)
         self._comparable = _serves_this_release(server)
@@ -79,7 +79,7 @@ class ClusterSite(Site):
         after, found, left = None, 0, 0
         while counts := server.spaces(after, _SPACES_A_PAGE):
             numbers = [int(name) for name in counts if name.isdecimal()]
-            known = {str(space.id) for space in mending.each_space(self._database, spaces.c.id.in_(numbers))}
+            known = {str(space.id) for space in repair_queries.each_space(self._database, spaces.c.id.in_(numbers))}
             strangers = sorted(counts.keys() - known)
             here = sum(counts[name] for name in strangers)
             found += here
@@ -99,40 +99,42 @@ class ClusterSite(Site):
     def _find_in_search(self, server: SearchServer, space_id: int) -> Faults:
         with self.store.read(space_id) as space:
             lane = lanes.get(space, "search")
-        wrong = search_audit.checkpoint_is_wrong(self.store, server, space_id)
+        wrong = audit.checkpoint_is_wrong(self.store, server, space_id)
         at_least = (lane.done_revision, lane.done_key) if wrong else (0, 0)
-        pages = search_audit.pages(self.store, server, space_id, at_least=at_least)
+        pages = audit.pages(self.store, server, space_id, at_least=at_least)
         return sum((page.faults for page in pages), +Counter(wrong_checkpoint=+wrong))
 
     def _mend_search(self, server: SearchServer, space_id: int) -> bool:
         if not self._set_checkpoint_right(server, space_id):
             return False
-        for page in search_audit.pages(self.store, server, space_id):
+        for page in audit.pages(self.store, server, space_id):
             if not page.faults:
                 continue
             with self.store.write(space_id) as space:
                 # The index keeps whichever write has the higher version.
-                mending.outrun(space, page.highest_version, max(page.left_over, default=0))
-                mending.touch(space, sorted(page.resend))
-                mending.give_notice(space, sorted({*page.left_over} - memories.revisions(space, page.left_over).keys()))
+                repair_queries.outrun(space, page.highest_version, max(page.left_over, default=0))
+                repair_queries.touch(space, sorted(page.resend))
+                repair_queries.give_notice(
+                    space, sorted({*page.left_over} - memories.revisions(space, page.left_over).keys())
+                )
                 lanes.restart(space, "search")
             if not self._feed(server, space_id):
                 return False
         return True
 
     def _set_checkpoint_right(self, server: SearchServer, space_id: int) -> bool:
-        if search_audit.checkpoint_is_wrong(self.store, server, space_id):
+        if audit.checkpoint_is_wrong(self.store, server, space_id):
             revision, _ = server.checkpoint(server.alias, space_id)
             with self.store.write(space_id) as space:
-                mending.outrun(space, revision)
+                repair_queries.outrun(space, revision)
                 # A change for the lane to write a marker for, whose version no earlier marker can beat.
-                mending.give_notice(space, [mending.NO_MEMORY])
+                repair_queries.give_notice(space, [memories.NO_MEMORY])
                 lanes.restart(space, "search")
         return self._feed(server, space_id)
 
     def _feed(self, server: SearchServer, space_id: int) -> bool:
-        passed = work.catch_up(self, space_id, ["search"])
-        work.catch_up(self, space_id, ["index"])
+        passed = stalled_jobs.catch_up(self, space_id, ["search"])
+        stalled_jobs.catch_up(self, space_id, ["index"])
         server.refresh()
         return passed
 
@@ -145,8 +147,8 @@ class ClusterSite(Site):
             last = space.last_key
         while moving and after < last:
             with self.store.write(space_id) as writer:
-                keys = mending.keys_after(writer, after, _RESENT_AT_ONCE)
-                mending.touch(writer, keys)
+                keys = memories.keys_after(writer, after, _RESENT_AT_ONCE)
+                repair_queries.touch(writer, keys)
                 lanes.restart(writer, "search")
             after, moving = max(keys, default=last), self._feed(server, space_id)
         return moving
@@ -155,9 +157,9 @@ class ClusterSite(Site):
         def lend_a_hand(left: int) -> None:
             progress(left)
             for space_id, stage in lanes.ready(self._database, ["search"], _SPACES_A_PAGE):
-                run_stage(self.workshop, space_id, stage)
+                run_stage(self.stage_context, space_id, stage)
 
-        self._searching(lambda server: search_upkeep.reindex(self._database, server, lend_a_hand), "")
+        self._searching(lambda server: reindex.reindex(self._database, server, lend_a_hand), "")
         return True
 
     def vector_checks(self) -> list[Check]:

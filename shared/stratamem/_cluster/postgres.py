@@ -9,8 +9,8 @@ from sqlalchemy.dialects import postgresql
 
 from stratamem._cluster.liveness import Liveness
 from stratamem._cluster.required import required
-from stratamem._contract.errors import InvalidInputError, UnavailableError
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.errors import InvalidInputError, UnavailableError
+from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import schema
 from stratamem._store.database import Database
 

@@ -2,8 +2,8 @@
 
 from pydantic import SecretStr
 
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.settings import ClusterSettings
 
 
 def required(settings: ClusterSettings, name: str) -> str:

@@ -9,9 +9,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from stratamem._cluster.shard_protocol import Closeness, Compare, Keys, Lend, Nearest, PoolCloseness, SpaceAt, unpack
-from stratamem._contract.errors import UnavailableError
-from stratamem._recall.indexes import LoadedSpace, LocalIndexes
-from stratamem._recall.sources import Unembedded
+from stratamem._recall.index_cache import LoadedSpace, LocalIndexes
+from stratamem._recall.index_protocols import Unembedded
+from stratamem._schemas.errors import UnavailableError
 from stratamem._store import vectors
 from stratamem._store.spaces import Store
 

@@ -10,16 +10,16 @@ from contextlib import suppress
 
 import httpx2
 
-from stratamem._cluster.outages import Outage
+from stratamem._cluster.circuit_breaker import CircuitBreaker
 from stratamem._cluster.required import required
 from stratamem._cluster.shard_protocol import SpaceAt
-from stratamem._contract.errors import InvalidInputError, UnavailableError
-from stratamem._contract.settings import ClusterSettings
+from stratamem._schemas.errors import InvalidInputError, UnavailableError
+from stratamem._schemas.settings import ClusterSettings
 
 _DNS = "dns+"
 _DNS_SECONDS = 5
 _CONNECT_SECONDS = 0.3
-_MOST_TRIES = 3
+_MAX_TRIES = 3
 
 
 def in_order(space_id: int, shards: Sequence[str]) -> list[str]:
@@ -48,7 +48,7 @@ class Shards:
             verify=trust,
             trust_env=False,
         )
-        self._outages: dict[str, Outage] = {}
+        self._outages: dict[str, CircuitBreaker] = {}
         self._resolving = threading.Lock()
         self._resolved_at = 0.0
         self._names: dict[str, str] = {}
@@ -57,7 +57,7 @@ class Shards:
     def call(self, route: str, request: SpaceAt) -> bytes:
         for shard in [
             shard for shard in in_order(request.space_id, self._members()) if not self._outage(shard).current
-        ][:_MOST_TRIES]:
+        ][:_MAX_TRIES]:
             if (response := self._post(shard, route, request)) is not None:
                 if response.status_code == 503:
                     # It is loading the space. Asking the next would only load it twice.
@@ -102,8 +102,8 @@ class Shards:
     def _naming(self, shard: str) -> dict[str, str]:
         return {"sni_hostname": self._names.get(shard, "")}
 
-    def _outage(self, shard: str) -> Outage:
-        return self._outages.get(shard) or self._outages.setdefault(shard, Outage(f"The vector shard {shard}"))
+    def _outage(self, shard: str) -> CircuitBreaker:
+        return self._outages.get(shard) or self._outages.setdefault(shard, CircuitBreaker(f"The vector shard {shard}"))
 
     def _members(self) -> list[str]:
         # While one caller asks the resolver, the others go on with what was known.

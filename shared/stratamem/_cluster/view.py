@@ -13,30 +13,31 @@ from typing import Self, TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
-from stratamem._cluster import entries, search_requests
+from stratamem._cluster import forward_index
 from stratamem._cluster import shard_protocol as wire
-from stratamem._cluster.entries import Table, Tokens
-from stratamem._cluster.outages import Outage
-from stratamem._cluster.search_requests import Search
-from stratamem._cluster.search_server import Json, SearchError, SearchServer
-from stratamem._cluster.settled import Settled, SettledSpaces
+from stratamem._cluster.circuit_breaker import CircuitBreaker
+from stratamem._cluster.forward_index import Table, Tokens
+from stratamem._cluster.search import bodies
+from stratamem._cluster.search.bodies import Search
+from stratamem._cluster.search.client import Json, SearchError, SearchServer
 from stratamem._cluster.shard_client import Shards
+from stratamem._cluster.summary_cache import CachedSummary, SummaryCache
 from stratamem._index.bm25 import saturation
 from stratamem._index.documents import Scope
-from stratamem._index.rows import LAYERS, said_in, speak_of
+from stratamem._index.features import LAYERS, said_in, speak_of
 from stratamem._index.vectors import Similarities
 from stratamem._index.view import Corpus, Mentions, Pool, Probe, Statistics
-from stratamem._recall.attempt import Attempt
-from stratamem._recall.sources import Unembedded
+from stratamem._recall.deadline import RecallDeadline
+from stratamem._recall.index_protocols import Unembedded
 from stratamem._store.spaces import Store
 from stratamem._store.vectors import Vectors
 
 T = TypeVar("T")
 
-_MOST_TAIL = 1000
+_MAX_TAIL = 1000
 # Both servers limit the clauses and filters of one request.
 _TERMS_A_REQUEST = 200
-_MOST_ENTITIES = 6000
+_MAX_ENTITIES = 6000
 _TURN = LAYERS["turn"]
 _UNEMBEDDED = TypeAdapter(Unembedded)
 
@@ -46,11 +47,11 @@ class ClusterIndexes:
     store: Store
     server: SearchServer
     shards: Shards
-    outage: Outage = field(default_factory=lambda: Outage("The search server"))
-    settled: SettledSpaces = field(default_factory=SettledSpaces)
+    outage: CircuitBreaker = field(default_factory=lambda: CircuitBreaker("The search server"))
+    settled: SummaryCache = field(default_factory=SummaryCache)
 
-    def open(self, space_id: int, revision: int, model: str, attempt: Attempt) -> "ClusterSpace":
-        return ClusterSpace(self, wire.SpaceAt(space_id=space_id, revision=revision, model=model), attempt)
+    def open(self, space_id: int, revision: int, model: str, recall_deadline: RecallDeadline) -> "ClusterSpace":
+        return ClusterSpace(self, wire.SpaceAt(space_id=space_id, revision=revision, model=model), recall_deadline)
 
     def search(self, space_id: int, requests: Sequence[Search]) -> list[Json]:
         if self.outage.current:
@@ -69,10 +70,10 @@ class ClusterIndexes:
 class ClusterSpace:
     """Lives for one recall. Once a server has failed it, it goes on without that server."""
 
-    def __init__(self, indexes: ClusterIndexes, at: wire.SpaceAt, attempt: Attempt) -> None:
+    def __init__(self, indexes: ClusterIndexes, at: wire.SpaceAt, recall_deadline: RecallDeadline) -> None:
         self._indexes = indexes
         self._at = at
-        self._attempt = attempt
+        self._recall_deadline = recall_deadline
         self._search_down = self._shard_down = False
         self._unembedded: Callable[[], Unembedded | None] = lambda: None
         self._summary: Json = {}
@@ -86,18 +87,18 @@ class ClusterSpace:
             self._load_summary()
 
     def _load_summary(self) -> None:
-        if answers := self._search("lexical", [search_requests.summary()])():
+        if answers := self._search("lexical", [bodies.summary()])():
             self._summary = answers[0]["aggregations"]
             self._load_tail()
 
     def _load_tail(self) -> None:
         revision, key = (int(self._summarised(name) or 0) for name in ("done_revision", "done_key"))
-        with self._attempt.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
+        with self._recall_deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
             self._tokens = Tokens(space)
-            tail, whole = entries.newest_after(space, revision, key, _MOST_TAIL)
+            tail, whole = forward_index.newest_after(space, revision, key, _MAX_TAIL)
         self._tail = Table(tail, self._tokens)
         if not whole and self._summary:
-            self._attempt.missing("lexical_backlog")
+            self._recall_deadline.missing("lexical_backlog")
 
     @contextmanager
     def view(self) -> Iterator[Self]:
@@ -107,7 +108,7 @@ class ClusterSpace:
         found = self._unembedded()
         if found and not found.count and self._summary and not self._tail.entries:
             at = self._at
-            self._indexes.settled.put(at.space_id, Settled(at.revision, at.model, self._summary, self._tokens))
+            self._indexes.settled.put(at.space_id, CachedSummary(at.revision, at.model, self._summary, self._tokens))
         return found
 
     def lend_vectors(self, revision: int, by_key: Mapping[int, Vectors]) -> None:
@@ -125,12 +126,12 @@ class ClusterSpace:
     ) -> tuple[Statistics, dict[str, Mentions]]:
         tokens, names = self._tokens.terms(terms), self._names(entities)
         starts = range(0, len(tokens), _TERMS_A_REQUEST)
-        counting = [search_requests.frequencies(tokens[i : i + _TERMS_A_REQUEST]) for i in starts]
+        counting = [bodies.frequencies(tokens[i : i + _TERMS_A_REQUEST]) for i in starts]
         if tail := self._tail.keys:
             # The index may have older versions of the tail, or the same ones while their marker is on its way.
-            counting = [search.without(tail) for search in (*counting, search_requests.sizes())]
-        naming = [search_requests.mentions(list(names), scope, self._tokens, most)] if names else []
-        checking = [search_requests.marker()] if self._settled else []
+            counting = [search.without(tail) for search in (*counting, bodies.sizes())]
+        naming = [bodies.mentions(list(names), scope, self._tokens, most)] if names else []
+        checking = [bodies.marker()] if self._settled else []
         answers = self._search("lexical", [*counting, *naming, *checking])() or []
         if checking and answers and not self._summary.items() >= answers.pop()["aggregations"].items():
             # The index was lost or swapped, or has moved on, since the summary was taken.
@@ -160,11 +161,11 @@ class ClusterSpace:
     def mentions(self, entities: Sequence[str], scope: Scope, most: int) -> dict[str, Mentions]:
         if not (names := self._names(entities)):
             return {}
-        answers = self._search("graph", [search_requests.mentions(list(names), scope, self._tokens, most)])()
+        answers = self._search("graph", [bodies.mentions(list(names), scope, self._tokens, most)])()
         return self._mentions(names, answers or (), scope, most)
 
     def _names(self, entities: Sequence[str]) -> dict[bytes, str]:
-        entities = entities[-_MOST_ENTITIES:]
+        entities = entities[-_MAX_ENTITIES:]
         return dict(zip(self._tokens.entities(entities), entities, strict=True))
 
     def _mentions(
@@ -192,9 +193,7 @@ class ClusterSpace:
         if not probes:
             return []
         vector = probes[0].vector
-        lexical = self._search(
-            "lexical", [arm for probe in probes for arm in search_requests.arms(probe, self._tokens)]
-        )
+        lexical = self._search("lexical", [arm for probe in probes for arm in bodies.arms(probe, self._tokens)])
         keys = {key for probe in probes for key in probe.keys}
         if vector is not None:
             queries = [wire.NearestQuery(vector=wire.pack(vector), scope=p.scope, depth=p.depth) for p in probes]
@@ -203,14 +202,14 @@ class ClusterSpace:
             if self._settled and nearest and nearest.unembedded:
                 # A shard that started anew has lost the vectors that it was lent. The next recall lends them again.
                 self._indexes.settled.drop(self._at.space_id)
-                self._attempt.missing("vector_backlog")
+                self._recall_deadline.missing("vector_backlog")
         keys.update(hit["sort"][-1] for answer in lexical() or () for hit in answer.get("hits", {}).get("hits", ()))
         keys.update(key for probe in probes for key in self._best_of_tail(probe))
 
-        with self._attempt.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
-            members, whole = entries.with_neighbours(space, keys) if keys else ([], True)
+        with self._recall_deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
+            members, whole = forward_index.with_neighbours(space, keys) if keys else ([], True)
         if not whole:
-            self._attempt.missing("lexical_backlog")
+            self._recall_deadline.missing("lexical_backlog")
         table = Table(members, self._tokens)
         pools = []
         for probe in probes:
@@ -252,7 +251,7 @@ class ClusterSpace:
     def _search(self, arm: str, requests: Sequence[Search]) -> Callable[[], list[Json] | None]:
         if self._search_down or not requests:
             return lambda: None
-        pending = self._attempt.start("lexical", arm, lambda: self._indexes.search(self._at.space_id, requests))
+        pending = self._recall_deadline.start("lexical", arm, lambda: self._indexes.search(self._at.space_id, requests))
 
         def result() -> list[Json] | None:
             answers = pending()
@@ -269,8 +268,12 @@ class ClusterSpace:
     ) -> Callable[[], T | None]:
         if self._shard_down:
             return lambda: None
-        request = kind.model_validate({**self._at.model_dump(), "patience": self._attempt.patience * 0.9, **fields})
-        pending = self._attempt.start("vector", "vector", lambda: read(self._indexes.shards.call(route, request)))
+        request = kind.model_validate(
+            {**self._at.model_dump(), "patience": self._recall_deadline.patience * 0.9, **fields}
+        )
+        pending = self._recall_deadline.start(
+            "vector", "vector", lambda: read(self._indexes.shards.call(route, request))
+        )
 
         def result() -> T | None:
             answer = pending()

@@ -23,7 +23,7 @@ VERSION = digest(1, _PAIRS)
 _RELATED, _NOISE = 0.42, 0.075
 # Related pairs stand 4 to 6 deviations above the rest in a script that a model reads, and under 1 in any other.
 _READS_FROM = 2
-_LEAST_GAIN, _MOST_GAIN = 0.6, 1.6
+_MIN_GAIN, _MAX_GAIN = 0.6, 1.6
 _HALVINGS = 14
 
 
@@ -57,7 +57,7 @@ def _scale(rows: Rows) -> Scale:
         return Scale(centre, 1, reads=False)
     # Halfway between finding as much as the default model does, and letting as little through by chance.
     gain = math.sqrt(_RELATED / related * _NOISE / max(noise, 1e-6))
-    return Scale(centre, min(max(gain, _LEAST_GAIN), _MOST_GAIN), reads=True)
+    return Scale(centre, min(max(gain, _MIN_GAIN), _MAX_GAIN), reads=True)
 
 
 def _centre(rows: Rows) -> Rows:

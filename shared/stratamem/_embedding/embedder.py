@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from stratamem._text.passages import passage_spans
+from stratamem._text.chunks import passage_spans
 from stratamem._text.sentences import trimmed
 
 Rows = NDArray[np.float32]
@@ -45,7 +45,7 @@ class Prefixes:
     document: str = ""
 
 
-class Backend(Embedder, Protocol):
+class EmbeddingProvider(Embedder, Protocol):
     """What a provider gives: the model's own vectors, of exactly the texts that it is handed."""
 
     prefixes: Prefixes = Prefixes()

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding import calibration, onnx, remote, transformer
-from stratamem._embedding.embedder import Backend, Prefixes, Rows, digest
+from stratamem._embedding.embedder import EmbeddingProvider, Prefixes, Rows, digest
+from stratamem._schemas.settings import EmbeddingSettings
 from stratamem._text.scripts import LATIN_ONLY, script_of
 
-_PROVIDERS: dict[str, Callable[[EmbeddingSettings], Backend]] = {
+_PROVIDERS: dict[str, Callable[[EmbeddingSettings], EmbeddingProvider]] = {
     "onnx": onnx.load_embedder,
     "openai": remote.load_embedder,
     "sentence-transformers": transformer.load_embedder,
@@ -30,7 +30,7 @@ def load_model(settings: EmbeddingSettings) -> "Model":
 class Model:
     """An `Embedder` of memories, which also embeds queries."""
 
-    def __init__(self, backend: Backend, settings: EmbeddingSettings) -> None:
+    def __init__(self, backend: EmbeddingProvider, settings: EmbeddingSettings) -> None:
         self._backend = backend
         query = backend.prefixes.query if settings.query_prefix is None else settings.query_prefix
         document = backend.prefixes.document if settings.document_prefix is None else settings.document_prefix

@@ -17,7 +17,7 @@ _TOKENIZER, _NETWORK = "tokenizer_config.json", "config.json"
 CONFIG_FILES = (_POOLING, _SENTENCE, _PROMPTS, _TOKENIZER, _NETWORK)
 _POOLINGS = {"mean": "mean", "mean_tokens": "mean", "cls": "cls", "cls_token": "cls", "lasttoken": "last"}
 # No text that is embedded needs more, and a tokenizer with no limit gives a huge number for it.
-_MOST_TOKENS = 2048
+_MAX_TOKENS = 2048
 USUAL_TOKENS = 512
 
 
@@ -38,7 +38,7 @@ def read_config(paths: Mapping[str, Path]) -> ModelConfig:
         found[_NETWORK].get("max_position_embeddings"),
     ]
     known = [limit for limit in limits if isinstance(limit, int) and 0 < limit < 10**6]
-    max_tokens = min(*known, _MOST_TOKENS) if known else USUAL_TOKENS
+    max_tokens = min(*known, _MAX_TOKENS) if known else USUAL_TOKENS
     return ModelConfig(_pooling(found[_POOLING]), max_tokens, prefixes_in(found[_PROMPTS].get("prompts") or {}))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError, one_line
 from stratamem._embedding.model_config import CONFIG_FILES
+from stratamem._schemas.settings import EmbeddingSettings
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 # A large model keeps its tensors in a second file, with one of these endings.

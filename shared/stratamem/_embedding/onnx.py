@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from stratamem._contract.fields import storable
-from stratamem._contract.settings import EmbeddingSettings
-from stratamem._embedding.embedder import Backend, EmbeddingError, Rows, digest, one_line
+from stratamem._embedding.embedder import EmbeddingError, EmbeddingProvider, Rows, digest, one_line
 from stratamem._embedding.model_config import USUAL_TOKENS, read_config
 from stratamem._embedding.model_files import ModelFiles, find_model
 from stratamem._priority import yielding
+from stratamem._schemas.fields import storable
+from stratamem._schemas.settings import EmbeddingSettings
 
 # The default model's weights and tokenizer, by the start of their SHA-256, and how it is run.
 _DEFAULT_RECIPE = (["afdb6f1a0e45b715", "da0e79933b9ed517"], "mean", USUAL_TOKENS)
@@ -24,7 +24,7 @@ _POOLED_OUTPUT = "sentence_embedding"
 _POOLINGS = {"mean": slice(None), "cls": slice(1), "last": slice(-1, None)}
 
 
-def load_embedder(settings: EmbeddingSettings) -> Backend:
+def load_embedder(settings: EmbeddingSettings) -> EmbeddingProvider:
     """Load the model that `settings` names, downloading it if this is its first use."""
     files = find_model(settings.model, settings.onnx_file)
     try:
@@ -33,7 +33,7 @@ def load_embedder(settings: EmbeddingSettings) -> Backend:
         raise EmbeddingError(f"cannot load the model {settings.model}: {one_line(error)}") from error
 
 
-class _OnnxEmbedder(Backend):
+class _OnnxEmbedder(EmbeddingProvider):
     name = ""
     dimensions = 0
 

@@ -4,9 +4,9 @@ import logging
 import threading
 from collections.abc import Callable
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError
 from stratamem._embedding.model import Model, load_model
+from stratamem._schemas.settings import EmbeddingSettings
 
 logger = logging.getLogger("stratamem")
 

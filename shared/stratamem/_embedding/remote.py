@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stratamem._contract.fields import storable
-from stratamem._contract.settings import EmbeddingSettings
-from stratamem._embedding.embedder import Backend, EmbeddingError, Rows, digest, unit
-from stratamem._remote.server import Server, ServerError
+from stratamem._embedding.embedder import EmbeddingError, EmbeddingProvider, Rows, digest, unit
+from stratamem._openai.client import Server, ServerError
+from stratamem._schemas.fields import storable
+from stratamem._schemas.settings import EmbeddingSettings
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -31,12 +31,12 @@ _WITNESS = "A heron stood by the canal."
 _SAME_MODEL = 0.97
 
 
-def load_embedder(settings: EmbeddingSettings) -> Backend:
+def load_embedder(settings: EmbeddingSettings) -> EmbeddingProvider:
     """Reach the server that `settings` names, and learn the width of its vectors."""
     return _RemoteEmbedder(settings)
 
 
-class _RemoteEmbedder(Backend):
+class _RemoteEmbedder(EmbeddingProvider):
     name = ""
     dimensions = 0
 

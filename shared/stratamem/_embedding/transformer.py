@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from stratamem._contract.fields import storable
-from stratamem._contract.settings import EmbeddingSettings
-from stratamem._embedding.embedder import Backend, EmbeddingError, Rows, digest, one_line, unit
+from stratamem._embedding.embedder import EmbeddingError, EmbeddingProvider, Rows, digest, one_line, unit
 from stratamem._embedding.model_config import prefixes_in
+from stratamem._schemas.fields import storable
+from stratamem._schemas.settings import EmbeddingSettings
 
 # Small, since a query waits for the batch before it.
 _BATCH = 8
 _CHARS_A_TOKEN = 16
 
 
-def load_embedder(settings: EmbeddingSettings) -> Backend:
+def load_embedder(settings: EmbeddingSettings) -> EmbeddingProvider:
     """Load the model that `settings` names, downloading it if this is its first use."""
     try:
         import sentence_transformers
@@ -33,7 +33,7 @@ def load_embedder(settings: EmbeddingSettings) -> Backend:
         raise EmbeddingError(f"cannot load the model {settings.model}: {one_line(error)}") from error
 
 
-class _TransformerEmbedder(Backend):
+class _TransformerEmbedder(EmbeddingProvider):
     name = ""
     dimensions = 0
 

@@ -1,1 +1,1 @@
-"""Puts the parts together, and holds the changes that callers make directly: notes, edits and forgetting."""
+"""Puts the parts together, and checks what each caller may do."""

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from sqlalchemy import Connection
 
-from stratamem._contract.admin import (
+from stratamem._engine.base import BaseEngine
+from stratamem._engine.pagination import paged
+from stratamem._lifecycle import forget
+from stratamem._schemas.admin import (
     AuditPage,
     AuditRequest,
     CreateKeyRequest,
@@ -21,30 +24,25 @@ from stratamem._contract.admin import (
     TenantRequest,
     TenantsRequest,
 )
-from stratamem._contract.errors import ConflictError, InvalidInputError, NotFoundError
-from stratamem._contract.fields import Layer
-from stratamem._contract.grants import NO_TENANT, Grant
-from stratamem._contract.policies import limits_of, retention_of
-from stratamem._contract.results import Forgotten
-from stratamem._engine import forgetting
-from stratamem._engine.paging import paged
-from stratamem._store import audit, census, clock, jobs, keys, tenants
-from stratamem._store.audit import Trail
+from stratamem._schemas.errors import ConflictError, InvalidInputError, NotFoundError
+from stratamem._schemas.fields import Layer
+from stratamem._schemas.grants import NO_TENANT, Grant
+from stratamem._schemas.policies import limits_of, retention_of
+from stratamem._schemas.results import Forgotten
+from stratamem._store import audit, clock, jobs, keys, row_counts, tenants
+from stratamem._store.audit import AuditLog
 from stratamem._store.spaces import Space
-
-if TYPE_CHECKING:
-    from stratamem._engine.engine import Engine
 
 
 class EngineAdmin:
-    def __init__(self, engine: "Engine", grant: Grant) -> None:
+    def __init__(self, engine: BaseEngine, grant: Grant) -> None:
         grant.need_admin()
         self._engine = engine
         self._database = engine.store.database
         self._grant = grant
 
-    def _trail(self, tenant: str | None) -> Trail:
-        return Trail(tenant or NO_TENANT, self._grant.actor)
+    def _audit_log(self, tenant: str | None) -> AuditLog:
+        return AuditLog(tenant or NO_TENANT, self._grant.actor)
 
     def create_key(self, request: CreateKeyRequest) -> Key:
         if request.access == "operator":
@@ -59,7 +57,7 @@ class EngineAdmin:
         with self._database.write() as connection:
             keys.confirm(connection, self._grant)
             key = keys.create(connection, request)
-            self._trail(key.tenant).record(connection, "key.create", key.id, {"access": key.access})
+            self._audit_log(key.tenant).record(connection, "key.create", key.id, {"access": key.access})
         return key
 
     def keys(self, request: KeysRequest) -> KeyPage:
@@ -84,7 +82,7 @@ class EngineAdmin:
                 keys.end_by(connection, old.id, clock.after(request.grace_seconds))
             else:
                 keys.revoke(connection, old.id)
-            self._trail(old.tenant).record(connection, "key.rotate", old.id, {"successor": new.id})
+            self._audit_log(old.tenant).record(connection, "key.rotate", old.id, {"successor": new.id})
         self._engine.after_revoke()
         return new
 
@@ -92,7 +90,7 @@ class EngineAdmin:
         with self._database.write() as connection:
             if (found := self._key(connection, key)).status != "revoked":
                 keys.revoke(connection, found.id)
-                self._trail(found.tenant).record(connection, "key.revoke", found.id)
+                self._audit_log(found.tenant).record(connection, "key.revoke", found.id)
             revoked = self._key(connection, key)
         self._engine.after_revoke()
         return revoked
@@ -118,9 +116,9 @@ class EngineAdmin:
             own = tenants.settings(connection, name)
             return TenantReport(
                 name=name,
-                users=census.count_users(connection, name),
-                memories=census.count_memories(connection, name),
-                backlog_turns=census.backlog_turns(connection, name),
+                users=row_counts.count_users(connection, name),
+                memories=row_counts.count_memories(connection, name),
+                backlog_turns=row_counts.backlog_turns(connection, name),
                 llm_usage=tenants.usage(connection, name),
                 llm_usage_this_month=tenants.usage_this_month(connection, name),
                 limits=limits_of(settings, own).model_dump(),
@@ -130,7 +128,7 @@ class EngineAdmin:
     def set_tenant(self, request: SetTenantRequest) -> TenantReport:
         self._grant.need_operator()
         changes = request.model_dump(exclude={"tenant"}, exclude_unset=True)
-        tenants.change_settings(self._database, self._trail(request.tenant), changes)
+        tenants.change_settings(self._database, self._audit_log(request.tenant), changes)
         self._engine.quotas.changed(request.tenant)
         return self.tenant(request)
 
@@ -146,9 +144,9 @@ class EngineAdmin:
         while space_ids := self._space_ids(name):
             for space_id in space_ids:
                 write = partial(self._engine.store.write_when_free, space_id)
-                counts = forgetting.thin_out(self._engine.store, write)
+                counts = forget.thin_out(self._engine.store, write)
                 with write() as space:
-                    counts += forgetting.forget_everything(space)
+                    counts += forget.forget_everything(space)
                     jobs.clear(space)
                     space.mark(tenant=NO_TENANT)
                 removed += counts
@@ -156,7 +154,7 @@ class EngineAdmin:
         with self._database.write() as connection:
             tenants.drop(connection, name)
             audit.drop(connection, name)
-            self._trail(name).record(connection, "tenant.delete", details=removed)
+            self._audit_log(name).record(connection, "tenant.delete", details=removed)
         self._engine.quotas.changed(name)
         # No space has the id 0, so this only takes the dropped rows' bytes out of the files.
         self._engine.after_forget(0, 0)
@@ -164,7 +162,7 @@ class EngineAdmin:
 
     def _space_ids(self, tenant: str) -> list[int]:
         with self._database.read() as connection:
-            return census.space_ids(connection, tenant)
+            return row_counts.space_ids(connection, tenant)
 
     def audit(self, request: AuditRequest) -> AuditPage:
         tenant = request.tenant or self._grant.tenant

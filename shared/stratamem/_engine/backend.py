@@ -6,14 +6,31 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, TYPE_CHECKING, get_args
+from typing import IO, get_args
 
-from stratamem._archive.writing import export
-from stratamem._contract.errors import ForbiddenError, InvalidInputError, NotFoundError
-from stratamem._contract.fields import Layer, parse
-from stratamem._contract.grants import Grant
-from stratamem._contract.lookup import Lookup, LookupRequest
-from stratamem._contract.requests import (
+from stratamem._archive import merge_users
+from stratamem._archive.load import import_archive
+from stratamem._archive.writer import export
+from stratamem._engine import views
+from stratamem._engine.base import BaseEngine
+from stratamem._engine.lookup import look_up
+from stratamem._engine.pagination import paged
+from stratamem._engine.quotas import check_room
+from stratamem._graph import traversal
+from stratamem._jobs.retry import retry
+from stratamem._lifecycle import edit, forget
+from stratamem._lifecycle.release import release
+from stratamem._pipeline import sessions
+from stratamem._pipeline.capture.filters import other_forms, relations_text, screen, suspicion, without_secrets
+from stratamem._pipeline.capture.turns import capture
+from stratamem._pipeline.facts import statements
+from stratamem._pipeline.facts.statements import Stated
+from stratamem._priority import QUICK_SECONDS, urgent, waive
+from stratamem._schemas.errors import ForbiddenError, InvalidInputError, NotFoundError
+from stratamem._schemas.fields import Layer, parse
+from stratamem._schemas.grants import Grant
+from stratamem._schemas.lookup import Lookup, LookupRequest
+from stratamem._schemas.requests import (
     AddRequest,
     CommitRequest,
     EntitiesRequest,
@@ -33,7 +50,7 @@ from stratamem._contract.requests import (
     UsersRequest,
     WriteRequest,
 )
-from stratamem._contract.results import (
+from stratamem._schemas.results import (
     Added,
     EntityPage,
     Forgotten,
@@ -55,37 +72,22 @@ from stratamem._contract.results import (
     Used,
     UserPage,
 )
-from stratamem._contract.statements import Selection, Statement
-from stratamem._engine import editing, forgetting, graph, merging, reading, statements
-from stratamem._engine.importing import import_archive
-from stratamem._engine.lookup import look_up
-from stratamem._engine.paging import paged
-from stratamem._engine.quotas import check_room
-from stratamem._engine.releasing import release
-from stratamem._engine.statements import Stated
-from stratamem._pipeline import sessions
-from stratamem._pipeline.capture import capture
-from stratamem._pipeline.retrying import retry
-from stratamem._pipeline.screening import other_forms, relations_text, screen, suspicion, without_secrets
-from stratamem._priority import QUICK_SECONDS, urgent, waive
-from stratamem._store import census, history, jobs, keys, memories, summaries, tenants
-from stratamem._store.audit import Trail
+from stratamem._schemas.statements import Selection, Statement
+from stratamem._store import history, jobs, keys, memories, row_counts, summaries, tenants
+from stratamem._store.audit import AuditLog
 from stratamem._store.long_write import LongWrite
 from stratamem._store.records import Record
 from stratamem._store.spaces import Space, SpaceReader, SpaceWriter
 
-if TYPE_CHECKING:
-    from stratamem._engine.engine import Engine
-
 
 class EngineBackend:
-    def __init__(self, engine: "Engine", grant: Grant) -> None:
+    def __init__(self, engine: BaseEngine, grant: Grant) -> None:
         grant.need_tenant()
         self._engine = engine
         self._store = engine.store
         self._grant = grant
         self._tenant = grant.tenant
-        self._trail = Trail(grant.tenant, grant.actor)
+        self._audit_log = AuditLog(grant.tenant, grant.actor)
         self._settings = engine.settings
         self._persona = engine.settings.persona
 
@@ -160,7 +162,7 @@ class EngineBackend:
             job = _find_job(space, request.id)
             if job.error and job.ended_at:
                 retry(space, job)
-                self._trail.record(space, "retry", job.id)
+                self._audit_log.record(space, "retry", job.id)
         return self.job(request)
 
     def used(self, recall_id: str, request: UsedRequest) -> Used:
@@ -188,10 +190,10 @@ class EngineBackend:
         forms, request = other_forms(request), without_secrets(request, self._settings.capture)
         held = suspicion(self._settings.capture, request.text, request.summary, relations_text(request))
         with self._write(named) as space:
-            note = editing.write_note(space, request, idempotency_key, held, self._persona, forms)
+            note = edit.write_note(space, request, idempotency_key, held, self._persona, forms)
             if note.revision == space.revision:
                 check_room(space, 0, limits)
-                self._trail.record(space, "write", note.id)
+                self._audit_log.record(space, "write", note.id)
             return _with_history(space, note)
 
     def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
@@ -210,8 +212,10 @@ class EngineBackend:
         with self._write(named) as space:
             leftover = statements.leftover_of(space, request.user_id, memory_id)
             removed = self._make_note(space, request.user_id, leftover) if leftover else Counter[Layer]()
-            editing.update(space, _find(space, memory_id, "id"), request, self._persona)
-            self._trail.record(space, "update", memory_id, {"fields": sorted(request.model_fields_set - {"user_id"})})
+            edit.update(space, _find(space, memory_id, "id"), request, self._persona)
+            self._audit_log.record(
+                space, "update", memory_id, {"fields": sorted(request.model_fields_set - {"user_id"})}
+            )
             updated = _with_history(space, _find(space, memory_id, "id"))
         if leftover:
             self._engine.forgot(space, removed)
@@ -222,17 +226,17 @@ class EngineBackend:
         kept = {"session_id", "agent_id", "tags", "metadata", "at", "expires_at"}
         labels = leftover.record.item().model_dump(include=kept)
         note = WriteRequest(user_id=user_id, id=leftover.id, text=leftover.text, **labels)
-        removed = forgetting.forget_leftover(space, leftover, self._persona)
-        editing.write_note(space, note, None, None, self._persona)
+        removed = forget.forget_leftover(space, leftover, self._persona)
+        edit.write_note(space, note, None, None, self._persona)
         return removed
 
     def persona(self, request: SpaceRequest) -> Persona:
         with self._store.read(self._space(request)) as space:
-            return reading.persona(space)
+            return views.persona(space)
 
     def persona_versions(self, request: SpaceRequest) -> PersonaVersions:
         with self._store.read(self._space(request)) as space:
-            return PersonaVersions(items=reading.persona_versions(space))
+            return PersonaVersions(items=views.persona_versions(space))
 
     def commit(self, request: CommitRequest) -> Job:
         # Read first, so that committing in a space that never existed does not create it.
@@ -243,7 +247,7 @@ class EngineBackend:
 
     def session(self, request: SessionRequest) -> Session:
         with self._store.read(self._space(request)) as space:
-            return reading.session(space, request.session_id)
+            return views.session(space, request.session_id)
 
     def scope(self) -> Scope:
         grant = self._grant
@@ -263,27 +267,27 @@ class EngineBackend:
     def update_tenant(self, request: TenantUpdate) -> Tenant:
         self._grant.need_write()
         self._grant.need_whole_tenant()
-        tenants.change_settings(self._store.database, self._trail, request.model_dump(exclude_none=True))
+        tenants.change_settings(self._store.database, self._audit_log, request.model_dump(exclude_none=True))
         return self.tenant()
 
     def entities(self, request: EntitiesRequest) -> EntityPage:
         with self._store.read(self._space(request)) as space:
-            return graph.entities(space, request)
+            return traversal.entities(space, request)
 
     def graph(self, request: GraphRequest) -> Graph:
         with self._store.read(self._space(request)) as space:
-            return graph.neighbourhood(space, request)
+            return traversal.neighbourhood(space, request)
 
     def users(self, request: UsersRequest) -> UserPage:
         self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
-            found = census.users(connection, self._tenant, request)
+            found = row_counts.users(connection, self._tenant, request)
         shown, cursor = paged(list(found), request.limit, str)
         return UserPage(items=[found[space_id] for space_id in shown], next_cursor=cursor)
 
     def sessions(self, request: SessionsRequest) -> SessionPage:
         with self._store.read(self._space(request)) as space:
-            found = census.sessions(space, request.cursor or "", request.limit + 1)
+            found = row_counts.sessions(space, request.cursor or "", request.limit + 1)
         shown, cursor = paged(found, request.limit, lambda session: session.session_id)
         return SessionPage(items=shown, next_cursor=cursor)
 
@@ -295,7 +299,7 @@ class EngineBackend:
         with self._write(known.space_id) as space:
             if (record := _find(space, request.id, "id")).held:
                 release(space, record, self._settings)
-                self._trail.record(space, "release", record.id)
+                self._audit_log.record(space, "release", record.id)
             return jobs.describe(space, sessions.one_more_pass(space), request.user_id)
 
     def merge(self, request: MergeRequest) -> Job:
@@ -306,10 +310,10 @@ class EngineBackend:
         order = sorted(named, key=self._store.handle)
         with self._store.write_together(order) as writers:
             source, target = (writers[order.index(space)] for space in named)
-            check_room(target, size := census.size(source), limits)
-            job = merging.merge(source, target, self._persona)
-            self._trail.record(source, "merge.from", job.id, {"memories": size})
-            self._trail.record(target, "merge.into", job.id, {"memories": size})
+            check_room(target, size := row_counts.size(source), limits)
+            job = merge_users.merge(source, target, self._persona)
+            self._audit_log.record(source, "merge.from", job.id, {"memories": size})
+            self._audit_log.record(target, "merge.into", job.id, {"memories": size})
             keys.confirm(target.connection, self._grant)
             described = jobs.describe(target, job, request.into)
         self._engine.forgot(source, {})
@@ -318,7 +322,7 @@ class EngineBackend:
     def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None:
         space_id = export(self._store, self._space(request), out)
         with self._store.database.write() as connection:
-            self._trail.record(connection, "export", space_id=space_id)
+            self._audit_log.record(connection, "export", space_id=space_id)
 
     def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
         # An archive's facts and persona go in as they are, past the guard.
@@ -332,7 +336,7 @@ class EngineBackend:
             keys.confirm(space.connection, self._grant)
 
         writes = LongWrite(self._store, named, check)
-        return import_archive(archive, writes, request.user_id, self._settings, self._trail)
+        return import_archive(archive, writes, request.user_id, self._settings, self._audit_log)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         named = self._to_change(request)
@@ -345,7 +349,7 @@ class EngineBackend:
 
     def forget_selection(self, selection: Selection) -> Forgotten:
         def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
-            return "filtered", forgetting.forget_selection(space, selection, self._persona)
+            return "filtered", forget.forget_selection(space, selection, self._persona)
 
         with self._store.read(self._to_change(selection)) as known:
             space_id = known.space_id
@@ -359,22 +363,22 @@ class EngineBackend:
         if space_id:
             with self._write(space_id) as space:
                 what, removed = erase(space)
-                self._trail.record(space, f"forget.{what}", target, +removed)
+                self._audit_log.record(space, f"forget.{what}", target, +removed)
             self._engine.forgot(space, removed)
         return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
 
     def _forget(self, request: ForgetRequest, space: SpaceWriter) -> tuple[str, Counter[Layer]]:
         if request.memory_id is not None:
             if leftover := statements.leftover_of(space, request.user_id, request.memory_id):
-                return "memory", forgetting.forget_leftover(space, leftover, self._persona)
+                return "memory", forget.forget_leftover(space, leftover, self._persona)
             record = _find(space, request.memory_id, "memory_id")
-            return "memory", forgetting.forget_memory(space, record, self._persona)
+            return "memory", forget.forget_memory(space, record, self._persona)
         if request.session_id is not None:
-            return "session", forgetting.forget_session(space, request.session_id, self._persona)
+            return "session", forget.forget_session(space, request.session_id, self._persona)
         if request.speaker is not None:
-            return "speaker", forgetting.forget_speaker(space, request.speaker, self._persona)
+            return "speaker", forget.forget_speaker(space, request.speaker, self._persona)
         keys.unname_ended(space.connection, self._tenant, request.user_id)
-        return "everything", forgetting.forget_everything(space)
+        return "everything", forget.forget_everything(space)
 
     def handle(self, request: SpaceRequest) -> str:
         return self._store.handle(self._space(request))

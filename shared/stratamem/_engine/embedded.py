@@ -9,31 +9,30 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from stratamem._contract.errors import UnavailableError
-from stratamem._contract.fields import ENDED
-from stratamem._contract.results import Health, Job
-from stratamem._contract.settings import Settings
+from stratamem._backup.restore import clear_leftovers
+from stratamem._backup.schedule import BackupSchedule
 from stratamem._embedding.provider import Embeddings
-from stratamem._engine.backup_schedule import BackupSchedule
-from stratamem._engine.duties import Duties
 from stratamem._engine.engine import Engine
-from stratamem._engine.mirroring.keeper import MirrorKeeper
-from stratamem._engine.restoring import clear_leftovers
-from stratamem._engine.retention import CleanUp
+from stratamem._jobs.periodic import PeriodicTasks
+from stratamem._jobs.stage import StageContext
+from stratamem._jobs.thread_workers import Workers
+from stratamem._lifecycle.purge import purge_stage
+from stratamem._lifecycle.retention import CleanUp
 from stratamem._llm.chat import open_llm
-from stratamem._pipeline.purging import purge_stage
-from stratamem._pipeline.runs import STAGES
-from stratamem._pipeline.stage import Workshop
-from stratamem._pipeline.threads import Workers
-from stratamem._recall.indexes import LoadedSpace, LocalIndexes
-from stratamem._recall.recalling import Recaller
+from stratamem._mirror.auto_export import AutoExport
+from stratamem._pipeline.stages import STAGES
+from stratamem._recall.index_cache import LoadedSpace, LocalIndexes
+from stratamem._recall.recall import Recaller
 from stratamem._recall.usage import LocalRecallLog
-from stratamem._report.metrics import Backlog, Metrics
-from stratamem._report.traces import Tracer
-from stratamem._store.overwriting import generation
-from stratamem._store.spaces import Due, Store
+from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.fields import ENDED
+from stratamem._schemas.results import Health, Job
+from stratamem._schemas.settings import Settings
+from stratamem._store.spaces import Due, Store, generation
 from stratamem._store.sqlite import SqliteDatabase
 from stratamem._store.temporary import TemporaryFolder
+from stratamem._telemetry.metrics import Backlog, Metrics
+from stratamem._telemetry.traces import Tracer
 from stratamem._text import tokens
 
 logger = logging.getLogger("stratamem")
@@ -91,7 +90,7 @@ class EmbeddedEngine(Engine):
             self.backups = None
             if lasting and settings.backup.folder:
                 self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)
-            self.mirrors = MirrorKeeper(self, settings.files.folder) if lasting and settings.files.folder else None
+            self.mirrors = AutoExport(self, settings.files.folder) if lasting and settings.files.folder else None
             if self.mirrors:
                 # It runs once the workers have stopped, so the files have all that they wrote.
                 closing.callback(self.mirrors.finish)
@@ -105,13 +104,13 @@ class EmbeddedEngine(Engine):
             llm = closing.enter_context(open_llm(settings.llm))
             threads = _bulk_threads(settings)
             self.workers = Workers(
-                Workshop(self.store, settings, self.embeddings, self.metrics, self.stages, llm, threads)
+                StageContext(self.store, settings, self.embeddings, self.metrics, self.stages, llm, threads)
             )
             self.store.on_due = self._on_due
             closing.callback(self.embeddings.keep_loading())
             self.workers.start()
             closing.callback(self.workers.stop)
-            self._start_duties(closing)
+            self._start_periodic_tasks(closing)
             self._closing = closing.pop_all()
         # A thread that is inside the model when the interpreter exits would abort the process.
         atexit.register(self.close)
@@ -125,23 +124,23 @@ class EmbeddedEngine(Engine):
         if self._pid != os.getpid() and isinstance(self._folder, TemporaryFolder):
             self._folder.close()
 
-    def _start_duties(self, closing: ExitStack) -> None:
-        duties = Duties()
+    def _start_periodic_tasks(self, closing: ExitStack) -> None:
+        tasks = PeriodicTasks()
         if self.backups:
             closing.callback(self.backups.finish)
-        closing.callback(duties.stop)
-        clean_up, seconds = CleanUp(self, duties.stopping), self.settings.retention.sweep_seconds
+        closing.callback(tasks.stop)
+        clean_up, seconds = CleanUp(self, tasks.stopping), self.settings.retention.sweep_seconds
         if seconds:
             # Before the first read, since a short-lived process would never see a sweep.
             try:
                 clean_up.run()
             except UnavailableError as error:
                 logger.warning("What has expired is forgotten only later: %s", error)
-        duties.start([(clean_up.run, seconds)], at_once=False)
+        tasks.start([(clean_up.run, seconds)], at_once=False)
         if self.backups:
-            duties.start(self.backups.duties())
+            tasks.start(self.backups.tasks())
         if self.mirrors:
-            duties.start(self.mirrors.duties())
+            tasks.start(self.mirrors.tasks())
 
     def _on_due(self, _due: Due) -> None:
         self._made_work |= not self.workers.is_calling()

@@ -1,10 +1,10 @@
 """Answers an importer's questions, so that it tells messages apart by the engine's own rule."""
 
-from stratamem._contract.lookup import KnownMessage, Lookup, LookupRequest
-from stratamem._contract.requests import AddRequest
-from stratamem._contract.settings import CaptureSettings
-from stratamem._pipeline.capture import as_sent
-from stratamem._pipeline.screening import screen
+from stratamem._pipeline.capture.filters import screen
+from stratamem._pipeline.capture.turns import as_sent
+from stratamem._schemas.lookup import KnownMessage, Lookup, LookupRequest
+from stratamem._schemas.requests import AddRequest
+from stratamem._schemas.settings import CaptureSettings
 from stratamem._store import sessions, tombstones
 from stratamem._store.spaces import SpaceReader
 from stratamem._store.tombstones import Tombstone

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from stratamem._contract.messages import Message
-from stratamem._text.frame import without_echo
+from stratamem._schemas.messages import Message
+from stratamem._text.delimiters import without_echo
 from stratamem._text.terms import content_terms, fold
 
 _DATA = tomllib.loads(files("stratamem._guard").joinpath("off_record.toml").read_text("utf-8"))

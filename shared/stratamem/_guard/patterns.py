@@ -1,12 +1,12 @@
-"""Finds concepts that follow one another closely. `wording.toml` describes the notation."""
+"""Finds concepts that follow one another closely. `rules.toml` describes the notation."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from stratamem._guard.reading import Span, concepts_in, places_of, tokens_of
-from stratamem._guard.wording import COMPOUNDS
+from stratamem._guard.rules import COMPOUNDS
+from stratamem._guard.tokenizer import Span, concepts_in, places_of, tokens_of
 
 # A wrapped line is no gap.
 _SLACK = 0.25
@@ -32,7 +32,7 @@ class Pattern:
         self.needs = sorted(needs, key=lambda concepts: not concepts <= COMPOUNDS.keys())
 
 
-class Reading:
+class TokenizedText:
     """One text, and where its concepts are."""
 
     def __init__(self, text: str) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stratamem._contract.fields import Layer
+from stratamem._schemas.fields import Layer
 
 
 @dataclass(frozen=True, slots=True)

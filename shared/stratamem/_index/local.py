@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from stratamem._index.bm25 import saturation
 from stratamem._index.documents import Document, Scope
-from stratamem._index.growing import Growing
+from stratamem._index.dynamic_array import DynamicArray
+from stratamem._index.features import LAYERS, NOWHERE, ROW, analyse, in_scope, label, place, said_in, speak_of
 from stratamem._index.postings import Postings
-from stratamem._index.rows import LAYERS, NOWHERE, ROW, analyse, in_scope, label, place, said_in, speak_of
 from stratamem._index.vectors import Similarities, VectorStore
 from stratamem._index.view import REACH, Corpus, Mentions, Pool, Probe, Statistics
 
@@ -19,7 +19,7 @@ _TURNS = Scope(layers=frozenset({"turn"}))
 # A document's entries in the dictionaries below.
 _BYTES_A_DOCUMENT = 250
 _MIN_DEAD_ROWS = 32
-_MOST_MASKS = 8
+_MAX_MASKS = 8
 _BESIDE = np.array([step for step in range(-REACH, REACH + 1) if step])
 
 
@@ -27,9 +27,9 @@ class LocalIndex:
     """A `SpaceView` that is kept up to date one document at a time. The caller holds a lock around every use."""
 
     def __init__(self) -> None:
-        self._rows = Growing(ROW)
-        self._alive = Growing(np.bool_)
-        self._text_hashes = Growing(np.int64)
+        self._rows = DynamicArray(ROW)
+        self._alive = DynamicArray(np.bool_)
+        self._text_hashes = DynamicArray(np.int64)
         self._row_of: dict[int, int] = {}
         self._turn_at: dict[int, int] = {}
         self._terms, self._facets, self._entities = Postings(), Postings(), Postings()
@@ -186,7 +186,7 @@ class LocalIndex:
     def _allowed(self, scope: Scope) -> NDArray[np.bool_]:
         """Most recalls share a few scopes, so their masks are kept until the next change."""
         if scope not in self._masks:
-            if len(self._masks) == _MOST_MASKS:
+            if len(self._masks) == _MAX_MASKS:
                 self._masks.clear()
             self._masks[scope] = self._mask(scope)
         return self._masks[scope]

@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from stratamem._index.growing import Growing
+from stratamem._index.dynamic_array import DynamicArray
 
 _SLOT = np.dtype(
     [("id", np.int64), ("start", np.int64), ("count", np.int64), ("step", np.float32), ("alive", np.bool_)], align=True
@@ -44,8 +44,8 @@ class VectorStore:
 
     def __init__(self) -> None:
         self._index: Any = None
-        self._slots = Growing(_SLOT)
-        self._slot_of = Growing(np.int64)
+        self._slots = DynamicArray(_SLOT)
+        self._slot_of = DynamicArray(np.int64)
         """By id. -1 is none."""
         self._count = 0
         self._dead_vectors = 0

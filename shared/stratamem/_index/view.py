@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stratamem._index.documents import Scope
-from stratamem._index.rows import Days, Rows
+from stratamem._index.features import Days, Rows
 from stratamem._index.vectors import Similarities
 
 REACH = 2

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from stratamem._contract.fields import FactKind
-from stratamem._contract.results import Entity, Triple
+from stratamem._schemas.fields import FactKind
+from stratamem._schemas.results import Entity, Triple
 
 Section = Literal["constraints", "identity", "preferences", "work"]
 Exclusive = Literal["always", "on_change"]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from stratamem._contract.results import Entity, Triple
 from stratamem._language.claims import Frame
 from stratamem._language.graph import chinese, english, values
 from stratamem._language.graph.kinds import UNTYPED
 from stratamem._language.graph.roles import Found, role_of
 from stratamem._language.lexicon import SLOTS, Slot
+from stratamem._schemas.results import Entity, Triple
 
 if TYPE_CHECKING:
     from stratamem._language.reading import Reading

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
-from stratamem._contract.fields import FactKind
 from stratamem._language.chinese import frames as chinese_frames
 from stratamem._language.chinese import statements as chinese_statements
 from stratamem._language.claims import Claim, Utterance
@@ -20,6 +19,7 @@ from stratamem._language.english.statements import Faint
 from stratamem._language.reading import Draft, Reading, to_claim
 from stratamem._language.voice import own_sentences
 from stratamem._priority import yielding
+from stratamem._schemas.fields import FactKind
 
 MAX_CLAIMS = 32
 """The most that one turn gives. Those that belong in the persona are kept first."""

@@ -9,9 +9,9 @@ from stratamem._language.themes import GENERAL_WORDS, themes_in
 from stratamem._text.terms import content_terms
 
 TRAVEL = "travel"
-_MOST_CHARS = 600
-_MOST_THEMES = 4
-_MOST_PHRASES = 8
+_MAX_CHARS = 600
+_MAX_THEMES = 4
+_MAX_PHRASES = 8
 _LONGEST_PHRASE_CHARS = 40
 _GENERAL_TERMS = frozenset(term for word in GENERAL_WORDS if word.isascii() for term in content_terms(word))
 
@@ -28,14 +28,14 @@ class Gist(TypedDict):
 
 
 def gist_of(text: str, speaker: str | None) -> Gist:
-    text = text[:_MOST_CHARS]
+    text = text[:_MAX_CHARS]
     if speaker:
         # A speaker may be called Rose or 文化, and is not the topic.
         text = text.replace(speaker, "用户" if is_chinese(text) else "User")
     found = (phrase for phrase in keywords(text) if len(phrase) <= _LONGEST_PHRASE_CHARS and "User" not in phrase)
-    phrases = list(dict.fromkeys(found))[:_MOST_PHRASES]
+    phrases = list(dict.fromkeys(found))[:_MAX_PHRASES]
     return Gist(
-        themes=dict(list(themes_in(text).items())[:_MOST_THEMES]),
+        themes=dict(list(themes_in(text).items())[:_MAX_THEMES]),
         phrases=phrases,
         terms=sorted({term for phrase in phrases for term in terms_of(phrase)}),
         places=[place for place in places(text) if "User" not in place],

@@ -28,7 +28,7 @@ _CHINESE_TITLE = re.compile("《[^《》]{1,20}》")
 _NOUN_ENDINGS = ("s", "tion", "ment", "ity", "ism", "ship", "ogy")
 _ADJECTIVE_ENDINGS = ("ful", "ous", "less", "ible", "able", "ical", "ional", "icant")
 _LONGEST_PHRASE = 3
-_MOST_CHARS = 300
+_MAX_CHARS = 300
 # Dates are only recognised here, to be left out, so any moment serves.
 _ANY_MOMENT = datetime(2000, 1, 1, tzinfo=UTC)
 _BEFORE_A_NOUN = (w.DETERMINERS | w.POSSESSIVES | {"'s", "their", "his", "her"}) - {"that", "this"}
@@ -39,7 +39,7 @@ _NO_TOPIC = w.VAGUE | w.DEGREE | w.NUMBERS | w.FILLERS | w.HABIT | {"user", "oth
 
 def keywords(text: str) -> list[str]:
     """`text` is a fact, so it begins with who it is about, and that is left out."""
-    text = text[:_MOST_CHARS]
+    text = text[:_MAX_CHARS]
     return _chinese(text) if is_chinese(text) else _english(tokenize(text, _ANY_MOMENT))
 
 
@@ -50,7 +50,7 @@ def is_chinese(text: str) -> bool:
 
 def places(text: str) -> list[str]:
     """The named places that someone goes to."""
-    text = text[:_MOST_CHARS]
+    text = text[:_MAX_CHARS]
     if is_chinese(text):
         return [word for word, tag in rjieba.tag(text) if tag == "ns" and re.search(f"[去到]了?{word}", text)]
     return [name for name in _DESTINATION.findall(text) if not _FIGURE_OR_DAY.fullmatch(name.split()[0].lower())]

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 import Stemmer
 
-from stratamem._contract.fields import FactKind
 from stratamem._language.claims import Exclusive, Section
+from stratamem._schemas.fields import FactKind
 
 Sense = Literal["holds", "begins", "ends", "against"]
 SENSES: tuple[Sense, ...] = ("holds", "begins", "ends", "against")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from stratamem._contract.fields import FactKind
-from stratamem._contract.results import Entity
 from stratamem._language.claims import Claim, Frame, Section
 from stratamem._language.cues import cues
 from stratamem._language.entities import graph_of
 from stratamem._language.lexicon import FOOD_GROUP, GROUPS, NATIONALITIES, SLOTS, Slot, key
+from stratamem._schemas.fields import FactKind
+from stratamem._schemas.results import Entity
 from stratamem._text.dates import Period
 
 # A change told within a year is news about the present. An older one is history, which a later state outranks.

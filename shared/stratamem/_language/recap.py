@@ -16,18 +16,18 @@ from stratamem._text.tokens import count_tokens
 _FACT_TOKENS = 160
 _REQUEST_TOKENS = 110
 _ONE_REQUEST_TOKENS = 50
-_MOST_REQUESTS = 3
-_MOST_TOPICS = 3
+_MAX_REQUESTS = 3
+_MAX_TOPICS = 3
 _READ_TURNS = 200
 _READ_CHARS = 2000
-_LEAST_TERMS = 2
+_MIN_TERMS = 2
 _WEIGHT = {"constraint": 3, "decision": 3, "preference": 1.5, "event": 1.5}
 # The first request usually says what the session is for, and later ones lean on its answer.
 _OPENING_WEIGHT = 2
 _CUT_WEIGHT = 0.4
 _PERSONA_WEIGHT = 1.5
 # What adds less than this share of the best line is left out, even if there is room.
-_LEAST_SHARE = 0.15
+_MIN_SHARE = 0.15
 _WORD = re.compile(r"[a-z']+")
 _CHINESE_REQUESTS = tuple(word for word in WORDS["requests"] if "谢" not in word)
 
@@ -48,7 +48,7 @@ def recap(claims: Sequence[Claim], said: Sequence[tuple[str | None, str]]) -> st
     asked = _requests(sentences, topic) if not claims or len({speaker for speaker, _ in said}) == 1 else []
     if not told and not asked:
         openings = list(dict.fromkeys(_short(own[0], topic) for own in sentences if own))
-        told = [f"“{text}”" for text in _best(openings, [1] * len(openings), topic, _REQUEST_TOKENS, _MOST_REQUESTS)]
+        told = [f"“{text}”" for text in _best(openings, [1] * len(openings), topic, _REQUEST_TOKENS, _MAX_REQUESTS)]
 
     parts = [_topics([" ".join(own) for own in sentences], chinese), space.join(told)]
     if asked:
@@ -64,7 +64,7 @@ def _topics(texts: Sequence[str], chinese: bool) -> str:
             if weight >= CLEAR:
                 turns[name].append(weight)
     totals = Counter({name: sum(found) for name, found in turns.items() if len(found) >= min(2, len(texts) / 3)})
-    ranked = totals.most_common(_MOST_TOPICS)
+    ranked = totals.most_common(_MAX_TOPICS)
     names = [THEMES[name].name for name, total in ranked if 2 * total >= ranked[0][1]]
     if not names:
         return ""
@@ -75,13 +75,13 @@ def _topics(texts: Sequence[str], chinese: bool) -> str:
 
 def _requests(sentences: Sequence[Sequence[str]], topic: Counter[str]) -> list[str]:
     """Of each turn's questions and orders, the one that says the most, and of those the best few."""
-    asks = ([own for own in turn if _is_request(own) and _says(own) >= _LEAST_TERMS] for turn in sentences)
+    asks = ([own for own in turn if _is_request(own) and _says(own) >= _MIN_TERMS] for turn in sentences)
     requests = list(dict.fromkeys(_short(max(own, key=_says), topic) for own in asks if own))
     weights = [
         (1 if index else _OPENING_WEIGHT) * (_CUT_WEIGHT if ELLIPSIS in request else 1)
         for index, request in enumerate(requests)
     ]
-    return _best(requests, weights, topic, _REQUEST_TOKENS, _MOST_REQUESTS)
+    return _best(requests, weights, topic, _REQUEST_TOKENS, _MAX_REQUESTS)
 
 
 def _is_request(sentence: str) -> bool:
@@ -119,7 +119,7 @@ def _best(texts: Sequence[str], weights: Sequence[float], topic: Counter[str], t
         best = max(left, key=gain)
         if gain(best)[0] <= least:
             break
-        least = least or _LEAST_SHARE * gain(best)[0]
+        least = least or _MIN_SHARE * gain(best)[0]
         left.remove(best)
         chosen.append(best)
         covered |= terms[best]

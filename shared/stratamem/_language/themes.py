@@ -11,8 +11,8 @@ from stratamem._language.lexicon import entries, load
 from stratamem._text.terms import HAN, fold
 
 _RUN = re.compile(f"[a-z0-9]+|[{HAN}]+")
-_MOST_WORDS = 3
-_MOST_CHARACTERS = 5
+_MAX_WORDS = 3
+_MAX_CHARACTERS = 5
 _HINT = 0.4
 CLEAR = 0.7
 """The weight of a background theme, and the least at which a fact is taken to be about a theme."""
@@ -80,7 +80,7 @@ def _listed_words(folded: str) -> Iterator[str]:
     while start < len(runs):
         length = 1
         if runs[start].isascii():
-            for length in range(min(_MOST_WORDS, len(runs) - start), 0, -1):
+            for length in range(min(_MAX_WORDS, len(runs) - start), 0, -1):
                 forms = singular_forms("-".join(runs[start : start + length]))
                 if word := next((form for form in forms if form in _SENSES), None):
                     yield word
@@ -95,7 +95,7 @@ def _listed_chinese(run: str) -> Iterator[str]:
     yield from (word for word in rjieba.cut(run, False) if len(word) == 1 and word in _SENSES)
     start = 0
     while start < len(run) - 1:
-        pieces = (run[start : start + length] for length in range(_MOST_CHARACTERS, 1, -1))
+        pieces = (run[start : start + length] for length in range(_MAX_CHARACTERS, 1, -1))
         word = next((piece for piece in pieces if piece in _SENSES), "")
         if word:
             yield word

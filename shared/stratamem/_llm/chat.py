@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import json_repair
 from pydantic import BaseModel, Field, ValidationError
 
-from stratamem._contract.settings import LlmSettings
-from stratamem._remote.server import BadAnswerError, Server, ServerError, ServerTimeoutError
+from stratamem._openai.client import BadAnswerError, Server, ServerError, ServerTimeoutError
+from stratamem._schemas.settings import LlmSettings
 from stratamem._text.tokens import count_tokens
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 ItemT = TypeVar("ItemT", bound=BaseModel)
 
-_MOST_REPLY_BYTES = 2_000_000
+_MAX_REPLY_BYTES = 2_000_000
 # A repair takes more than linear time.
 _MAX_JSON_CHARS = 200_000
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
@@ -172,7 +172,7 @@ def _whole(chunks: Iterator[bytes], deadline: float) -> bytes:
         body += chunk
         if time.monotonic() > deadline:
             raise TimeoutError
-        if len(body) > _MOST_REPLY_BYTES:
+        if len(body) > _MAX_REPLY_BYTES:
             raise BadAnswerError("the reply is too large")
     return bytes(body)
 

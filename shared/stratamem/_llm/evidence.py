@@ -18,7 +18,7 @@ _BETWEEN_CLAUSES = re.compile(
     r"[,;，；]\s?(?:(?:and|but) )?| (?:and|so) (?=(?:I|i|my|we)\b)| but (?!not\b|only\b)| (?:mais|pero|aber) "
 )
 _SHORT_ANSWER_CHARS = 80
-_MOST_SUPPORTS = 3
+_MAX_SUPPORTS = 3
 _TOLERANCE = 0.34
 _MONTHS = grounding.WORDS["months"].split()
 _DATE_SLACK = timedelta(days=7)
@@ -35,7 +35,7 @@ class Evidence:
     """Other turns that it has words from."""
 
 
-class Witness:
+class EvidenceFinder:
     """Checks facts against one window."""
 
     def __init__(self, window: Window) -> None:
@@ -70,7 +70,7 @@ class Witness:
         own_words = wanted - lacking - dated
         supports: dict[Turn, set[str]] = {}
         for other, said in self._context(turn, quote, cited):
-            if len(supports) < _MOST_SUPPORTS and (words := lacking - missing(lacking, self._units(said))):
+            if len(supports) < _MAX_SUPPORTS and (words := lacking - missing(lacking, self._units(said))):
                 supports.setdefault(other, set()).update(_bearing(words, self._units(said)))
                 lacking -= words
                 heard = f"{said}. {heard}" if other in cited else heard

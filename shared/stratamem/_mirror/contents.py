@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from stratamem._contract.backend import Backend
-from stratamem._contract.requests import ListRequest
-from stratamem._contract.results import MemoryItem
-from stratamem._mirror import documents, names, stamps, views
+from stratamem._mirror import documents, hashes, names, views
+from stratamem._schemas.backend import Backend
+from stratamem._schemas.requests import ListRequest
+from stratamem._schemas.results import MemoryItem
 
 _PAGE = 1000
 
@@ -48,7 +48,7 @@ def of_items(user_id: str, items: Iterable[MemoryItem]) -> Contents:
         else:
             contents.views[names.PERSONA] = Wanted(names.PERSONA, views.page(user_id, item))
     for path, lines in turns.items():
-        contents.views[path] = Wanted(path, views.turns(user_id, list(lines.values())), stamps.short(list(lines)))
+        contents.views[path] = Wanted(path, views.turns(user_id, list(lines.values())), hashes.short(list(lines)))
     return contents
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from stratamem._contract.errors import InvalidInputError, UnavailableError
-from stratamem._mirror import stamps
+from stratamem._mirror import hashes
 from stratamem._mirror.names import OWN
+from stratamem._schemas.errors import InvalidInputError, UnavailableError
 
 WAIT_SECONDS = 300
 _IGNORED = b"/draft\n/*.lock\n"
@@ -130,7 +130,7 @@ class Folder:
         if digest is None:
             return not self.exists(path)
         try:
-            return stamps.digest(self.read(path)) == digest
+            return hashes.digest(self.read(path)) == digest
         except FileNotFoundError:
             return False
 

@@ -1,11 +1,11 @@
 """Refuses a folder that is not this space's, before anything is changed on either side."""
 
-from stratamem._contract.errors import ConflictError
-from stratamem._mirror import names, stamps, views
+from stratamem._mirror import hashes, names, views
 from stratamem._mirror.contents import Contents
 from stratamem._mirror.decoding import decode_anyhow
+from stratamem._mirror.scan import FolderScan
 from stratamem._mirror.state import State
-from stratamem._mirror.survey import Survey
+from stratamem._schemas.errors import ConflictError
 
 _OTHER_USER = "the folder mirrors another user's memory, so nothing was changed"
 
@@ -20,7 +20,7 @@ def check_origin(state: State, origin: str) -> None:
         raise ConflictError("the folder was written from another store or tenant, so nothing was changed")
 
 
-def check(survey: Survey, contents: Contents, origin: str) -> None:
+def check(survey: FolderScan, contents: Contents, origin: str) -> None:
     if origin in survey.state.origins:
         return
     files = [found for claims in survey.claims.values() for found in claims]
@@ -45,11 +45,11 @@ def check(survey: Survey, contents: Contents, origin: str) -> None:
         )
 
 
-def _shares_a_memory(survey: Survey, contents: Contents) -> bool:
+def _shares_a_memory(survey: FolderScan, contents: Contents) -> bool:
     """A note's id is not enough, since two stores may each have a `todo`."""
     for memory_id, wanted in contents.memories.items():
         for found in survey.claims.get(memory_id, ()):
-            same_moment = found.base and stamps.part(found.base, "fixed") == stamps.part(wanted.stamp, "fixed")
+            same_moment = found.base and hashes.part(found.base, "fixed") == hashes.part(wanted.stamp, "fixed")
             if not found.new and (same_moment or memory_id.startswith("fact_")):
                 return True
     return any(

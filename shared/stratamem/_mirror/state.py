@@ -6,23 +6,23 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from stratamem._contract.errors import IncompatibleDataError
-from stratamem._mirror import headers
+from stratamem._mirror import front_matter
 from stratamem._mirror.decoding import decode_anyhow
 from stratamem._mirror.folder import Folder
 from stratamem._mirror.names import OWN
 from stratamem._mirror.views import FORMAT
+from stratamem._schemas.errors import IncompatibleDataError
 
 NAME = "state.jsonl"
 PATH = f"{OWN}/{NAME}"
-_MOST_ORIGINS = 8
+_MAX_ORIGINS = 8
 _START_BYTES = 2**14
 _ENCODE = json.JSONEncoder().encode
 
 Standing = Literal["synced", "apart", "arriving"]
 
 
-class Entry(NamedTuple):
+class FileState(NamedTuple):
     path: str
     id: str
     """Empty for a view."""
@@ -47,12 +47,12 @@ class State:
     """Empty when the folder has no state."""
     origins: list[str] = field(default_factory=list)
     """Stand for the stores that the folder is known to mirror."""
-    memories: dict[str, Entry] = field(default_factory=dict)
-    views: dict[str, Entry] = field(default_factory=dict)
+    memories: dict[str, FileState] = field(default_factory=dict)
+    views: dict[str, FileState] = field(default_factory=dict)
     damaged: bool = field(default=False, compare=False)
 
     def claimed(self, user_id: str, origin: str) -> "State":
-        origins = self.origins if origin in self.origins else [*self.origins, origin][-_MOST_ORIGINS:]
+        origins = self.origins if origin in self.origins else [*self.origins, origin][-_MAX_ORIGINS:]
         return State(user_id, origins, dict(self.memories), dict(self.views))
 
 
@@ -77,12 +77,12 @@ def load(folder: Folder, *, only_its_start: bool = False) -> State:
     except ValidationError:
         state.damaged = True
         return state
-    for entry in map(Entry._make, rows):
+    for entry in map(FileState._make, rows):
         (state.memories if entry.id else state.views)[entry.id or entry.path] = entry
     return state
 
 
 def save(folder: Folder, state: State) -> None:
-    heading = headers.as_json({"format": FORMAT, "user_id": state.user_id, "origins": state.origins})
+    heading = front_matter.as_json({"format": FORMAT, "user_id": state.user_id, "origins": state.origins})
     entries = sorted((*state.memories.values(), *state.views.values()))
     folder.write_own(NAME, "\n".join((heading, *map(_ENCODE, entries), "")).encode())

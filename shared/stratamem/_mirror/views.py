@@ -6,9 +6,9 @@ Each is sealed with a hash of itself, so an older copy is told from an edited on
 import re
 from collections.abc import Iterable, Sequence
 
-from stratamem._contract.results import MemoryItem
-from stratamem._mirror import headers, stamps
+from stratamem._mirror import front_matter, hashes
 from stratamem._mirror.documents import fields_of, moment
+from stratamem._schemas.results import MemoryItem
 
 FORMAT = 1
 """Of the layout, the files and the state. Raise it when an older release would misread any of them."""
@@ -24,7 +24,7 @@ def page(user_id: str, item: MemoryItem) -> bytes:
     """A scene, or the persona."""
     fields = fields_of(item)
     shown = {name: fields[name] for name in ("tags", "metadata", "at", "sources") if fields.get(name)}
-    header = headers.write({"id": item.id, "layer": item.layer, **shown})
+    header = front_matter.write({"id": item.id, "layer": item.layer, **shown})
     text = fields["text"]
     if item.layer == "scene":
         title, _, rest = text.partition("\n")
@@ -41,7 +41,7 @@ def turn_line(item: MemoryItem) -> str:
         "expires_at": moment(item.expires_at),
         "kind": None if item.kind == "message" else item.kind,
     }
-    return headers.as_json(fields | {name: value for name, value in extra.items() if value})
+    return front_matter.as_json(fields | {name: value for name, value in extra.items() if value})
 
 
 def turns(user_id: str, lines: Sequence[str]) -> bytes:
@@ -54,16 +54,16 @@ def index_start(item: MemoryItem) -> str:
     """An entry without its file, which only the folder knows."""
     fields = {"at": item.at.date().isoformat(), "id": item.id, "kind": item.kind, "summary": item.summary}
     extra = {"tags": item.tags, "status": None if item.status == "active" else item.status, "held": item.held}
-    return "- " + headers.inline(fields | {name: value for name, value in extra.items() if value})[:-1]
+    return "- " + front_matter.inline(fields | {name: value for name, value in extra.items() if value})[:-1]
 
 
 def index_line(start: str, path: str) -> str:
-    return f"{start}{_FILE}{headers.inline(path)}}}"
+    return f"{start}{_FILE}{front_matter.inline(path)}}}"
 
 
 def index(user_id: str, lines: Iterable[str]) -> bytes:
     entries = "".join(f"\n{line}" for line in sorted(lines)) or " []"
-    return _sealed(user_id, headers.write({"format": FORMAT, "user_id": user_id}), f"{_ENTRIES}{entries}\n")
+    return _sealed(user_id, front_matter.write({"format": FORMAT, "user_id": user_id}), f"{_ENTRIES}{entries}\n")
 
 
 def index_lines(text: str) -> dict[str, str]:
@@ -103,8 +103,8 @@ def _sealed(user_id: str, before: str, after: str) -> bytes:
 
 
 def _tag(user_id: str) -> str:
-    return stamps.short(user_id)
+    return hashes.short(user_id)
 
 
 def _hash(text: str) -> str:
-    return stamps.digest(text.encode())[:7]
+    return hashes.digest(text.encode())[:7]

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile, takewhile
 
-from stratamem._pipeline.words import LISTS
-from stratamem._store.cuts import Span
+from stratamem._pipeline.word_overlap import LISTS
 from stratamem._store.records import Record
+from stratamem._store.sentence_cuts import Span
 from stratamem._text.sentences import sentence_spans
 from stratamem._text.terms import HAN, content_terms, fold
 

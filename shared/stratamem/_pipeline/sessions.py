@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from stratamem._contract.errors import NotFoundError
 from stratamem._language.claims import Claim
 from stratamem._language.recap import recap
+from stratamem._schemas.errors import NotFoundError
 from stratamem._store import claims, clock, jobs, lanes, memories, summaries
 from stratamem._store.jobs import JobRecord
 from stratamem._store.records import Record, new_id

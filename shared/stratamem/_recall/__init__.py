@@ -1,1 +1,1 @@
-"""The way out: `recalling` gathers candidates, `selection` orders them, and `packing` fits them to the budget."""
+"""The way out: `recall` gathers candidates, `selection` orders them, and `packer` fits them to the budget."""

@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import lru_cache
 
-from stratamem._contract.results import Hit
+from stratamem._schemas.results import Hit
 from stratamem._store.clock import to_datetime
 from stratamem._store.records import Record
+from stratamem._text.chunks import passage_spans
 from stratamem._text.dates import find_periods
+from stratamem._text.delimiters import inert
 from stratamem._text.excerpts import Span
-from stratamem._text.frame import inert
-from stratamem._text.passages import passage_spans
 from stratamem._text.terms import content_terms
 
 STANDING_HEADING = "Relevant preferences"
-_MOST_DATES = 3
+_MAX_DATES = 3
 _QUOTED_CHARS = 160
 _READ_CHARS = 400
 _EPOCH = date(1970, 1, 1)
@@ -95,7 +95,7 @@ class Candidate:
         said = to_datetime(self.record.at, self.record.at_offset)
         periods = (p for p in find_periods(text, said) if p.relative and p.year_known and p.label != self.day)
         dates = list(dict.fromkeys(f"{text[p.start : p.end]} = {p.label}" for p in periods))
-        return f" ({'; '.join(dates[:_MOST_DATES])})" if dates else ""
+        return f" ({'; '.join(dates[:_MAX_DATES])})" if dates else ""
 
     def hit(self, text: str | None, explain: bool) -> Hit:
         return Hit(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from stratamem._pipeline.scenes import scene_text
+from stratamem._pipeline.scenes.stage import scene_text
 from stratamem._recall.candidates import Candidate
 from stratamem._text.excerpts import words_in
 from stratamem._text.terms import content_terms

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Collection
 from typing import Protocol
 
-_MOST_RECALLS = 10_000
+_MAX_RECALLS = 10_000
 
 
 class RecallLog(Protocol):
@@ -28,7 +28,7 @@ class LocalRecallLog:
     def note(self, owner: str, recall_id: str, hit_ids: Collection[str]) -> None:
         with self._lock:
             self._recalls[owner, recall_id] = frozenset(hit_ids), set()
-            if len(self._recalls) > _MOST_RECALLS:
+            if len(self._recalls) > _MAX_RECALLS:
                 self._recalls.popitem(last=False)
 
     def hits(self, owner: str, recall_id: str) -> Collection[str] | None:

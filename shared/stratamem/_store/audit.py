@@ -6,14 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from stratamem._contract.admin import AuditEntry
+from stratamem._schemas.admin import AuditEntry
 from stratamem._store import clock
 from stratamem._store.spaces import SpaceWriter
 from stratamem._store.tables import audit, spaces
 
 
 @dataclass(frozen=True, slots=True)
-class Trail:
+class AuditLog:
     """Writes the entries of one actor in one tenant."""
 
     tenant: str

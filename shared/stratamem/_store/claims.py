@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select, update
 
-from stratamem._store.lists import among_keys
+from stratamem._store.array_param import among_keys
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import claims, cues, memories

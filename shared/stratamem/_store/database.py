@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Insert, Table, create_engine, exc
 
-from stratamem._contract.errors import UnavailableError
+from stratamem._schemas.errors import UnavailableError
 
 
 class Database(ABC):

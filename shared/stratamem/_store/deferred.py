@@ -40,7 +40,7 @@ def add(space: SpaceWriter, keys: Sequence[int]) -> None:
     _put(space, keys, refused=False, attempts=0, due_at=clock.now())
 
 
-def set_aside(space: SpaceWriter, keys: Sequence[int]) -> None:
+def dead_letter(space: SpaceWriter, keys: Sequence[int]) -> None:
     """These turns are themselves why they could not be read."""
     first = select(_ROW.attempts).where(space.owns(deferred_turns), _ROW.key == keys[0], _ROW.refused)
     attempts = space.connection.scalar(first) or 0

@@ -20,7 +20,7 @@ from weakref import WeakSet
 # Its own hook stops all locking, so it must run after the one here, which means being registered before it.
 import filelock  # noqa: F401
 
-from stratamem._contract.errors import UnavailableError
+from stratamem._schemas.errors import UnavailableError
 
 MAX_WAIT_SECONDS = 30.0
 _POLL_SECONDS = 0.001

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import func, select, update
 
-from stratamem._contract.results import Change
+from stratamem._schemas.results import Change
 from stratamem._store import clock
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import history
 
-_MOST_SHOWN = 200
+_MAX_SHOWN = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,5 +61,5 @@ def last_changed(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
 def of_memory(space: SpaceReader, key: int) -> list[Change]:
     """The latest changes, oldest first."""
     query = select(history).where(space.owns(history), history.c.memory_key == key)
-    rows = space.connection.execute(query.order_by(history.c.key.desc()).limit(_MOST_SHOWN)).all()
+    rows = space.connection.execute(query.order_by(history.c.key.desc()).limit(_MAX_SHOWN)).all()
     return [Change(at=clock.to_datetime(r.at), action=r.action, reason=r.reason, text=r.text) for r in reversed(rows)]

@@ -4,16 +4,16 @@ from dataclasses import asdict, dataclass, field, fields
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_, update
 
-from stratamem._contract.fields import JobStatus
-from stratamem._contract.requests import FailedJobsRequest
-from stratamem._contract.results import Added, Job
+from stratamem._schemas.fields import JobStatus
+from stratamem._schemas.requests import FailedJobsRequest
+from stratamem._schemas.results import Added, Job
 from stratamem._store import clock, lanes
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import jobs, memories, receipts, spaces
 from stratamem._store.tables import lanes as lane_rows
 
-_MOST_WARNING_CHARS = 1500
+_MAX_WARNING_CHARS = 1500
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -137,7 +137,7 @@ def warn(space: SpaceWriter, warning: str, first_key: int = 0, last_key: int | N
         jobs.c.last_key >= first_key,
         jobs.c.first_key <= (space.last_key if last_key is None else last_key),
         ~before.contains(warning, autoescape=True),
-        func.length(before) < _MOST_WARNING_CHARS,
+        func.length(before) < _MAX_WARNING_CHARS,
     )
     space.connection.execute(warning_them.values(warning=before + warning))
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
 
-from stratamem._contract.admin import CreateKeyRequest, Key
-from stratamem._contract.errors import AuthenticationError
-from stratamem._contract.grants import NO_TENANT, Grant
+from stratamem._schemas.admin import CreateKeyRequest, Key
+from stratamem._schemas.errors import AuthenticationError
+from stratamem._schemas.grants import NO_TENANT, Grant
 from stratamem._store import clock
 from stratamem._store.database import Database
 from stratamem._store.tables import api_keys

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from stratamem._contract.errors import StratamemError
 from stratamem._priority import yield_to_requests, yielding
+from stratamem._schemas.errors import StratamemError
 from stratamem._store import clock, lanes
 from stratamem._store.spaces import Space, SpaceWriter, Store
 

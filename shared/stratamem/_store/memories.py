@@ -24,14 +24,16 @@ from sqlalchemy import (
     update,
 )
 
-from stratamem._contract.fields import Layer
-from stratamem._contract.requests import ListRequest
+from stratamem._schemas.fields import Layer
+from stratamem._schemas.requests import ListRequest
 from stratamem._store import clock, lanes, mentions, tables
-from stratamem._store.lists import among_keys
+from stratamem._store.array_param import among_keys
 from stratamem._store.records import NO_SCENE, PERSONA_ID, Line, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import claims, memories
 
+NO_MEMORY = 0
+"""No memory has this key. A notice of its removal asks every process to build its index of the space anew."""
 _FIELDS = [column.name for column in fields(Record)]
 _JSON = [name for name in _FIELDS if isinstance(memories.c[name].type, JSON)]
 _PLAIN = [name for name in _FIELDS if name not in _JSON]
@@ -43,7 +45,7 @@ _IN_ORDER = itemgetter(*map([*_PLAIN, "", *_JSON].index, _FIELDS))
 _BY_KEYS = _ALL.where(owned(memories), among_keys(memories.c.key)).order_by(memories.c.key)
 _BY_ID = _ALL.where(owned(memories), memories.c.id == bindparam("id"))
 _PERSONA_LINES = select(memories.c.lines).where(owned(memories), memories.c.id == PERSONA_ID)
-_MOST_SUCCESSORS = 8
+_MAX_SUCCESSORS = 8
 
 
 def _records(rows: Result[*tuple[Any, ...]]) -> list[Record]:
@@ -75,7 +77,7 @@ def _chain_of_successors() -> Select[*tuple[Any, ...]]:
     later = memories.alias()
     onward = select(later.c.key, later.c.superseded_by, chain.c.depth + 1)
     chain = chain.union(
-        onward.where(owned(later), later.c.id == chain.c.superseded_by, chain.c.depth < _MOST_SUCCESSORS)
+        onward.where(owned(later), later.c.id == chain.c.superseded_by, chain.c.depth < _MAX_SUCCESSORS)
     )
     return _ALL.where(owned(memories), memories.c.key.in_(select(chain.c.key)))
 
@@ -122,6 +124,17 @@ def changed_after(space: SpaceReader, revision: int, key: int, limit: int) -> li
     order = (memories.c.revision, memories.c.key)
     query = _ALL.where(tuple_(*order) > (revision, key), memories.c.layer != "persona")
     return _load(space, query.order_by(*order).limit(limit))
+
+
+def keys_after(space: SpaceReader, key: int, most: int) -> list[int]:
+    """Of the memories that indexes hold."""
+    query = select(memories.c.key).where(space.owns(memories), memories.c.layer != "persona", memories.c.key > key)
+    return list(space.connection.scalars(query.order_by(memories.c.key).limit(most)))
+
+
+def count_searchable(space: SpaceReader) -> int:
+    query = select(func.count()).where(space.owns(memories), memories.c.layer != "persona")
+    return space.connection.execute(query).scalar_one()
 
 
 def removed_after(space: SpaceReader, revision: int) -> list[int]:

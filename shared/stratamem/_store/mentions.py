@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, Select, func, or_, select
 
-from stratamem._store.naming import Fact, Rank, naming_of
+from stratamem._store.fact_entities import Fact, Rank, naming_of
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import aliases, mentions
 

@@ -5,8 +5,8 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any, NotRequired, TypedDict
 
-from stratamem._contract.fields import Layer, Role
-from stratamem._contract.results import MemoryItem
+from stratamem._schemas.fields import Layer, Role
+from stratamem._schemas.results import MemoryItem
 from stratamem._store.clock import to_datetime
 from stratamem._text.excerpts import headline
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, select, text
 
-from stratamem._contract.errors import IncompatibleDataError
+from stratamem._schemas.errors import IncompatibleDataError
 from stratamem._store.database import Database
 from stratamem._store.tables import properties
 

@@ -24,13 +24,14 @@ from sqlalchemy import (
 )
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from stratamem._contract.errors import UnavailableError
+from stratamem._schemas.errors import UnavailableError
 from stratamem._store import clock, tables
 from stratamem._store.database import Database
 from stratamem._store.undo import undo
 
 T = TypeVar("T")
 _BATCH = 2000
+GENERATION = 2**32
 
 _SPACE = select(*tables.spaces.c["id", "revision", "last_key", "pruned_revision", "pruned_key"])
 _BY_HANDLE = _SPACE.where(tables.spaces.c.handle == bindparam("handle"))
@@ -58,6 +59,11 @@ class Due:
     space_id: int
     stage: str
     bulk: bool
+
+
+def generation(revision: int) -> int:
+    """Each restore starts one. An index from an earlier generation cannot catch up, and must be loaded anew."""
+    return revision // GENERATION
 
 
 def batches(items: Sequence[T], size: int = _BATCH) -> Iterator[Sequence[T]]:
@@ -175,7 +181,9 @@ class Store:
     def user_of(self, tenant: str, handle: str) -> str | None:
         spaces = tables.spaces.c
         with self.database.read() as connection:
-            return connection.scalar(select(spaces.user_id).where(spaces.tenant == tenant, spaces.handle == handle))
+            query = select(spaces.user_id).where(spaces.tenant == tenant, spaces.handle == handle)
+            user_id: str | None = connection.scalar(query)
+        return user_id
 
     @contextmanager
     def read(self, space: Space | int, *, scan: bool = False) -> Iterator[SpaceReader]:

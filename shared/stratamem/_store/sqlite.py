@@ -12,9 +12,9 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Insert, Table, event, exc
 from sqlalchemy.dialects import sqlite
 
-from stratamem._contract.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
 from stratamem._priority import uninterrupted
-from stratamem._store import files, fork, wal
+from stratamem._schemas.errors import IncompatibleDataError, InvalidInputError, StratamemError, UnavailableError
+from stratamem._store import filesystem, fork, wal
 from stratamem._store.database import Database
 from stratamem._store.schema import migrate
 
@@ -36,10 +36,10 @@ class SqliteDatabase(Database):
         self._path = folder / FILE_NAME
         # Processes poll for the file's lock. Inside one process, a lock hands over at once.
         self._thread_lock = threading.Lock()
-        self._file_lock = FileLock(folder / "write.lock", files.BUSY_SECONDS, poll_interval=_POLL_SECONDS)
+        self._file_lock = FileLock(folder / "write.lock", filesystem.BUSY_SECONDS, poll_interval=_POLL_SECONDS)
         super().__init__(
             URL.create("sqlite", database=str(self._path)),
-            connect_args={"timeout": files.BUSY_SECONDS, "check_same_thread": False, "isolation_level": None},
+            connect_args={"timeout": filesystem.BUSY_SECONDS, "check_same_thread": False, "isolation_level": None},
             pool_size=8,
             max_overflow=-1,
         )
@@ -58,18 +58,18 @@ class SqliteDatabase(Database):
     def _prepare(self, folder: Path) -> None:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._closing.enter_context(files.claimed(folder))
+            self._closing.enter_context(filesystem.claimed(folder))
             # Switching a new file to WAL does not wait for other openers, so they queue here.
             with FileLock(folder / "open.lock"):
                 with self._connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                self._log = wal.Log(self._path, self._closing.enter_context(files.kept_open(self._path)))
+                self._log = wal.Log(self._path, self._closing.enter_context(filesystem.kept_open(self._path)))
                 migrate(self)
             if not self._log.is_clean():
                 self._try_checkpoint()
         except OSError as error:
-            if error.errno in files.NO_ROOM:
-                raise UnavailableError(f"{_UNAVAILABLE}: {files.DISK_FULL}") from None
+            if error.errno in filesystem.NO_ROOM:
+                raise UnavailableError(f"{_UNAVAILABLE}: {filesystem.DISK_FULL}") from None
             cause = "it is a file, not a folder" if folder.is_file() else error.strerror
             raise InvalidInputError(f"data: cannot use {folder}: {cause}") from None
         except exc.DatabaseError as error:
@@ -129,7 +129,7 @@ class SqliteDatabase(Database):
         return sqlite.insert(table).on_conflict_do_nothing()
 
     def _cause(self, error: exc.DBAPIError) -> str:
-        return files.cause(error.orig, self._path.parent)
+        return filesystem.cause(error.orig, self._path.parent)
 
     def close(self) -> None:
         with fork.postponed(), self._closing:
@@ -141,7 +141,7 @@ class SqliteDatabase(Database):
 
     def scrub(self) -> None:
         """Take every byte of what was deleted out of the files. It waits for older readers, and writers go on."""
-        deadline = time.monotonic() + files.BUSY_SECONDS
+        deadline = time.monotonic() + filesystem.BUSY_SECONDS
         drains, awaited = iter(_DRAIN_SECONDS), None
         while time.monotonic() < deadline:
             with self._checkpointing() as connections:
@@ -174,7 +174,7 @@ class SqliteDatabase(Database):
     def _checkpointing(self) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
         with (
             self._write_lock(),
-            files.explained(_UNAVAILABLE, self._path.parent),
+            filesystem.explained(_UNAVAILABLE, self._path.parent),
             self._connect() as first,
             self._connect() as second,
         ):

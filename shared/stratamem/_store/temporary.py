@@ -5,7 +5,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from stratamem._store import files
+from stratamem._store import filesystem
 
 
 class TemporaryFolder:
@@ -14,10 +14,10 @@ class TemporaryFolder:
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="stratamem-"))
         self._claim = ExitStack()
-        self._claim.enter_context(files.claimed(self.path))
+        self._claim.enter_context(filesystem.claimed(self.path))
 
     def close(self) -> None:
         self._claim.close()
-        with suppress(FileNotFoundError), files.claimed(self.path, alone=True) as alone:
+        with suppress(FileNotFoundError), filesystem.claimed(self.path, alone=True) as alone:
             if alone:
                 shutil.rmtree(self.path, ignore_errors=True)

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import CompoundSelect, Connection, func, select, union, update
 
-from stratamem._contract.results import LlmUsage
+from stratamem._schemas.results import LlmUsage
 from stratamem._store import clock, deferred
-from stratamem._store.audit import Trail
+from stratamem._store.audit import AuditLog
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader
 from stratamem._store.tables import api_keys, llm_usage, spaces, tenants
@@ -45,16 +45,16 @@ def _names() -> CompoundSelect[Any]:
     return union(select(tenants.c.name), select(spaces.c.tenant), select(api_keys.c.tenant))
 
 
-def change_settings(database: Database, trail: Trail, changes: Mapping[str, Any]) -> None:
+def change_settings(database: Database, audit_log: AuditLog, changes: Mapping[str, Any]) -> None:
     with database.write() as connection:
-        connection.execute(database.insert_if_absent(tenants), {"name": trail.tenant, "settings": {}})
-        own = tenants.c.name == trail.tenant
+        connection.execute(database.insert_if_absent(tenants), {"name": audit_log.tenant, "settings": {}})
+        own = tenants.c.name == audit_log.tenant
         before = connection.execute(select(tenants.c.settings).where(own).with_for_update()).scalar_one()
         connection.execute(update(tenants).where(own).values(settings=_changed(before, changes)))
-        deferred.wake(connection, trail.tenant)
+        deferred.wake(connection, audit_log.tenant)
         # A limit is logged with its value. Instructions are text, so only their name is.
         told = {name: value if isinstance(value, Mapping) else "changed" for name, value in changes.items()}
-        trail.record(connection, "tenant.update", details=told)
+        audit_log.record(connection, "tenant.update", details=told)
 
 
 def _changed(before: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

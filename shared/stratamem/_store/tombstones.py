@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import func, select, update
 
-from stratamem._contract.fields import Role
+from stratamem._schemas.fields import Role
 from stratamem._store import sessions
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches

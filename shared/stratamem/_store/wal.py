@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from stratamem._store import files
+from stratamem._store import filesystem
 
 LONG_BYTES = 4 * 2**20
 _LOG_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
@@ -75,7 +75,7 @@ class Log:
         try:
             busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         finally:
-            connection.execute(f"PRAGMA busy_timeout={files.BUSY_SECONDS * 1000}")
+            connection.execute(f"PRAGMA busy_timeout={filesystem.BUSY_SECONDS * 1000}")
         # Every other connection now drops its cached pages, whose leftovers it would otherwise write again.
         connection.execute("PRAGMA shrink_memory")
         return not busy

@@ -6,7 +6,7 @@ from typing import Any
 
 from langgraph.store.base import MatchCondition
 
-from stratamem._contract.errors import InvalidInputError
+from stratamem._schemas.errors import InvalidInputError
 
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 

@@ -10,8 +10,8 @@ from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import get_runtime
 
 from stratamem._agents.adapter import Adapter
-from stratamem._contract.errors import InvalidInputError
-from stratamem._contract.requests import DEFAULT_SESSION
+from stratamem._schemas.errors import InvalidInputError
+from stratamem._schemas.requests import DEFAULT_SESSION
 
 
 def recall_node(adapter: Adapter, *, key: str = "memory") -> Runnable[Any, dict[str, str]]:

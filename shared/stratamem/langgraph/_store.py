@@ -11,18 +11,18 @@ from anyio import to_thread
 from langgraph.store.base import BaseStore, GetOp, Item, ListNamespacesOp, Op, PutOp, Result, SearchItem, SearchOp
 from langgraph.store.base.embed import get_text_at_path
 
-from stratamem._agents.lenience import logger
+from stratamem._agents.fail_open import logger
 from stratamem._client.memory import Memory
-from stratamem._contract.errors import ConflictError, InvalidInputError, NotFoundError
-from stratamem._contract.results import MemoryItem
 from stratamem._guard.secrets import redact
+from stratamem._schemas.errors import ConflictError, InvalidInputError, NotFoundError
+from stratamem._schemas.results import MemoryItem
 from stratamem.langgraph._matching import meets, satisfies
 
 Namespace = tuple[str, ...]
 
 # These are stored in users' spaces, so they cannot change.
 _SESSION, _FIELD, _NO_WORDS = "langgraph-store", "langgraph", "[…]"
-_MOST_HITS, _ANY_BUDGET = 1000, 1_000_000
+_MAX_HITS, _ANY_BUDGET = 1000, 1_000_000
 
 
 class MemoryStore(BaseStore):
@@ -92,7 +92,7 @@ class MemoryStore(BaseStore):
     def _search(self, op: SearchOp) -> list[SearchItem]:
         prefix = tuple(op.namespace_prefix)
         if op.query and op.query.strip():
-            limit = _MOST_HITS if op.filter else max(1, min(_MOST_HITS, op.offset + op.limit))
+            limit = _MAX_HITS if op.filter else max(1, min(_MAX_HITS, op.offset + op.limit))
             under = {_FIELD: {"under": _id(prefix)}}
             recalls = (
                 self._memory.recall(

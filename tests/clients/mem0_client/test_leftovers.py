@@ -1,6 +1,6 @@
 import pytest
 
-from stratamem._engine.leftovers import joined, leftover
+from stratamem._pipeline.facts.unextracted_text import joined, leftover
 from stratamem._store.records import GAP
 
 

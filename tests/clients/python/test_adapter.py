@@ -9,7 +9,7 @@ import pytest
 from openai import OpenAI
 
 from stratamem import Adapter, InvalidInputError, Memory
-from stratamem._agents import lenience
+from stratamem._agents import fail_open
 from tests.support.helpers import eventually, listed, texts
 
 PATIENT = {"timeout": 90}
@@ -114,7 +114,7 @@ def test_the_agent_goes_on_when_the_key_is_refused_and_the_log_says_why(server, 
 
 
 def test_a_server_that_hangs_takes_only_so_many_threads(caplog, monkeypatch):
-    monkeypatch.setattr(lenience, "_MOST_OVERDUE", 2)
+    monkeypatch.setattr(fail_open, "_MAX_OVERDUE", 2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         memory = Memory.connect(f"http://127.0.0.1:{silent.getsockname()[1]}", "smk_key")
         adapter, talk = Adapter(memory, timeout=0.05), [user("Hello.")]

@@ -3,7 +3,7 @@
 import pytest
 
 from stratamem import Admin, AuthenticationError
-from stratamem._engine.retention import CleanUp
+from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import everything_readable, fact_about, files_holding, listed, said, texts
 
 

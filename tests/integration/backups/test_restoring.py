@@ -11,8 +11,8 @@ from alembic.config import Config
 from sqlalchemy import create_engine
 
 from stratamem import ConflictError, IncompatibleDataError, InvalidInputError, NotFoundError
-from stratamem._engine import restoring
-from stratamem._store import backups, overwriting, schema
+from stratamem._backup import backup_file, live_copy, restore
+from stratamem._store import schema
 from tests.support.helpers import fact_about, files_holding, texts
 from tests.support.stores import QUIET, Site
 
@@ -96,14 +96,14 @@ def test_an_open_store_answers_from_the_restored_data_and_reuses_no_key_or_revis
 def test_what_is_forgotten_while_a_restore_gets_ready_stays_forgotten(site, monkeypatch):
     memory = site.open()
     memory.add("I live in Quillfern.", user_id="ana", wait=True)
-    backup, overwrite = site.back_up(), restoring._overwrite
+    backup, overwrite = site.back_up(), restore._overwrite
 
     def after_a_forget(*arguments):
         memory.delete(fact_about(memory, "Quillfern").id, user_id="ana")
         memory.add("Just in time.", user_id="newcomer")
         overwrite(*arguments)
 
-    monkeypatch.setattr(restoring, "_overwrite", after_a_forget)
+    monkeypatch.setattr(restore, "_overwrite", after_a_forget)
     site.restore(backup, replace=True)
     assert files_holding(site.data, "Quillfern") == []
 
@@ -111,14 +111,14 @@ def test_what_is_forgotten_while_a_restore_gets_ready_stays_forgotten(site, monk
 def test_a_restore_that_fails_halfway_changes_nothing(site, monkeypatch):
     memory = site.open()
     memory.add("One.", user_id="ana")
-    backup, overwrite = site.back_up(), overwriting.overwrite
+    backup, overwrite = site.back_up(), live_copy.overwrite
     memory.add("Two.", user_id="ana")
 
     def and_then_fail(*arguments):
         overwrite(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(overwriting, "overwrite", and_then_fail)
+    monkeypatch.setattr(live_copy, "overwrite", and_then_fail)
     with pytest.raises(KeyboardInterrupt):
         site.restore(backup, replace=True)
     assert texts(memory, "turn") == ["One.", "Two."]
@@ -127,7 +127,7 @@ def test_a_restore_that_fails_halfway_changes_nothing(site, monkeypatch):
 
 def test_the_copy_that_a_killed_restore_left_goes_when_the_store_is_opened(site):
     site.open().add("I live in Quillfern.", user_id="ana")
-    backups.unpack(backups.verify(site.back_up()), site.data / "restoring")
+    backup_file.unpack(backup_file.verify(site.back_up()), site.data / "restoring")
     site.open().forget(user_id="ana", everything=True)
     assert files_holding(site.data, "Quillfern") == []
 
@@ -226,7 +226,7 @@ def test_a_backup_of_the_first_schema_is_migrated_and_its_source_is_not(site, tm
                 f'"{row.name}"' for row in connection.exec_driver_sql(f"PRAGMA main.table_info({table})")
             )
             connection.exec_driver_sql(f"REPLACE INTO main.{table} SELECT {columns} FROM new.{table}")
-    backup = backups.write(old, tmp_path / "old.db").path
+    backup = backup_file.write(old, tmp_path / "old.db").path
     with engine.connect() as connection:
         assert schema.stored_revision(connection) == schema.REVISIONS[0]
     engine.dispose()

@@ -3,7 +3,8 @@ import stat
 import pytest
 
 from stratamem import InvalidInputError, Memory
-from stratamem._store import clock, ledger
+from stratamem._backup import erasure_log
+from stratamem._store import clock
 from tests.support.helpers import eventually, texts
 from tests.support.stores import Site
 
@@ -12,7 +13,7 @@ HOUR = 3600 * clock.SECOND
 
 def noted(site):
     """How many erasures and ended keys the ledger file holds."""
-    with ledger.joined([site.ledger()], site.ledger().stem.removeprefix("ledger-")) as file:
+    with erasure_log.joined([site.ledger()], site.ledger().stem.removeprefix("ledger-")) as file:
         return sum(len(file.erasures(space)) for space in file.spaces()), len(file.keys())
 
 

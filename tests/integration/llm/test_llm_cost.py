@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from benchmarks.llm_tokens import MOST_RATIO, measure
-from stratamem._contract.messages import Message
+from benchmarks.llm_tokens import MAX_RATIO, measure
+from stratamem._schemas.messages import Message
 
 DEEDS = ["repaired", "painted", "photographed", "borrowed", "ordered", "cleaned", "sketched", "measured"]
 THINGS = ["canoe", "violin", "greenhouse", "telescope", "quilt", "tandem", "beehive", "kiln", "loom", "drum"]
@@ -30,4 +30,4 @@ def test_a_conversation_costs_at_most_four_times_its_own_tokens(at_once):
     cost = measure(conversation(), at_once=at_once)
     assert set(cost.sent) == {"extract", "reconcile", "scenes", "persona"}
     assert cost.facts_a_turn > 0.4
-    assert 1 < cost.ratio <= MOST_RATIO
+    assert 1 < cost.ratio <= MAX_RATIO

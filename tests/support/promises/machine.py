@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from stratamem import ConflictError, NotFoundError
-from stratamem._contract.requests import CommitRequest, ItemRequest
-from stratamem._engine.retention import CleanUp
+from stratamem._lifecycle.retention import CleanUp
+from stratamem._schemas.requests import CommitRequest, ItemRequest
 from stratamem._store import lanes
 from tests.support.promises.checks import check_derived, check_distilled, check_graph, check_recall, check_stored
 from tests.support.promises.model import (

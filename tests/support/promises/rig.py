@@ -8,11 +8,11 @@ from pathlib import Path
 from unittest import mock
 
 from stratamem import Admin, Memory
-from stratamem._client.link import Link
-from stratamem._contract.settings import EmbeddingSettings, load_settings
+from stratamem._client.lazy_backend import Link
 from stratamem._embedding.model import load_model
 from stratamem._engine.embedded import EmbeddedEngine
-from stratamem._pipeline import runs
+from stratamem._jobs import runner
+from stratamem._schemas.settings import EmbeddingSettings, load_settings
 from stratamem._store import clock, lanes
 from stratamem._store.spaces import Space
 from tests.support.promises.model import markers_in
@@ -25,7 +25,7 @@ _SETTINGS = {
     "recall": {"deadline_seconds": 60},
 }
 # More than this without a commit, and the product would rightly set a turn aside.
-_MOST_ATTEMPTS = 4
+_MAX_ATTEMPTS = 4
 
 
 @cache
@@ -92,12 +92,12 @@ class Rig:
     def begin(self, space_id, stage):
         """A run's reading half, without the handler that would retry its errors out of sight."""
         lease = lanes.claim(self.engine.store.database, space_id, stage, LEASE_SECONDS)
-        self.paused.append((lease, runs._prepare(self.engine.workers._workshop, lease)))
-        if lease.attempts > _MOST_ATTEMPTS:
+        self.paused.append((lease, runner._prepare(self.engine.workers._stage_context, lease)))
+        if lease.attempts > _MAX_ATTEMPTS:
             self.commit(-1)
 
     def commit(self, number):
-        runs._commit(self.engine.workers._workshop, *self.paused.pop(number))
+        runner._commit(self.engine.workers._stage_context, *self.paused.pop(number))
 
     def run(self, space_id, stage):
         waiting = len(self.paused)

@@ -2,9 +2,9 @@ import zlib
 
 import numpy as np
 
-from stratamem._cluster.entries import ANALYSIS, Table, Tokens, entry_of
+from stratamem._cluster.forward_index import ANALYSIS, Table, Tokens, entry_of
 from stratamem._index.documents import Scope
-from stratamem._index.rows import analyse
+from stratamem._index.features import analyse
 from stratamem._store.documents import document_of
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader

@@ -4,7 +4,7 @@ import fakeredis
 import pytest
 
 from stratamem import UnavailableError
-from stratamem._cluster.redis_parts import RedisLink, RedisRecallLog, Tickets
+from stratamem._cluster.redis import RedisLink, RedisRecallLog, Tickets
 from stratamem._recall.usage import LocalRecallLog
 from stratamem._store.spaces import Due
 

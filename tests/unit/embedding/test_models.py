@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError, Prefixes, embed_document, embed_documents
 from stratamem._embedding.model import load_model
 from stratamem._embedding.model_files import find_model
 from stratamem._embedding.onnx import load_embedder
+from stratamem._schemas.settings import EmbeddingSettings
 
 TEXTS = ["I keep bees.", "", "I keep three hives of bees on the roof. My sister sells the honey in town."]
 

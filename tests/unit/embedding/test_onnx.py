@@ -4,10 +4,10 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError, embed_document
 from stratamem._embedding.model_files import find_model
 from stratamem._embedding.onnx import load_embedder
+from stratamem._schemas.settings import EmbeddingSettings
 
 TEXTS = ["I keep bees.", "", "我对虾过敏", "<|endoftext|> \0 \ud800", "word " * 5000]
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack, closing
 import numpy as np
 import pytest
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import EmbeddingError
 from stratamem._embedding.model import load_model
 from stratamem._embedding.remote import load_embedder
+from stratamem._schemas.settings import EmbeddingSettings
 from tests.support.embedding_server import ScriptedEmbeddings, vector_of
 
 TEXTS = [f"I keep {number} bees." for number in range(7)]

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stratamem._recall.candidates import Candidate
-from stratamem._recall.packing import Packer
+from stratamem._recall.packer import Packer
 from stratamem._recall.selection import for_request, scenes_last, without_repeats
 from stratamem._store.records import Record
+from stratamem._text.delimiters import CLOSING, OPENING, without_echo
 from stratamem._text.excerpts import excerpt, headline
-from stratamem._text.frame import CLOSING, OPENING, without_echo
 from stratamem._text.tokens import count_tokens
 
 WORDS = st.sampled_from(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stratamem._pipeline.transcripts import align
+from stratamem._pipeline.capture.dedup import align
 
 
 def new_in(known, sent):

@@ -8,8 +8,8 @@ import pytest
 from stratamem._index.documents import Document, Scope
 from stratamem._index.local import LocalIndex
 from stratamem._index.view import Probe
-from stratamem._ranking.query import Query
-from stratamem._ranking.search import search
+from stratamem._recall.ranking.query import Query
+from stratamem._recall.ranking.search import search
 from tests.support.pools import tabulate
 
 WORDS = ["bee", "honey", "roof", "chess", "porto", "violin", "tea", "rain"]

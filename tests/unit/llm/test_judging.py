@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from stratamem._language.extract import restate
-from stratamem._llm.judging import judge
+from stratamem._llm.judge import judge
 
 
 def verdict_on(old, new, op):

@@ -4,13 +4,13 @@ from functools import cache
 
 import pytest
 
-from stratamem._contract.settings import EmbeddingSettings
 from stratamem._embedding.embedder import embed_document
 from stratamem._embedding.onnx import load_embedder
 from stratamem._index.documents import Document, Scope
 from stratamem._index.local import LocalIndex
-from stratamem._ranking.query import Query, text_to_embed
-from stratamem._ranking.search import search
+from stratamem._recall.ranking.query import Query, text_to_embed
+from stratamem._recall.ranking.search import search
+from stratamem._schemas.settings import EmbeddingSettings
 
 NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks import ablation, fit, recall
 from benchmarks.datasets import read_beam, read_locomo
-from stratamem._ranking.weights import FITTED, FITTED_FILE, GROUPS, SIGNALS
+from stratamem._recall.ranking.weights import FITTED, FITTED_FILE, GROUPS, SIGNALS
 
 
 def write_sets(folder):

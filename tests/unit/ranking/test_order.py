@@ -1,9 +1,9 @@
 import pytest
 
 from stratamem._index.documents import Document
-from stratamem._index.rows import TRAITS, analyse
-from stratamem._ranking.query import text_to_embed
-from stratamem._text.passages import passage_spans
+from stratamem._index.features import TRAITS, analyse
+from stratamem._recall.ranking.query import text_to_embed
+from stratamem._text.chunks import passage_spans
 
 TURNS = frozenset({"turn"})
 

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stratamem._index.documents import Scope
-from stratamem._ranking.plan import fetch_all, survey
-from stratamem._ranking.search import linked
-from stratamem._ranking.standing import asks_advice, standing, standing_wish
+from stratamem._recall.ranking.preferences import asks_advice, standing, standing_wish
+from stratamem._recall.ranking.retrieval import fetch_all, survey
+from stratamem._recall.ranking.search import linked
 
 PERSONAL = ("I keep bees.", "I drive a Volvo.", "My sister lives in Graz.")
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stratamem._text.passages import MAX_PASSAGE_CHARS, passage_spans
+from stratamem._text.chunks import MAX_PASSAGE_CHARS, passage_spans
 
 PIECES = st.sampled_from(
     ["word ", "Hi. ", "\n", " " * 450, "x" * 450, "猫" * 90, "。", "?", "Dr. ", "a few more words "]

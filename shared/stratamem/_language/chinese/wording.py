@@ -5,7 +5,7 @@ from datetime import datetime
 
 from stratamem._language.chinese.clauses import parse
 from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of
-from stratamem._text.date_wording import in_chinese
+from stratamem._text.date_labels import in_chinese
 from stratamem._text.dates import find_periods
 
 _TOGETHER = re.compile(f"(?:[也还就]|经常|常|于(?:{DATE}))?(?:{any_of(WORDS['together'])})")

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import datetime
 
-from stratamem._contract.results import Entity
 from stratamem._language.claims import Exclusive, Frame
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause, opens_with_adverbial, parse
@@ -18,6 +17,7 @@ from stratamem._language.english.temporary import is_temporary
 from stratamem._language.english.tokens import Token, joined, lows, supplied, tokenize
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
 from stratamem._language.reading import STILL_NEWS, Reading, unread
+from stratamem._schemas.results import Entity
 from stratamem._text.dates import Period
 
 _OFF = (["me", "off"], ["them", "off"], ["i", "off"])  # the speaker's name is read as "I"

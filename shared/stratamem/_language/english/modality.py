@@ -3,7 +3,6 @@
 from datetime import datetime
 from itertools import pairwise
 
-from stratamem._contract.fields import FactKind
 from stratamem._language.claims import Mode
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause
@@ -11,6 +10,7 @@ from stratamem._language.english.predicates import Predicate
 from stratamem._language.english.slots import Filling
 from stratamem._language.english.tokens import lows
 from stratamem._language.lexicon import GROUPS, SLOTS, key
+from stratamem._schemas.fields import FactKind
 from stratamem._text.dates import Period
 
 _NOT_A_CHOICE = w.DISCOURSE | w.HEDGES | set(map(key, ("live", "work", "own", "speak", "get", "feel", "drive")))

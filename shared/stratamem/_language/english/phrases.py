@@ -1,9 +1,9 @@
 """Reads noun phrases: the values of a predicate, and the names in a sentence."""
 
-from stratamem._contract.results import Entity
 from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, joined
 from stratamem._language.lexicon import GROUPS, key
+from stratamem._schemas.results import Entity
 
 _MAX_VALUES = 6
 _NUMERALS = {

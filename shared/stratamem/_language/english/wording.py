@@ -6,7 +6,7 @@ from stratamem._language.english import words as w
 from stratamem._language.english.clauses import opens_with_adverbial, parse
 from stratamem._language.english.tokens import Token, supplied
 from stratamem._language.lexicon import BEINGS, key
-from stratamem._text.date_wording import in_english
+from stratamem._text.date_labels import in_english
 from stratamem._text.dates import Period
 
 _FIRST_MENTION = {

@@ -4,11 +4,11 @@ import re
 
 import rjieba
 
-from stratamem._contract.results import Entity
 from stratamem._language.chinese.script import simplified, writer_like
 from stratamem._language.graph import kinds
 from stratamem._language.graph.kinds import LISTS, UNTYPED, listed
 from stratamem._language.graph.roles import CHINESE_WORDS, Found, Role, role_of
+from stratamem._schemas.results import Entity
 
 # Each link of 我妈妈的朋友的狗 is named by all those before it.
 _MAX_LINKS = 8

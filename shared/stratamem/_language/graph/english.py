@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from stratamem._contract.results import Entity
 from stratamem._language.english import words as w
 from stratamem._language.graph.kinds import UNTYPED, listed
 from stratamem._language.graph.names import Name, names_in, words_of
 from stratamem._language.graph.roles import Found, Role, role_of
+from stratamem._schemas.results import Entity
 
 _WHICH_ONE = listed("words", "which_one")
 _ONE_MORE = listed("words", "one_more")

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stratamem._contract.results import Entity
 from stratamem._language.graph.kinds import by_word, singulars
 from stratamem._language.lexicon import GROUP_WORDS
+from stratamem._schemas.results import Entity
 
 _ROLE = by_word("roles")
 _SAME_IN_CHINESE = by_word("short_roles")

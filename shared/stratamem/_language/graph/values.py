@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import rjieba
 
-from stratamem._contract.results import Entity
 from stratamem._language.chinese.script import as_written, simplified
 from stratamem._language.english import words as w
 from stratamem._language.graph import kinds
 from stratamem._language.graph.kinds import UNTYPED, listed, singulars
+from stratamem._schemas.results import Entity
 
 # Whatever fills one of these is of the slot's type. The other slots take any noun phrase, and so much that is none.
 _CLOSED = ("place", "organization", "occupation", "language", "diet", "condition")

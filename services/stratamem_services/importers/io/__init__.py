@@ -1,0 +1,1 @@
+"""Opens files, folders and zips, and turns their bytes into text and JSON values."""

@@ -1,0 +1,1 @@
+"""Backs a data folder up, restores it, and replays on a restored store what has been forgotten since."""

@@ -1,0 +1,1 @@
+"""The search server, Elasticsearch or OpenSearch, and how it is kept in step with SQL."""

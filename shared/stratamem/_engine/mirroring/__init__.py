@@ -1,1 +1,0 @@
-"""Keeps a Markdown mirror of each space of an open data folder, in `files.folder`."""

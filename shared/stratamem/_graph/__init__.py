@@ -1,0 +1,1 @@
+"""Reads the entities that facts name, and walks the relations between them."""

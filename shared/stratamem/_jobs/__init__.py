@@ -1,0 +1,1 @@
+"""Runs background work: stages under leases, their retries, worker threads and periodic tasks."""

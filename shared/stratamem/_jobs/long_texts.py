@@ -1,0 +1,70 @@
+"""Works through a long text over many runs, so that it holds no worker for long and a kill loses only one part."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from stratamem._jobs.stage import Commit, Progress
+from stratamem._priority import yielding
+from stratamem._store import memories, parts
+from stratamem._store.lanes import Lane
+from stratamem._store.parts import Span
+from stratamem._store.records import Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter
+
+# In bytes, since a Chinese character is about as much work as three Latin letters.
+_LONG_BYTES = 16_000
+_PART_BYTES = 4_000
+
+
+def size_of(text: str) -> int:
+    return len(text.encode())
+
+
+def is_long(text: str) -> bool:
+    return len(text) > _LONG_BYTES or size_of(text) > _LONG_BYTES
+
+
+class LongText:
+    """One task's progress on one memory, as it stood when this was made."""
+
+    def __init__(self, space: SpaceReader, record: Record, task: str) -> None:
+        self.record = record
+        self._task = task
+        self._part = parts.first_open(space, record.key, task)
+        self.results = [] if self._part else parts.results(space, record.key, task)
+        """Those of all its parts, or none while work is left."""
+
+    def step(self, lane: Lane, cut: Callable[[], Iterable[Span]], work: Callable[[Sequence[Span]], bytes]) -> Commit:
+        """The first run cuts the text into spans, and each later one works on a few of them."""
+        key, part = self.record.key, self._part
+        result = work(part.spans) if part else b""
+        plan = [] if part else _grouped(self.record.searchable_text, yielding(cut(), every=50))
+
+        def commit(space: SpaceWriter) -> Progress:
+            if self._is_unchanged(space):
+                parts.plan(space, key, self._task, plan)
+                if part:
+                    parts.finish(space, key, self._task, part.number, result)
+            return Progress(replace(lane, bulk=True), more=True)
+
+        return commit
+
+    def end(self, space: SpaceWriter) -> bool:
+        """Drop the parts. Returns whether their results still stand for the memory."""
+        parts.discard(space, self.record.key, self._task)
+        return self._is_unchanged(space)
+
+    def _is_unchanged(self, space: SpaceReader) -> bool:
+        return memories.revisions(space, [self.record.key]) == {self.record.key: self.record.revision}
+
+
+def _grouped(text: str, spans: Iterable[Span]) -> list[list[Span]]:
+    groups: list[list[Span]] = [[]]
+    size = 0
+    for start, end in spans:
+        if size >= _PART_BYTES:
+            groups.append([])
+            size = 0
+        groups[-1].append((start, end))
+        size += size_of(text[start:end])
+    return groups

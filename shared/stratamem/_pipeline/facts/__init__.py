@@ -1,0 +1,1 @@
+"""L1: extracts claims from turns, and reconciles them into facts."""

@@ -1,0 +1,181 @@
+"""L1, first half: reads the claims out of a slice of turns."""
+
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from stratamem._jobs.long_texts import LongText, is_long, size_of
+from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
+from stratamem._language.addressing import asks_another
+from stratamem._language.claims import Claim, Utterance
+from stratamem._language.extract import best, extract
+from stratamem._language.voice import own_sentences
+from stratamem._pipeline.debounce import after_no_facts, back_to_turns
+from stratamem._pipeline.facts.llm_extract import Found, WindowExtraction
+from stratamem._pipeline.llm_usage import LlmUsageTracker
+from stratamem._pipeline.sessions import LLM_ONLY, summarise_again
+from stratamem._priority import yielding
+from stratamem._schemas.settings import Settings
+from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
+from stratamem._store.clock import to_datetime
+from stratamem._store.lanes import Lane
+from stratamem._store.records import AGED, Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter
+
+_CLAIMS = TypeAdapter(list[Claim])
+_RUN_BYTES = 64_000
+_DEFERRED = "extract: only an LLM can follow the extraction instructions, so the facts will follow when one answers"
+
+
+def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
+    settings = stage_context.settings
+    with stage_context.store.read(lane.space_id) as space:
+        instructions = _instructions(space, settings)
+        if any(map(_is_long, memories.of_layer(space, "turn", after=lane.done_key, limit=1))):
+            size = 1
+        new = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
+        late = _deferred_turns(space, lane, size) if stage_context.llm or not instructions else []
+        turns = waiting = _one_run(late or new)
+        by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and not instructions
+        long = LongText(space, waiting[0], "extract") if by_parts else None
+        reading = None
+        if stage_context.llm and settings.extraction.enabled and waiting:
+            llm_tracker = LlmUsageTracker(
+                stage_context, stage_context.llm, space, "extract", falls_back=not instructions
+            )
+            reading = WindowExtraction(llm_tracker, space, waiting, settings, instructions)
+            turns = reading.turns
+        spoken = _utterances(space, turns) if settings.extraction.enabled else {}
+        # A retried job reads turns a second time.
+        known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
+    lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
+    if long and not long.results:
+        said = spoken[long.record.key]
+        return long.step(lane, lambda: own_sentences(said.text), lambda spans: _CLAIMS.dump_json(extract(said, spans)))
+
+    def built_in() -> Found | None:
+        if instructions:
+            return None
+        if long:
+            in_parts = (claim for result in yielding(long.results) for claim in _CLAIMS.validate_json(result))
+            return [(long.record.key, claim) for claim in best(in_parts)]
+        return [(key, claim) for key in yielding(spoken) for claim in extract(spoken[key])]
+
+    def past(taken: list[Record]) -> int:
+        """Without a backlog the checkpoint passes every key, a commit's among them."""
+        return taken[-1].key if len(taken) == size or len(taken) < len(new) else space.last_key
+
+    read = reading.claims(built_in) if reading else built_in()
+    if read is None:
+        # One failure stands for the whole slice, unless it was these turns that the LLM refused.
+        refused = turns if reading and reading.refused else []
+        done = (lane.done_key if late else past(turns)) if refused else past(new)
+
+        def defer(space: SpaceWriter) -> Progress:
+            deferred.add(space, [turn.key for turn in new if turn.key <= done])
+            if refused:
+                deferred.dead_letter(space, [turn.key for turn in refused])
+            else:
+                deferred.back_off(space, has_llm=stage_context.llm is not None)
+            if reading:
+                reading.commit(space, lane.done_key + 1, done)
+            if deferred.keys(space, 1):
+                jobs.warn(space, _DEFERRED, lane.done_key + 1, done)
+            return after_no_facts(space, replace(lane, done_key=done), settings, by_timer=not new)
+
+        return defer
+
+    aged = {turn.key for turn in turns if AGED in turn.edited}
+    found = [
+        (key, claim)
+        for key, claim in read
+        if _is_fit(claim, settings) and (key, claim.quote) not in known and key not in aged
+    ]
+    last = turns[-1].key if late else past(turns)
+    if len(found) > settings.extraction.max_facts:
+        # A turn is read whole or not at all.
+        last = max(found[0][0], found[settings.extraction.max_facts][0] - 1)
+
+    def commit(space: SpaceWriter) -> Progress:
+        claims.add(space, [(key, claim.model_dump(mode="json")) for key, claim in found if key <= last])
+        if reading:
+            reading.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
+        deferred.discard(space, [turn.key for turn in turns if turn.key <= last])
+        if long:
+            long.end(space)
+        if late:
+            summarise_again(space, turns)
+        moved = lane if late else replace(lane, done_key=last)
+        if found:
+            return Progress(replace(moved, stage="reconcile"), more=True)
+        return after_no_facts(space, moved, settings, by_timer=not waiting)
+
+    return commit
+
+
+def _is_long(turn: Record) -> bool:
+    return turn.role == "user" and not turn.held and is_long(turn.text)
+
+
+def _one_run(turns: list[Record]) -> list[Record]:
+    """A long turn is read alone."""
+    left = _RUN_BYTES
+    for count, turn in enumerate(turns):
+        if _is_long(turn) or left <= 0:
+            return turns[: count or 1]
+        left -= size_of(turn.text) if turn.role == "user" else 0
+    return turns
+
+
+def _instructions(space: SpaceReader, settings: Settings) -> str | None:
+    own = tenants.settings(space.connection, tenants.of_space(space)).get("extraction_instructions")
+    return (own or settings.extraction.instructions) if settings.extraction.enabled else None
+
+
+def _deferred_turns(space: SpaceReader, lane: Lane, size: int) -> list[Record]:
+    """After a retry the lane itself comes to the later ones."""
+    keys = [key for key in deferred.to_read(space, size) if key <= lane.done_key]
+    return list(memories.by_keys(space, keys).values())
+
+
+def _is_fit(claim: Claim, settings: Settings) -> bool:
+    limits = settings.extraction
+    return claim.confidence >= limits.min_confidence and len(claim.text) <= limits.max_fact_chars
+
+
+def _utterances(space: SpaceReader, turns: list[Record]) -> dict[int, Utterance]:
+    """What people said. The assistant, the system and tools state no facts about anyone."""
+    latest: dict[str | None, Record] = {}
+    spoken = {}
+    for turn in turns:
+        if turn.role == "user" and not turn.held:
+            before = latest.get(turn.session_id) or _turn_before(space, turn)
+            answers = before.text if before and _converses_with(before, turn) else None
+            spoken[turn.key] = Utterance(turn.text, to_datetime(turn.at, turn.at_offset), turn.speaker, answers)
+        latest[turn.session_id] = turn
+    return spoken
+
+
+def _converses_with(before: Record, turn: Record) -> bool:
+    if before.held or (before.speaker and turn.speaker and asks_another(before.text, turn.speaker)):
+        return False
+    return before.role == "assistant" or (before.role == "user" and before.speaker != turn.speaker)
+
+
+def _turn_before(space: SpaceReader, turn: Record) -> Record | None:
+    key = sessions.key_before(space, turn.session_id, turn.position) if turn.session_id and turn.position else None
+    return None if key is None else memories.by_keys(space, [key]).get(key)
+
+
+def _dead_letter(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
+    for turn in _deferred_turns(space, lane, 1):
+        jobs.warn(space, f"no facts could be read from {turn.id}, which will be tried again: {cause}")
+        deferred.dead_letter(space, [turn.key])
+        return back_to_turns(space, lane)
+    for turn in memories.of_layer(space, "turn", after=lane.done_key, limit=1):
+        jobs.fail(space, turn.key, f"no facts could be read from {turn.id}: {cause}")
+        return back_to_turns(space, replace(lane, done_key=turn.key))
+    return back_to_turns(space, replace(lane, done_key=space.last_key))
+
+
+STAGE = Stage(_prepare, _dead_letter)

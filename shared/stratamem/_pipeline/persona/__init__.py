@@ -1,0 +1,1 @@
+"""L3: chooses the lines of the persona."""

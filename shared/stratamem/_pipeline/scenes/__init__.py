@@ -1,0 +1,1 @@
+"""L2: clusters facts into scenes, and titles them."""

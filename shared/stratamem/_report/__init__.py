@@ -1,1 +1,0 @@
-"""What the product says about itself."""
