@@ -48,7 +48,7 @@ def _remote(url, operator_key, logs):
 _MODES = {"library": _library, "server": _server}
 
 
-@pytest.fixture(scope="session", params=["library", pytest.param("server", marks=pytest.mark.long), "cluster"])
+@pytest.fixture(scope="session", params=["library", "server", "cluster"])
 def deployment(request, tmp_path_factory):
     """`open(tenant)` gives a `Memory`, and `admin` is an operator. No file under `logs` may hold forgotten text."""
     if request.param == "cluster":
