@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import islice
 from typing import TypeVar
 
@@ -26,9 +27,16 @@ _WAITING_SHARE = 0.5
 _MAX_SAVED_SECONDS = 1.0
 
 
+class Rank(IntEnum):
+    BULK = 0
+    QUICK_JOB = 1
+    REQUEST = 2
+
+
 @dataclass(eq=False, slots=True)
 class _Request:
     until: float
+    rank: Rank
 
 
 class _Budget(threading.local):
@@ -42,14 +50,18 @@ class _Requests:
         self.running: set[_Request] = set()
         self.changed = threading.Condition()
 
-    def any_urgent(self) -> bool:
-        now = time.monotonic()
-        return any(request.until > now for request in tuple(self.running))
+    def outrank(self, rank: Rank) -> bool:
+        return _highest(tuple(self.running)) > rank
 
     def end(self, ended: Iterable[_Request]) -> None:
         with self.changed:
             self.running.difference_update(ended)
             self.changed.notify_all()
+
+
+def _highest(requests: Iterable[_Request]) -> Rank:
+    now = time.monotonic()
+    return max((request.rank for request in requests if request.until > now), default=Rank.BULK)
 
 
 _requests = _Requests()
@@ -60,9 +72,9 @@ if hasattr(os, "register_at_fork"):
 
 
 @contextmanager
-def uninterrupted(seconds: float = math.inf) -> Iterator[_Request]:
-    """This block does not pause for requests, during its first `seconds`."""
-    token = _own.set((*_own.get(), request := _Request(time.monotonic() + seconds)))
+def uninterrupted(seconds: float = math.inf, rank: Rank = Rank.REQUEST) -> Iterator[_Request]:
+    """This block pauses only for work of a higher rank, during its first `seconds`."""
+    token = _own.set((*_own.get(), request := _Request(time.monotonic() + seconds, rank)))
     try:
         yield request
     finally:
@@ -70,9 +82,9 @@ def uninterrupted(seconds: float = math.inf) -> Iterator[_Request]:
 
 
 @contextmanager
-def urgent(seconds: float = math.inf) -> Iterator[None]:
-    """Long work pauses for this block, during its first `seconds`."""
-    with uninterrupted(seconds) as request:
+def urgent(seconds: float = math.inf, rank: Rank = Rank.REQUEST) -> Iterator[None]:
+    """Work of a lower rank pauses for this block, during its first `seconds`."""
+    with uninterrupted(seconds, rank) as request:
         _requests.running.add(request)
         try:
             yield
@@ -88,12 +100,12 @@ def waive() -> None:
 def yield_to_requests() -> None:
     """Called between the steps of long work."""
     began = time.monotonic()
-    if began - _budget.ran_from < _MIN_RUN_SECONDS or any(request.until > began for request in _own.get()):
+    if began - _budget.ran_from < _MIN_RUN_SECONDS or (rank := _highest(_own.get())) is Rank.REQUEST:
         return
-    if _requests.any_urgent():
+    if _requests.outrank(rank):
         saved = min(_budget.seconds + (began - _budget.counted_at) * _WAITING_SHARE, _MAX_SAVED_SECONDS)
         with _requests.changed:
-            _requests.changed.wait_for(lambda: not _requests.any_urgent(), min(saved, _MAX_WAIT_SECONDS))
+            _requests.changed.wait_for(lambda: not _requests.outrank(rank), min(saved, _MAX_WAIT_SECONDS))
         _budget.seconds, _budget.counted_at = saved - (time.monotonic() - began), began
     else:
         # Hands the lock to a thread that is about to begin a request.

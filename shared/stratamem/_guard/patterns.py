@@ -7,6 +7,7 @@ from functools import cached_property
 
 from stratamem._guard.rules import COMPOUNDS
 from stratamem._guard.tokenizer import Span, concepts_in, places_of, tokens_of
+from stratamem._priority import yield_to_requests, yielding
 
 # A wrapped line is no gap.
 _SLACK = 0.25
@@ -88,6 +89,7 @@ class TokenizedText:
         }
 
     def _spans(self, concepts: Iterable[str]) -> list[Span]:
+        yield_to_requests()
         return list({span for concept in concepts for span in self.found.get(concept, ())})
 
     def _pairs(self, earlier: list[Span], later: list[Span], gap: float) -> list[tuple[Span, Span]]:
@@ -98,7 +100,7 @@ class TokenizedText:
         ends, places = sorted(by_end), self._places
         return [
             (by_end[ends[at - 1]], span)
-            for span in later
+            for span in yielding(later, every=1000)
             if (at := bisect_right(ends, span[0])) and places[span[0]] - places[ends[at - 1]] <= gap
         ]
 

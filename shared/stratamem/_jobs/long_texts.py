@@ -12,7 +12,6 @@ from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 # In bytes, since a Chinese character is about as much work as three Latin letters.
-_LONG_BYTES = 16_000
 _PART_BYTES = 4_000
 
 
@@ -21,7 +20,7 @@ def size_of(text: str) -> int:
 
 
 def is_long(text: str) -> bool:
-    return len(text) > _LONG_BYTES or size_of(text) > _LONG_BYTES
+    return len(text) > memories.LONG_TEXT or size_of(text) > memories.LONG_TEXT
 
 
 class LongText:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from stratamem._jobs.stage import Commit, StageContext
-from stratamem._priority import yield_to_requests
+from stratamem._priority import QUICK_SECONDS, Rank, urgent, yield_to_requests
 from stratamem._schemas.errors import StratamemError, UnavailableError
 from stratamem._store import jobs, lanes
 from stratamem._store.lanes import Lane
@@ -25,12 +25,14 @@ def run_stage(stage_context: StageContext, space_id: int, name: str, bulk: bool 
     """Returns False if the stage was not due, or another worker has it."""
     database, seconds = stage_context.store.database, stage_context.settings.pipeline.lease_seconds
     metrics = stage_context.metrics
-    yield_to_requests()
-    lease = lanes.claim(database, space_id, name, seconds, bulk)
+    with urgent(QUICK_SECONDS, Rank.QUICK_JOB):
+        yield_to_requests()
+        lease = lanes.claim(database, space_id, name, seconds, bulk)
     if lease is None:
         return False
     try:
-        with metrics.stage(name), _kept_alive(stage_context, lease):
+        priority = urgent(0 if lease.bulk else 2 * QUICK_SECONDS, Rank.QUICK_JOB)
+        with priority, metrics.stage(name), _kept_alive(stage_context, lease):
             settled = _commit(stage_context, lease, _prepare(stage_context, lease))
     except Exception as error:  # noqa: BLE001 - retried, and in the end reported on the job
         # An exception's message may quote a turn, so only the product's own are repeated.

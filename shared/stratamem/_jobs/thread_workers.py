@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from stratamem._jobs.runner import run_stage
 from stratamem._jobs.stage import StageContext
+from stratamem._priority import QUICK_SECONDS, Rank, urgent
 from stratamem._schemas.errors import UnavailableError
 from stratamem._store import deferred, lanes
 from stratamem._store.sweep import Sweep
@@ -28,10 +29,11 @@ class Workers:
         self._leaving = threading.Event()
         count = stage_context.settings.pipeline.workers
         # With a second thread, the first only indexes, so that distilling never holds that up.
-        tasks = [("index",) if number == 0 and count > 1 else tuple(stage_context.stages) for number in range(count)]
+        shares = [(("index",) if number == 0 and count > 1 else (), True) for number in range(count)]
+        # As in a cluster, small writes have a worker that no import or long message can hold.
+        shares += [((), False)] if count > 1 else []
         self._threads = [
-            threading.Thread(target=self._work, args=(stages,), name="stratamem-worker", daemon=True)
-            for stages in tasks
+            threading.Thread(target=self._work, args=share, name="stratamem-worker", daemon=True) for share in shares
         ]
 
     def start(self) -> None:
@@ -70,17 +72,19 @@ class Workers:
         if self._threads or not self.run_one(space_id=space_id):
             self.pause(events, seconds)
 
-    def run_one(self, stages: Collection[str] = (), space_id: int | None = None) -> bool:
+    def run_one(self, stages: Collection[str] = (), space_id: int | None = None, *, bulk_too: bool = True) -> bool:
         """Run a stage of this space, or of the tenant whose turn it is, in this thread."""
         stages = stages or list(self._stage_context.stages)
         # One for each thread that may be about to take the same.
         count = len(self._threads) + 1
         if space_id is None:
-            waiting = [(due.space_id, due.stage) for due in self._sweep.of_next_queue(stages, count)]
+            with urgent(QUICK_SECONDS, Rank.QUICK_JOB):
+                queued = self._sweep.of_next_queue(stages, count, bulk_too=bulk_too)
+            waiting = [(due.space_id, due.stage) for due in queued]
         else:
             waiting = lanes.ready(self._stage_context.store.database, stages, count, space_id)
         for space, stage in waiting:
-            if run_stage(self._stage_context, space, stage):
+            if run_stage(self._stage_context, space, stage, None if bulk_too else False):
                 self.notify()
                 break
         # If other workers took them all, more may wait in another queue.
@@ -106,11 +110,11 @@ class Workers:
             thread.join(max(0, deadline - time.monotonic()))
         self._stage_context.closed.set()
 
-    def _work(self, stages: Collection[str]) -> None:
+    def _work(self, stages: Collection[str], bulk_too: bool) -> None:
         while not self._leaving.is_set():
             events = self.events
             try:
-                if not self.run_one(stages):
+                if not self.run_one(stages, bulk_too=bulk_too):
                     self.pause(events)
             except UnavailableError as error:
                 logger.warning("Jobs are waiting: %s", error)

@@ -34,6 +34,8 @@ from stratamem._store.tables import claims, memories
 
 NO_MEMORY = 0
 """No memory has this key. A notice of its removal asks every process to build its index of the space anew."""
+LONG_TEXT = 16_000
+"""A longer text is bulk work, and is worked through in parts."""
 _FIELDS = [column.name for column in fields(Record)]
 _JSON = [name for name in _FIELDS if isinstance(memories.c[name].type, JSON)]
 _PLAIN = [name for name in _FIELDS if name not in _JSON]
@@ -252,6 +254,7 @@ def save(space: SpaceWriter, records: Sequence[Record]) -> None:
         space.delete(tables.parts, "key", [row["key"] for row in changed])
         statement = update(memories).where(space.owns(memories), memories.c.key == bindparam("target"))
         space.connection.execute(statement, [{"target": row.pop("key"), **row} for row in changed])
+    space.bulk |= any(len(record.text) > LONG_TEXT for record in records)
     if searchable := sum(record.layer != "persona" for record in records):
         lanes.wake_indexes(space, searchable)
 

@@ -61,10 +61,10 @@ class Sweep:
             turns = [turn for queue in _queues(stages) for turn in self._turns(connection, queue, tenants, each)]
         return [turn[place] for place in range(each) for turn in turns if place < len(turn)]
 
-    def of_next_queue(self, stages: Collection[str], each: int) -> list[Due]:
+    def of_next_queue(self, stages: Collection[str], each: int, *, bulk_too: bool = True) -> list[Due]:
         """`each` lanes of one tenant, for a worker that takes one of them and comes back. Queues take turns too."""
         with self._database.glance() as connection:
-            for queue in sorted(_queues(stages), key=lambda queue: self._served_at.get(queue, 0)):
+            for queue in sorted(_queues(stages, bulk_too), key=lambda queue: self._served_at.get(queue, 0)):
                 if turns := self._turns(connection, queue, 1, each):
                     self._served_at[queue] = clock.now()
                     return turns[0]
@@ -88,8 +88,8 @@ class Sweep:
         return turns
 
 
-def _queues(stages: Collection[str]) -> list[Queue]:
-    return [(stage, bulk) for bulk, stage in product((False, True), stages)]
+def _queues(stages: Collection[str], bulk_too: bool = True) -> list[Queue]:
+    return [(stage, bulk) for bulk, stage in product((False, True), stages) if bulk_too or not bulk]
 
 
 def _heads(connection: Connection, queue: Queue, after: str | None, tenants: int, each: int) -> list[list[Due]]:

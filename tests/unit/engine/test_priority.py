@@ -50,3 +50,15 @@ def test_a_request_that_never_ends_does_not_stop_long_work():
     with priority.urgent():
         worker.start()
         assert ends(worker)
+
+
+def test_a_quick_job_goes_before_bulk_work_and_after_requests(worker):
+    quick = threading.Thread(target=priority.urgent(rank=priority.Rank.QUICK_JOB)(long_work))
+    with priority.urgent(rank=priority.Rank.QUICK_JOB):
+        worker.start()
+        with priority.urgent():
+            quick.start()
+            assert not ends(quick, 0.1)
+        assert ends(quick)
+        assert worker.is_alive()
+    assert ends(worker)
