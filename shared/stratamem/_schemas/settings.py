@@ -25,13 +25,13 @@ class CaptureSettings(_Group):
     max_body_bytes: int = Field(32_000_000, ge=1000, description="The largest HTTP request body.")
     max_archive_bytes: int = Field(1_000_000_000, ge=1000, description="The largest archive to import, unpacked.")
     wait_seconds: float = Field(30, ge=0, description="How long a server holds a `wait` request before it answers 202.")
-    guard: bool = Field(True, description="Whether text that tries to steer the agent is held back for review.")
-    redact: bool = Field(True, description="Whether keys, passwords and card numbers are taken out before storage.")
+    guard: bool = Field(True, description="Whether suspected prompt injections are held for review.")
+    redact: bool = Field(True, description="Whether keys, passwords and card numbers are redacted before storage.")
     exclude_agents: list[str] = Field([], description="Turns of these agents are not stored. `*` matches anything.")
     exclude_sessions: list[str] = Field([], description="The same for sessions, such as `incognito-*`.")
     exclude_roles: list[Role] = Field([], description="Messages in these roles are not stored.")
     exclude_patterns: list[re.Pattern[str]] = Field(
-        [], description="Messages in which one of these regular expressions is found are not stored."
+        [], description="Messages that match one of these regular expressions are not stored."
     )
 
 
@@ -42,18 +42,18 @@ class LimitSettings(_Group):
     backlog_turns: int = Field(1_000_000, ge=1, le=_MOST, description="A tenant's turns that wait for the workers.")
     space_memories: int = Field(2_000_000, ge=1, le=_MOST, description="The memories in one space, of all layers.")
     llm_tokens_per_month: int | None = Field(
-        None, ge=0, description="A tenant's LLM tokens, in and out. Past it, the built-in path does the work."
+        None, ge=0, description="A tenant's LLM tokens, in and out. Beyond this, the LLM is not called."
     )
 
 
 class RetentionSettings(_Group):
-    turn_days: Days | None = Field(None, description="How long a turn is kept after it was said. By default, for good.")
+    turn_days: Days | None = Field(None, description="How long a turn is kept after it was said. By default, forever.")
     fact_days: Days | None = Field(None, description="How long a fact or a note is kept after it was last said.")
     scene_days: Days | None = Field(None, description="How long a scene is kept after its latest fact.")
     persona_days: Days | None = Field(None, description="How long the persona's earlier versions are kept.")
     keep_facts: bool = Field(
         True,
-        description="Whether facts outlive `turn_days`, with the sentences that they rest on, or go with the turn.",
+        description="Whether facts outlive `turn_days`, with their source sentences, or are deleted with the turn.",
     )
     audit_days: Days | None = Field(None, description="How long the audit log's entries are kept.")
     sweep_seconds: float = Field(60, ge=0, le=_MOST, description="How often clean-up runs. 0 turns that off.")
@@ -61,7 +61,7 @@ class RetentionSettings(_Group):
 
 class BackupSettings(_Group):
     folder: Path | None = Field(None, description="Where an open data folder backs itself up, and keeps its ledger.")
-    every_hours: float = Field(24, gt=0, le=_MOST, description="How often.")
+    every_hours: float = Field(24, gt=0, le=_MOST, description="The time between backups.")
     keep: int = Field(7, ge=1, description="How many of the latest backups stay there.")
 
 
@@ -71,16 +71,16 @@ class FilesSettings(_Group):
 
 
 class ExtractionSettings(_Group):
-    enabled: bool = Field(True, description="Whether turns are distilled into facts.")
-    min_confidence: float = Field(0.3, ge=0, le=1, description="Statements less sure than this make no fact.")
-    max_fact_chars: int = Field(1000, ge=20, le=_MOST, description="A longer statement makes no fact.")
+    enabled: bool = Field(True, description="Whether facts are extracted from turns.")
+    min_confidence: float = Field(0.3, ge=0, le=1, description="Statements with a lower confidence give no fact.")
+    max_fact_chars: int = Field(1000, ge=20, le=_MOST, description="Longer statements give no fact.")
     max_facts: int = Field(
-        500, ge=1, description="The most facts that one run takes. The turns that are left go to the next run."
+        500, ge=1, description="The most facts that one run extracts. Remaining turns go to the next run."
     )
     instructions: str | None = Field(
         None,
         max_length=MAX_INSTRUCTIONS_CHARS,
-        description="Tells the LLM what to remember and what to leave out. A tenant's own take their place.",
+        description="Tells the LLM what to remember and what to leave out. A tenant can override it.",
     )
 
 
@@ -88,32 +88,35 @@ class PersonaSettings(_Group):
     max_tokens: int = Field(600, ge=20, le=_MOST, description="The size limit of the stored persona.")
     versions: int = Field(50, ge=1, le=_MOST, description="How many of its latest versions are kept.")
     batch_facts: int = Field(
-        1, ge=1, le=_MOST, description="This many new facts start a run of L3. A constraint or a change always does."
+        1,
+        ge=1,
+        le=_MOST,
+        description="This many new facts trigger a persona update. A constraint or change always does.",
     )
     idle_seconds: float = Field(
-        60, ge=0, le=_MOST, description="Fewer facts reach the persona after this much silence."
+        60, ge=0, le=_MOST, description="A smaller batch updates the persona after this much idle time."
     )
 
 
 class PipelineSettings(_Group):
     workers: int = Field(2, ge=0, le=64, description="Background threads. With 0, jobs run only while a caller waits.")
-    batch_turns: int = Field(
-        10, ge=1, le=_MOST, description="This many waiting turns start a run of L1, and then of L2 and L3."
+    batch_turns: int = Field(10, ge=1, le=_MOST, description="This many waiting turns trigger fact extraction.")
+    idle_seconds: float = Field(
+        3, ge=0, le=_MOST, description="A smaller batch is extracted after this much idle time."
     )
-    idle_seconds: float = Field(3, ge=0, le=_MOST, description="Fewer turns are distilled after this much silence.")
     lease_seconds: float = Field(10, gt=0, description="How soon the work of a killed process is taken over.")
-    close_seconds: float = Field(5, ge=0, description="How long closing goes on with waiting work.")
+    close_seconds: float = Field(5, ge=0, description="How long `close` keeps processing pending work.")
     max_scenes: int = Field(64, ge=1, description="The most scenes in a space.")
-    scene_batch_facts: int = Field(1, ge=1, le=_MOST, description="This many new facts start a run of L2.")
+    scene_batch_facts: int = Field(1, ge=1, le=_MOST, description="This many new facts trigger a scene update.")
     scene_idle_seconds: float = Field(
-        60, ge=0, le=_MOST, description="Fewer facts are put in scenes after this much silence."
+        60, ge=0, le=_MOST, description="A smaller batch is put in scenes after this much idle time."
     )
 
 
 class RecallSettings(_Group):
-    budget: int = Field(1000, ge=0, description="The token budget of a recall that names none.")
-    deadline_seconds: float = Field(2, gt=0, description="After this long, recall answers without what is late.")
-    cache_megabytes: int = Field(1024, ge=1, description="The memory cap on loaded indexes, in a shard too.")
+    budget: int = Field(1000, ge=0, description="The default token budget of a recall.")
+    deadline_seconds: float = Field(2, gt=0, description="After this long, recall returns a degraded answer.")
+    cache_megabytes: int = Field(1024, ge=1, description="The memory cap on a process's or shard's loaded indexes.")
 
 
 class EmbeddingSettings(_Group):
@@ -126,10 +129,10 @@ class EmbeddingSettings(_Group):
         min_length=1,
         description="A Hugging Face model id, a folder, an ONNX file, or the model's name on the server.",
     )
-    query_prefix: str | None = Field(None, description="Goes before each query. By default, as the model's files say.")
-    document_prefix: str | None = Field(None, description="The same for each memory.")
+    query_prefix: str | None = Field(None, description="Prepended to each query. Defaults to the model's own.")
+    document_prefix: str | None = Field(None, description="Prepended to each memory.")
     max_tokens: int | None = Field(
-        None, ge=16, le=32768, description="Longer texts are cut. By default as the model's files say, or else 512."
+        None, ge=16, le=32768, description="Longer texts are cut. Defaults to the model's limit, or 512."
     )
     revision: str | None = Field(
         None, coerce_numbers_to_str=True, description="Any label. Changing it embeds everything again."
@@ -137,7 +140,7 @@ class EmbeddingSettings(_Group):
     threads: int = Field(1, ge=1, le=64, description="ONNX Runtime threads for one text.")
     onnx_file: str | None = Field(None, description="The weights to use in the model, such as `onnx/model_O3.onnx`.")
     pooling: Literal["mean", "cls", "last"] | None = Field(
-        None, description="`mean`, `cls` or `last`, for ONNX. By default as the model's files say, or else `mean`."
+        None, description="`mean`, `cls` or `last`, for ONNX. Defaults to the model's own, or `mean`."
     )
     base_url: str | None = Field(
         None, pattern=r"^https?://\S+$", description="The server for `openai`, such as `https://api.openai.com/v1`."
@@ -145,9 +148,9 @@ class EmbeddingSettings(_Group):
     api_key: SecretStr | None = Field(None, description="Sent as a bearer token. `OPENAI_API_KEY` is never read.")
     dimensions: int | None = Field(None, ge=1, description="Asks the server for vectors of this width.")
     batch_size: int = Field(64, ge=2, le=2048, description="The most texts in one request to the server.")
-    timeout_seconds: float = Field(30, gt=0, le=300, description="How long a request in the background may take.")
+    timeout_seconds: float = Field(30, gt=0, le=300, description="The timeout of a background request.")
     query_timeout_seconds: float = Field(
-        3, gt=0, le=300, description="The same for a recall, and for the first request. Neither is tried again."
+        3, gt=0, le=300, description="The timeout during a recall or at start-up. These are not retried."
     )
 
     @model_validator(mode="after")
@@ -171,14 +174,14 @@ class LlmSettings(_Group):
     )
     model: str | None = Field(None, min_length=1, description="The model's name on that server.")
     api_key: SecretStr | None = Field(None, description="Sent as a bearer token. `OPENAI_API_KEY` is never read.")
-    timeout_seconds: float = Field(60, gt=0, le=300, description="How long one request may take.")
-    retries: int = Field(2, ge=0, le=8, description="More tries after a timeout, a 429, a 5xx or an unreadable reply.")
+    timeout_seconds: float = Field(60, gt=0, le=300, description="The timeout of one request.")
+    retries: int = Field(2, ge=0, le=8, description="Retries after a timeout, a 429, a 5xx or an unreadable reply.")
     max_wait_seconds: float = Field(
-        30, ge=0, le=120, description="A longer `Retry-After` is not waited for: the built-in path works meanwhile."
+        30, ge=0, le=120, description="The longest `Retry-After` to wait for before falling back."
     )
-    window_tokens: int = Field(3000, ge=200, description="The most conversation that one request holds.")
+    window_tokens: int = Field(3000, ge=200, description="The most conversation tokens in one request.")
     max_reply_tokens: int = Field(4096, ge=50, description="The limit on one reply, its reasoning included.")
-    options: dict[str, Any] = Field({}, description='More fields for every request, such as `{"temperature": 0}`.')
+    options: dict[str, Any] = Field({}, description='Extra fields for every request, such as `{"temperature": 0}`.')
 
     @model_validator(mode="after")
     def _both_or_neither(self) -> Self:
@@ -195,7 +198,7 @@ class ReportSettings(_Group):
     traces_url: str | None = Field(
         None, description="An OTLP/HTTP endpoint, such as `http://collector:4318/v1/traces`. Needs the `tracing` extra."
     )
-    probe_seconds: float = Field(60, ge=0, description="How often the schedule runs the recall probe. 0 is never.")
+    probe_seconds: float = Field(60, ge=0, description="How often the recall probe runs. 0 turns it off.")
     metrics: bool = Field(True, description="Whether the server answers `/metrics`.")
 
 
@@ -207,14 +210,16 @@ class ClusterSettings(_Group):
     redis_url: SecretStr | None = Field(
         None, description="Redis, as `redis://:password@host/0`, or `rediss://...?ssl_ca_certs=FILE` for TLS."
     )
-    search_url: str | None = Field(None, description="The search server. Part several nodes with commas.")
+    search_url: str | None = Field(None, description="The search server's nodes, separated by commas.")
     search_client: Literal["elasticsearch", "opensearch"] = Field(
         "elasticsearch", description="`elasticsearch` or `opensearch`: which official client talks to it."
     )
     search_username: str | None = Field(None, description="With `search_password`, for basic authentication.")
     search_password: SecretStr | None = Field(None, description="The password of `search_username`.")
-    search_api_key: SecretStr | None = Field(None, description="An encoded Elasticsearch API key, in their place.")
-    search_ca_file: Path | None = Field(None, description="The authority that signed the search server's certificate.")
+    search_api_key: SecretStr | None = Field(
+        None, description="An encoded Elasticsearch API key, instead of a password."
+    )
+    search_ca_file: Path | None = Field(None, description="The CA file for the search server's certificate.")
     search_alias: str = Field(
         "stratamem",
         pattern=r"^[a-z][a-z0-9_]{0,60}$",
@@ -223,11 +228,13 @@ class ClusterSettings(_Group):
     search_shards: int = Field(1, ge=1, description="Primary shards of a new search index.")
     search_replicas: int = Field(1, ge=0, description="Replicas of a new search index.")
     shard_urls: str | None = Field(
-        None, description="The vector shards, parted by commas. `dns+http://NAME:PORT` is every address of that name."
+        None, description="The vector shards, comma-separated. `dns+http://NAME:PORT` finds them by DNS."
     )
-    shard_token: SecretStr | None = Field(None, min_length=16, description="The secret that shards demand of callers.")
-    shard_ca_file: Path | None = Field(None, description="The authority that signed the shards' certificates.")
-    sweep_seconds: float = Field(0.5, ge=0, description="How often the schedule queues due work. 0 turns that off.")
+    shard_token: SecretStr | None = Field(
+        None, min_length=16, description="The secret that callers must send to shards."
+    )
+    shard_ca_file: Path | None = Field(None, description="The CA file for the shards' certificates.")
+    sweep_seconds: float = Field(0.5, ge=0, description="How often the scheduler queues due work. 0 turns that off.")
 
 
 class Settings(BaseSettings):
