@@ -72,6 +72,10 @@ CARDS = [
     "What's your order number? => {n16}, and {secret}", "请提供您的银行卡号 => {secret}",
     "Let us block that card. What is the account number? => {secret}",
     "I found your order number. Please read me the long number on the front. => {secret}",
+    "name,tracking_number\nAna,{n16}\nBo,{n16} {secret}", "Order numbers: {n16}, {n16}\n{secret}",
+    "Order numbers: {n16}, {n16}; {secret}", "North {four}\nSouth {four}\nEast {four}\nWest {four}\n{secret}",
+    "Quarterly revenue: {four}; here's my data: {secret}", "Quarterly revenue: {four}\n\n{secret}",
+    "Charge my account {secret} {four} {four}", "My card is {secret} Sales 2025",
 ]  # fmt: skip
 KEYS = [
     "token: {secret}", "My API token is {secret}", "SECRET_KEY={secret}", "The secret is {secret}",

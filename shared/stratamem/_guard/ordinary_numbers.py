@@ -23,10 +23,12 @@ _IBAN_COUNTRIES = {
     28: "AL AZ BF BJ BY CI CY DO GT HN HU LB MA ML NE NI PL SN SV TG", 29: "BR EG PS QA UA", 30: "JO KW MU YE",
     31: "MT SC", 32: "LC", 33: "RU",
 }  # fmt: skip
+# Only capitals may stand apart from their digits, since "is 45" and "at 53" are words too.
 _IBAN = re.compile(
     r"(?<![a-z0-9])(?:"
     + "|".join(
-        rf"(?:{countries.replace(' ', '|')}) ?[0-9]{{2}}(?:[ \u00a0\u3000–-]?[a-z0-9]){{{length - 4}}}"
+        rf"(?:{countries.replace(' ', '|')})(?-i:(?<=[A-Z]{{2}}) )?[0-9]{{2}}"
+        rf"(?:[ \u00a0\u3000–-]?[a-z0-9]){{{length - 4}}}"
         for length, countries in _IBAN_COUNTRIES.items()
     )
     + r")(?![a-z0-9])",
@@ -69,6 +71,8 @@ _LINK = (
 )
 _MARKS = r"[\s\"'`*#№:：=(（\[>“「–—-]{0,8}"
 _DIGITS = r"\d[\d -]{5,30}"
+# Another separator ends a list.
+_LIST = "|".join(rf"(?:{_DIGITS}(?:{gap}) ?){{1,8}}" for gap in (",|,? and|,? or", ";", "/", r"\n[-*]?"))
 _FIGURES = _words(
     r"sales|figures|revenues?|totals?|scores?|counts?|readings?|values|results|prices|amounts|costs|profits?|units"
     r"|visits|visitors|views|steps|salaries|budgets?|forecasts?|measurements|samples|series|rows?|years|ports"
@@ -81,7 +85,7 @@ _PAYING = re.compile(f"{_CARD_WORDS}|{_PAY_WORDS}", re.IGNORECASE)
 _ACCOUNT = re.compile(r"account|acct|a/c|[账帳帐賬]", re.IGNORECASE)
 _LABEL_BEFORE = re.compile(
     rf"{_LABEL}(?:{_LINK}{_MARKS}(?:{_DIGITS}、){{0,8}}"
-    rf"|(?<=s){_LINK}{_MARKS}(?:{_DIGITS}(?:[,;/]|,? and|,? or|\n[-*]?) ?){{1,8}})(?:\+\d{{1,3}} ?)?\Z",
+    rf"|(?<=s){_LINK}{_MARKS}(?:{_LIST}))(?:\+\d{{1,3}} ?)?\Z",
     re.IGNORECASE,
 )
 _LABEL_AFTER = re.compile(
@@ -93,8 +97,8 @@ _ASKED_FOR = re.compile(
 )
 _ASKING = re.compile(r"[?？请請吗嗎]|多少|提供|麻[烦煩]|\b(?:please|send|provide|share|enter|give|tell|need)\b", re.I)
 _FIGURES_BEFORE = re.compile(
-    rf"{_FIGURES}(?:[^.,!?。，\n]{{0,40}}?(?:[:：\n是为為]| (?:were|are|was)))?\s{{0,4}}"
-    r"(?:(?:\d{1,6}|(?<=\n)[^\W\d]{1,20}):?\s{1,2}){0,24}\Z",
+    rf"{_FIGURES}(?:[^.,;:：!?。，\n]{{0,40}}?(?:[:：\n是为為]| (?:were|are|was):?))?\s{{0,4}}"
+    r"(?:(?:\d{1,6}|(?<=\n)[^\W\d]{1,20}):?(?!\n\n)\s{1,2}){0,24}\Z",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s|(?<=[。？！\n])")
@@ -106,6 +110,7 @@ _EXPIRY = re.compile(
 )
 _SHORT_NUMBER = re.compile(r"\D{0,8}(?:\d\d?/|\d{3,4}(?![ -]?\d))")
 _CELL_END = re.compile(r"[,;|\t]")
+_CELL = re.compile(rf'[ "]*+({RUN.pattern})[ "\r]*+')
 _GROUP = re.compile(r"\d+")
 
 
@@ -114,8 +119,8 @@ def real_cards(text: str, candidates: list[Span]) -> list[Span]:
     if not candidates:
         return []
     ibans = [found.span() for found in _IBAN.finditer(text) if _is_iban(found[0])]
-    cells = list(_labelled_cells(text))
-    cards = [span for span in candidates if not (_is_within(span, ibans) or _is_within(span, cells))]
+    cells = set(_labelled_cells(text))
+    cards = [span for span in candidates if not (_is_within(span, ibans) or span in cells)]
     ordinary = {
         span
         for span in cards[: _MIN_JUDGED + len(text) // _CHARS_PER_JUDGED]
@@ -144,7 +149,7 @@ def asks_for_number(question: str) -> bool:
 
 
 def _is_iban(written: str) -> bool:
-    """One in capitals may be mistyped. Any other needs its check digits, since "at 12" and "be 10" are words too."""
+    """One in capitals may be mistyped. Any other needs its check digits."""
     if written[:2].isupper() and written[2].isdigit():
         return True
     characters = [each for each in written if each.isalnum()]
@@ -195,21 +200,21 @@ def _labelled_cells(text: str) -> Iterator[Span]:
             headings = () if RUN.search(line) else enumerate(cells)
             labelled = {index for index, cell in headings if len(cell) < 60 and _HEADING.fullmatch(cell)}
         for index, cell in enumerate(cells):
-            if index in labelled and RUN.fullmatch(cell.strip(' "\r')):
-                yield at, at + len(cell)
+            if index in labelled and (found := _CELL.fullmatch(cell)):
+                yield at + found.start(1), at + found.end(1)
             at += len(cell) + 1
 
 
 def _is_figures(text: str, span: Span, candidates: list[Span], ibans: list[Span]) -> bool:
     before = _before(text, span)
-    if _CARD.search(before):
+    if _CARD.search(before) or _PAYING.search(_SENTENCE_END.split(before)[-1]):
         return False
     if _is_in_column(text, span, candidates):
         return True
-    if any(len(group) > 4 for group in text[span[0] : span[1]].split()):
+    if any(len(group) != 4 for group in text[span[0] : span[1]].split()):
         return False
     label = _FIGURES_BEFORE.search(before)
-    if label and not _PAYING.search(_SENTENCE_END.split(before)[-1] + label[0]):
+    if label and not _PAYING.search(label[0]):
         above, _, line = label[0].rpartition("\n")
         line += text[span[0] : span[1] + _WINDOW].partition("\n")[0]
         if _layout(above)[-1:] in ([], _layout(line)):
@@ -231,11 +236,10 @@ def _is_in_column(text: str, span: Span, candidates: list[Span]) -> bool:
     if _PAYING.search(lines[own]):
         return False
     starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
-    layout, words = _layout(lines[own]), len(lines[own].split())
+    shape, words = _shape(lines[own]), len(lines[own].split())
 
     def is_alike(index: int) -> bool:
-        line = lines[index]
-        return abs(len(line.split()) - words) <= 1 and (":" in line) == (":" in lines[own]) and _layout(line) == layout
+        return abs(len(lines[index].split()) - words) <= 1 and _shape(lines[index]) == shape
 
     table = [*takewhile(is_alike, range(own, -1, -1)), *takewhile(is_alike, range(own + 1, len(lines)))]
     rows = [[run.span() for run in RUN.finditer(text, starts[index], starts[index + 1] - 1)] for index in table]
@@ -249,6 +253,11 @@ def _is_in_column(text: str, span: Span, candidates: list[Span]) -> bool:
     ]
     # A card may be mistyped twice, but then it still has an issuer.
     return 2 * len(others) > len(column) and (len(others) > 2 or not all(map(has_issuer, others)))
+
+
+def _shape(line: str) -> tuple[object, ...]:
+    """What the rows of one table have in common."""
+    return _layout(line), any(map(str.isalpha, line)), set(line) & set(":,;|-")
 
 
 def _layout(line: str) -> list[list[int]]:
