@@ -79,6 +79,13 @@ def test_a_reply_to_what_stays_of_the_turn_stays(memory):
     assert texts(memory, "turn")[1] == "Hummus needs chickpeas. […] Toast the sesame first."
 
 
+def test_a_time_of_day_in_common_is_no_repeat(memory):
+    answer = "Oats are a good start to the morning. They go with sertraline."
+    memory.add([said("I take sertraline every morning. Suggest a breakfast."), reply(answer)], **ANA, wait=True)
+    memory.delete(fact_about(memory, "sertraline").id, **ANA)
+    assert texts(memory, "turn")[1] == "Oats are a good start to the morning. […]"
+
+
 def test_the_same_word_in_another_exchange_or_of_another_speaker_stays(memory):
     others = [said("I love tea.", name="Rui"), reply("Hello."), said("What has caffeine?"), reply("Tea does.")]
     memory.add([said("I love tea.", name="Bea"), said("So you love tea!", name="Caio"), *others], **ANA, wait=True)
