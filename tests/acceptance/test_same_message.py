@@ -87,6 +87,14 @@ def test_an_id_or_a_time_keeps_a_message_out_after_a_move(memory):
     assert send(memory, [*messages[:2], said("New on that day.", "2025-03-02")], "ben", "append").stored == 1
 
 
+def test_a_round_time_among_precise_ones_keeps_a_message_out_after_a_move(memory):
+    messages = [said("I have gout.", "2025-03-01T09:30Z"), said("I row.", "2025-03-01T09:31Z")]
+    send(memory, messages, mode="append")
+    forget_turns(memory, 0)
+    move(memory)
+    assert send(memory, messages[:1], "ben", "append").left_out == {"forgotten": 1}
+
+
 @pytest.mark.parametrize(
     ("gone", "sent", "new"),
     [

@@ -224,14 +224,17 @@ def _forgotten(ledgers: Sequence[SpaceReader], session_id: str, incoming: list[_
 
 def _match_blind_by_time(space: SpaceReader, session_id: str, incoming: list[_Incoming]) -> None:
     """Only a time that no other message of the session has, and that is no mere date in some zone."""
-    timed = [item for item in incoming if not item.sent.id and item.sent.at and item.sent.at % QUARTER_HOUR]
+    timed = [item for item in incoming if not item.sent.id and item.sent.at]
     if not timed or not sessions.any_blind(space, session_id, {item.sent.role for item in timed}):
         return
     known = sessions.seen(space, session_id)
     known_times, sent_times = Counter(each.at for each in known), Counter(item.sent.at for item in incoming)
     blind = {each.at: each for each in known if each.blind and known_times[each.at] == sent_times[each.at] == 1}
+    # A round time is no mere date if the session's clock gave others in the minutes around it.
+    precise = {at // QUARTER_HOUR + side for at in known_times if at and at % QUARTER_HOUR for side in (0, 1)}
     for item in timed:
-        if (seen := blind.get(item.sent.at)) and could_be(seen, item.sent):
+        at = item.sent.at or 0
+        if at // QUARTER_HOUR in precise and (seen := blind.get(at)) and could_be(seen, item.sent):
             item.seen = seen
 
 
