@@ -41,6 +41,15 @@ def test_a_longer_shorter_or_respaced_file_brings_nothing_back(memory, someone, 
     assert "quillfern" not in str(texts(memory, someone, "turn"))
 
 
+def test_an_older_table_without_the_top_rows_brings_nothing_back(memory, someone):
+    table = FILES["newest first"]
+    imported(memory, someone, table(WORDS))
+    forget(memory, someone, "quillfern")
+    files = (WORDS[:4], WORDS[:2], ["I row", "I knit"], ["yes"])
+    assert [imported(memory, someone, table(words))["stored"] for words in files] == [0, 0, 2, 1]
+    assert "quillfern" not in str(texts(memory, someone, "turn"))
+
+
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("word", ["Hello", "quillfern", "row"])
 def test_an_import_run_again_after_a_move_brings_nothing_back(memory, someone, name, word):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from stratamem import Memory, Message, TooLargeError
+from stratamem import Memory, Message, SessionInfo, TooLargeError
 from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._schemas.lookup import Lookup, LookupRequest
 from stratamem._store.sessions import Seen
@@ -68,8 +68,17 @@ class Planner:
         openers = {UNNAMED + each for each in session.marks[0]}
         found = (self._compare(session, name) for name in self._known([UNNAMED + each for each in session.digests()]))
         fitting = [each for each in found if each.session_id in openers or each.is_a_version]
-        fitting = sorted([*fitting, *self._exported(session, UNNAMED)], key=lambda each: -each.matched)
+        fitting = [*fitting, *self._exported(session, UNNAMED)] or self._longer(session)
+        fitting.sort(key=lambda each: -each.matched)
         return _plan(session, fitting, fitting[0].session_id if fitting else session.id)
+
+    def _longer(self, session: Session) -> list[Comparison]:
+        """Its versions that opened with a row that it lacks. One row in common could be chance."""
+        if not (at := session.messages[0].at):
+            return []
+        then = (each.session_id for each in self._sessions if each.first_at <= at <= each.last_at)
+        found = (self._compare(session, name) for name in then if name.startswith(UNNAMED))
+        return [each for each in found if each.is_a_version and each.matched > 1]
 
     def _exported(self, session: Session, stem: str) -> list[Comparison]:
         """Its versions that an export has renamed."""
@@ -80,10 +89,14 @@ class Planner:
         return [each for each in found if each.is_a_version]
 
     @cached_property
+    def _sessions(self) -> list[SessionInfo]:
+        return self.patiently(lambda: list(self.memory.sessions(user_id=self.user_id)))
+
+    @cached_property
     def _renamed(self) -> dict[str, dict[str, list[str]]]:
         """By stem and by landmark."""
         renamed: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
-        for each in self.patiently(lambda: list(self.memory.sessions(user_id=self.user_id))):
+        for each in self._sessions:
             if parts := exported_session(each.session_id):
                 renamed[parts[0]].setdefault(parts[1], []).append(each.session_id)
         return renamed
