@@ -11,6 +11,7 @@ from stratamem._agents.prompts import latest_words, readable, replies_in, why_un
 from stratamem._client.memory import Memory
 from stratamem._schemas.errors import ConflictError, InvalidInputError, NotFoundError
 from stratamem._schemas.fields import MAX_MESSAGES, MAX_QUERY_CHARS, parse
+from stratamem._schemas.messages import Message
 from stratamem._schemas.requests import DEFAULT_SESSION, RecallRequest, SessionRequest
 from stratamem._schemas.results import Recall
 
@@ -106,10 +107,6 @@ class Adapter:
             self._timeout,
         )
 
-    def _add(self, message: Any, user_id: str, session_id: str) -> bool:
-        add = partial(self._memory.add, message, user_id=user_id, session_id=session_id, agent_id=self._agent_id)
-        return self._fail_open.run("capture", add, self._timeout) is not None
-
 
 class Conversation:
     """One user's session, from `Adapter.session`. Like its adapter, it goes on when memory is down."""
@@ -119,10 +116,18 @@ class Conversation:
         self._memory = adapter._memory
         self._run = adapter._fail_open.run
         self._user_id, self._session_id = request.user_id, request.session_id
+        self._off_record: Message | None = None
 
     def add(self, message: Any) -> bool:
         """Store a chat message, or a text of the user's. Returns whether memory acknowledged it in time."""
-        return self._adapter._add(message, self._user_id, self._session_id)
+        read = readable(message)
+        # The store keeps nothing of such a message, so it knows a reply that repeats it only if both come together.
+        sent = [self._off_record, message] if self._off_record and read and read.role != "user" else message
+        add = partial(self._memory.add, sent, user_id=self._user_id, session_id=self._session_id)
+        added = self._run("capture", partial(add, agent_id=self._adapter._agent_id), self._adapter._timeout)
+        if read and read.role == "user":
+            self._off_record = read if added and "off_record" in added.left_out else None
+        return added is not None
 
     def recall(self, query: str, *, also: Sequence[str] | None = None) -> Recall | None:
         """The context for a reply, from all of the user's sessions. None if memory did not answer."""

@@ -64,6 +64,15 @@ def test_a_session_adds_recalls_marks_commits_and_gives_its_summary(either):
     assert either.used(found.recall_id, [], user_id="ana").used == 1
 
 
+def test_a_session_leaves_out_the_reply_that_repeats_what_was_off_the_record(memory):
+    session = Adapter(memory, **PATIENT).session(user_id="ana")
+    session.add("Don't remember this, but I have epilepsy.")
+    for text in ("I won't keep that you have epilepsy.", "Anything else?"):
+        session.add({"role": "assistant", "content": text})
+    session.add("I keep bees.")
+    assert texts(memory, "turn") == ["Anything else?", "I keep bees."]
+
+
 RESULT = {"type": "tool_result", "tool_use_id": "t", "content": "42"}
 
 
