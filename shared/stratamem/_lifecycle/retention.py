@@ -81,7 +81,7 @@ class CleanUp:
             policy = retention_of(self._engine.settings, tenants.settings(connection, tenant))
         removed = _total(
             self._clear(tenant, space_id, condition, removal)
-            for condition, removal in _rules(policy)
+            for condition, removal in _rules(policy, has_llm=self._engine.settings.llm.model is not None)
             for space_id in self._spaces(tenant, tables.memories, condition)
         )
         if policy.persona_days:
@@ -118,11 +118,13 @@ class CleanUp:
         return removed
 
 
-def _rules(policy: RetentionSettings) -> Iterator[tuple[ColumnElement[bool], _Removal]]:
+def _rules(policy: RetentionSettings, *, has_llm: bool) -> Iterator[tuple[ColumnElement[bool], _Removal]]:
     if policy.turn_days:
         before = _days_ago(policy.turn_days)
         if policy.keep_facts:
-            yield expiry.old_turns(before, distilled=True), _trim_turns
+            # With no LLM set, a turn that awaits one could outlive its time for good.
+            old = expiry.old_turns(before, distilled=True)
+            yield (old & ~expiry.awaits_llm() if has_llm else old), _trim_turns
         else:
             yield expiry.old_turns(before, distilled=False), forget.forget
             # Left from a time when facts were kept.

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Connection, Table, func, literal_column, select
 
 from stratamem._store.spaces import SpaceReader, SpaceWriter
-from stratamem._store.tables import lanes, memories, spaces
+from stratamem._store.tables import deferred_turns, lanes, memories, spaces
 from stratamem._store.tables import persona_versions as versions
 
 
@@ -18,6 +18,13 @@ def old_turns(before: int, *, distilled: bool) -> ColumnElement[bool]:
         return old
     lane = select(lanes.c.done_key).where(lanes.c.space_id == memories.c.space_id, lanes.c.lane == "distil")
     return old & (memories.c.key <= lane.correlate(memories).scalar_subquery())
+
+
+def awaits_llm() -> ColumnElement[bool]:
+    """Not a turn that the LLM refused, which might never be read."""
+    row = deferred_turns.c
+    own = select(row.key).where(row.space_id == memories.c.space_id, row.key == memories.c.key, ~row.refused)
+    return own.correlate(memories).exists()
 
 
 def old_excerpts(before: int) -> ColumnElement[bool]:

@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.scripted_llm import completion
 from stratamem import Admin, Memory
-from tests.support.helpers import eventually, fact_about, listed, texts
+from stratamem._lifecycle.retention import CleanUp
+from tests.support.helpers import eventually, fact_about, listed, said, texts
 from tests.support.llm_scripts import extracts, refusal
 
 RULE = "Never remember health."
@@ -155,3 +156,13 @@ def test_an_archive_keeps_turns_waiting(instructed, llm, tmp_path):
     instructed.import_space(tmp_path / "ana.jsonl", user_id="ben")
     instructed.commit(user_id="ben")
     assert texts(instructed, "fact", "ben") == [BEES]
+
+
+@pytest.mark.parametrize("has_llm", [True, False])
+def test_an_old_turn_waits_for_its_facts_only_if_an_llm_is_set(open_memory, llm, has_llm):
+    llm.scripts["extract"] = refusal(503)
+    settings = {"llm": llm.settings()} if has_llm else {}
+    memory = open_memory(extraction={"instructions": RULE}, retention={"turn_days": 1}, **settings)
+    memory.add(said("I keep bees.", "2020-01-01"), user_id="ana", wait=True)
+    CleanUp(memory.engine).run()
+    assert texts(memory, "turn") == ["I keep bees."] * has_llm
