@@ -87,8 +87,7 @@ def tell(url: str, run: Callable[..., str], stop_work: Callable[[], None]) -> Js
         north.forget(user_id="ana", memory_id=_only(north, "turn", "marzipan").id)
         north.forget(user_id="ana", memory_id=_only(north, "fact", "walnuts").id)
         north.update_tenant(extraction_instructions="Keep what is said about gardens.")
-        if hasattr(stratamem, "Admin"):
-            _administer(url, run, north, expected)
+        _administer(url, run, north, expected)
         north.commit(user_id="ana", session_id="spring")
         south.commit(user_id="ana", session_id="春天")
         stop_work()
@@ -99,8 +98,7 @@ def tell(url: str, run: Callable[..., str], stop_work: Callable[[], None]) -> Js
             expected["reads"] += _reads(tenant, clients[tenant], session_id)
         for tenant, how, text in _RECALLS:
             assert text in clients[tenant].recall(user_id="ana", **how).context, how
-        if "operator" in keys:
-            expected["reads"] += _admin_reads(url, keys["operator"])
+        expected["reads"] += _admin_reads(url, keys["operator"])
     return expected | {
         "recalls": [{"key": key, "arguments": {"user_id": "ana", **how}, "shows": text} for key, how, text in _RECALLS],
         "absent": _ABSENT,
@@ -115,7 +113,6 @@ def _only(memory: Memory, layer: Any, word: str) -> MemoryItem:
 
 
 def _administer(url: str, run: Callable[..., str], north: Memory, expected: Json) -> None:
-    """What came with schema 0004."""
     keys = expected["keys"]
     keys["operator"] = run("keys", "create", "--operator").strip()
     with stratamem.Admin.connect(url, keys["operator"]) as admin:

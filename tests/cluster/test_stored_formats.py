@@ -11,17 +11,23 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, NullPool, create_engine
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 import stratamem
 from scripts.format_fixture.story import plain
-from stratamem import Admin, AuthenticationError, Memory
+from stratamem import Admin, AuthenticationError, ConflictError, Memory, UnavailableError
 from stratamem._cluster.health import ClusterTarget
+from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._engine.embedded import EmbeddedEngine
 from stratamem._health import checker
 from stratamem._health.folder import FolderTarget
 from stratamem._jobs.stage import StageContext
 from stratamem._schemas.settings import load_settings
-from stratamem._store import lanes, schema
+from stratamem._store import filesystem, lanes, schema
+from stratamem._store.sqlite import SqliteDatabase
 from stratamem_services.server import Server, listen
 from tests.support.bench_cluster import Bench
 from tests.support.helpers import ended, eventually, everything_readable, texts
@@ -32,17 +38,78 @@ FILES = ["folder.json", "folder.tar.gz", "postgres.json", "postgres.sql.gz"]
 
 
 def test_the_newest_schema_has_a_fixture_and_so_has_each_since_the_first_release():
-    kept = schema.REVISIONS[schema.REVISIONS.index("0003") :]
     found = {fixture.name: sorted(file.name for file in fixture.iterdir()) for fixture in FORMATS.iterdir()}
-    assert found == dict.fromkeys(kept, FILES), "run `python -m scripts.format_fixture`; see docs/contributing.md"
+    assert found == dict.fromkeys(schema.REVISIONS, FILES), (
+        "run `python -m scripts.format_fixture`; see docs/contributing.md"
+    )
+
+
+def unpack(fixture, folder):
+    with tarfile.open(fixture / "folder.tar.gz") as archive:
+        for member in archive:
+            (file := folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(archive.extractfile(member).read())
+
+
+def load_dump(fixture, bench):
+    with psycopg.connect(bench.groups["cluster"]["database_url"]) as connection:
+        connection.execute(gzip.decompress((fixture / "postgres.sql.gz").read_bytes()))
+        connection.execute("SET search_path = public")
+        assert_as_it_was_left(connection, fixture)
+
+
+def built_and_stored(fixture, empty_url, stored_url):
+    """The schema that the migrations build up to the fixture's, and the fixture's own, as DDL."""
+    for url in (empty_url, stored_url):
+        with create_engine(url.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool).begin() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(schema.MIGRATIONS))
+            command.upgrade(config, fixture.name)
+            (found := MetaData()).reflect(connection)
+            statements = [CreateTable(table) for table in found.tables.values()]
+            statements += [CreateIndex(index) for table in found.tables.values() for index in table.indexes]
+            yield sorted(str(statement.compile(connection)) for statement in statements)
+
+
+@EVERY_FORMAT
+def test_the_migrations_build_the_schema_that_a_data_folder_has(fixture, tmp_path):
+    unpack(fixture, tmp_path)
+    built, stored = built_and_stored(fixture, "sqlite://", f"sqlite:///{tmp_path / 'stratamem.db'}")
+    assert built == stored
+
+
+@EVERY_FORMAT
+def test_the_migrations_build_the_schema_that_a_dump_has(fixture, servers):
+    empty, loaded = Bench(servers), Bench(servers)
+    load_dump(fixture, loaded)
+    built, stored = built_and_stored(fixture, *(bench.groups["cluster"]["database_url"] for bench in (empty, loaded)))
+    assert built == stored
+
+
+def test_a_data_folder_is_not_migrated_under_a_process_of_the_first_release(tmp_path):
+    unpack(FORMATS / "0004", tmp_path)
+    with filesystem.claimed(tmp_path), pytest.raises(ConflictError, match="earlier version"):
+        SqliteDatabase(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "stratamem.db")) as connection:
+        assert_as_it_was_left(connection, FORMATS / "0004")
+    with closing(SqliteDatabase(tmp_path)), closing(SqliteDatabase(tmp_path)):
+        pass
+
+
+def test_a_database_is_not_migrated_under_a_process_of_the_first_release(servers):
+    load_dump(FORMATS / "0004", bench := Bench(servers))
+    with (
+        psycopg.connect(bench.groups["cluster"]["database_url"], application_name="stratamem") as old,
+        closing(PostgresDatabase(bench.settings.cluster)) as database,
+    ):
+        with pytest.raises(UnavailableError, match="earlier version"):
+            database.migrate()
+        assert_as_it_was_left(old, FORMATS / "0004")
 
 
 @EVERY_FORMAT
 def test_a_data_folder_opens_with_all_that_it_held(fixture, tmp_path):
-    with tarfile.open(fixture / "folder.tar.gz") as archive:
-        for member in archive:
-            (file := tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(archive.extractfile(member).read())
+    unpack(fixture, tmp_path)
     with closing(sqlite3.connect(tmp_path / "stratamem.db")) as connection:
         assert_as_it_was_left(connection, fixture)
     with closing(EmbeddedEngine(tmp_path, load_settings({"recall": {"deadline_seconds": 30}}))) as engine:
@@ -52,11 +119,7 @@ def test_a_data_folder_opens_with_all_that_it_held(fixture, tmp_path):
 
 @EVERY_FORMAT
 def test_a_postgresql_dump_is_migrated_with_all_that_it_held(fixture, servers):
-    bench = Bench(servers)
-    with psycopg.connect(bench.groups["cluster"]["database_url"]) as connection:
-        connection.execute(gzip.decompress((fixture / "postgres.sql.gz").read_bytes()))
-        connection.execute("SET search_path = public")
-        assert_as_it_was_left(connection, fixture)
+    load_dump(fixture, bench := Bench(servers))
     with bench:
         # What the schedule does on seeing a new search index.
         lanes.wake_stale(bench.engine.database, "search", ",".join(bench.search.targets()))

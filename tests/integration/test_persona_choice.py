@@ -1,12 +1,5 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import create_engine
 
-from stratamem._store.schema import MIGRATIONS
 from stratamem._text.tokens import count_tokens
 from tests.support.helpers import said
 
@@ -95,37 +88,6 @@ def test_only_the_latest_versions_are_kept(open_memory):
         (4, 4),
         (3, 3),
     ]
-
-
-def as_first_schema(file):
-    """Leaves in the database only what the first schema had."""
-    first = create_engine("sqlite://")
-    with first.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0001")
-    with closing(first.raw_connection()) as old, closing(sqlite3.connect(file)) as stored:
-        for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            columns = [f"[{row[1]}]" for row in old.execute(f"PRAGMA table_info({table})")]
-            if table != "alembic_version":
-                rows = stored.execute(f"SELECT {', '.join(columns)} FROM {table}")
-                old.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
-        old.commit()
-        old.backup(stored)
-    first.dispose()
-
-
-def test_a_persona_from_before_versions_becomes_the_first(open_memory, tmp_path):
-    memory = open_memory()
-    memory.add("I live in Lyon.", user_id="ana", wait=True)
-    lines = memory.persona(user_id="ana").lines
-    memory.close()
-    as_first_schema(tmp_path / "store" / "stratamem.db")
-    memory = open_memory()
-    assert [(each.version, each.lines) for each in memory.persona_versions(user_id="ana")] == [(1, lines)]
-    memory.add("I moved to Porto.", user_id="ana")
-    assert "Porto" in memory.commit(user_id="ana").summary
-    assert [each.version for each in memory.persona_versions(user_id="ana")] == [2, 1]
 
 
 def test_a_summary_gives_topics_facts_and_requests_and_no_pleasantries(open_memory):

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 import subprocess
 import sys
@@ -29,13 +30,21 @@ def test_the_migrations_build_the_schema_that_the_code_expects(open_memory):
     assert tuple(script.revision for script in scripts)[::-1] == schema.REVISIONS
 
 
-def test_data_from_a_newer_version_is_refused_and_left_alone(open_memory, tmp_path):
+def test_no_migration_imports_live_code():
+    for file in schema.MIGRATIONS.rglob("*.py"):
+        assert not re.search(r"^\s*(from|import) (stratamem|\.)", file.read_text(), re.MULTILINE), file.name
+
+
+@pytest.mark.parametrize(
+    ("revision", "cause"), [("9999", r"newer version.*9999.*Upgrade"), ("0003", r"before the first release.*0003")]
+)
+def test_data_of_an_unknown_schema_is_refused_and_left_alone(open_memory, tmp_path, revision, cause):
     open_memory().close()
     file = tmp_path / "store" / "stratamem.db"
     with closing(sqlite3.connect(file)) as connection, connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+        connection.execute("UPDATE alembic_version SET version_num = ?", [revision])
     before = file.read_bytes()
-    with pytest.raises(IncompatibleDataError, match=r"newer version.*9999.*Upgrade"):
+    with pytest.raises(IncompatibleDataError, match=cause):
         open_memory()
     assert file.read_bytes() == before
 

@@ -86,8 +86,7 @@ def test_a_change_of_model_wakes_every_space_for_its_own_tenant(engine, monkeypa
     database = engine.store.database
     spaces = make_due(engine, "red", 5)
     with database.write() as connection:
-        # As the previous release leaves them.
-        connection.exec_driver_sql("UPDATE lanes SET due_at = NULL, tenant = ''")
+        connection.exec_driver_sql("UPDATE lanes SET due_at = NULL")
     lanes.wake_stale(database, "index", "another model")
     found = Sweep(database).of_every_queue(["index"], 10, 10)
     assert sorted((due.tenant, due.space_id) for due in found) == [("red", space) for space in spaces]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from stratamem._schemas.errors import IncompatibleDataError, InvalidInputError, NotFoundError
 from stratamem._store import clock, filesystem
-from stratamem._store.schema import REVISIONS, newer_data
+from stratamem._store.schema import REVISIONS, unreadable
 from stratamem._store.sqlite import FILE_NAME
 
 TAKEN_AT = "backup_taken_at"
@@ -127,7 +127,7 @@ def identify(connection: sqlite3.Connection, path: Path) -> str:
         raise NotAStoreError(f"{path} is not a Stratamem store or backup")
     (revision,) = connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()
     if revision not in REVISIONS:
-        raise newer_data(revision)
+        raise unreadable(str(revision))
     return store_id(secret)
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Insert, Table, event, exc, func, make_url, select
+from sqlalchemy import Connection, Insert, Table, event, exc, func, make_url, select, text
 from sqlalchemy.dialects import postgresql
 
 from stratamem._cluster.liveness import Liveness
@@ -16,10 +16,12 @@ from stratamem._store.database import Database
 
 logger = logging.getLogger("stratamem.cluster")
 
+# A running process never looks at the schema again, so a migration that shuts it out must wait until it has gone.
+_SHUT_OUT = text("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'stratamem'")
 _SILENT = "the database is not answering"
 _DEFAULTS = {
     "connect_timeout": "5",
-    "application_name": "stratamem",
+    "application_name": f"stratamem {schema.REVISIONS[-1]}",
     # Without these, a connection to a host that vanished would hang for as long as TCP retries.
     "keepalives_idle": "10",
     "keepalives_interval": "5",
@@ -89,10 +91,12 @@ class PostgresDatabase(Database):
     def migrate(self) -> None:
         with self.alone("migrate") as connection:
             revision = schema.stored_revision(connection)
+            if revision == "0004" and connection.scalar(_SHUT_OUT):
+                raise UnavailableError("an earlier version of Stratamem is using the database; stop its processes")
             if revision is None or revision in schema.REVISIONS:
                 schema.upgrade(connection)
             elif not schema.admits_this_release(connection):
-                raise schema.newer_data(revision)
+                raise schema.unreadable(revision)
 
     def check_schema(self) -> None:
         """Raises `UnavailableError` until the migration has run."""
@@ -101,7 +105,7 @@ class PostgresDatabase(Database):
             if revision is None or revision in schema.REVISIONS[:-1]:
                 raise UnavailableError("the database is not migrated yet; run `stratamem cluster migrate`")
             if revision != schema.REVISIONS[-1] and not schema.admits_this_release(connection):
-                raise schema.newer_data(revision)
+                raise schema.unreadable(revision)
 
     def _cause(self, error: exc.DBAPIError) -> str:
         """The server's own words name hosts and roles, so they go to the log and not to callers."""

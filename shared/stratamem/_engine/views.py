@@ -24,7 +24,7 @@ def persona(space: SpaceReader) -> Persona:
     stored = memories.by_id(space, PERSONA_ID)
     if stored is None:
         return Persona()
-    # During an upgrade, a worker of the release before may have written it and no version.
+    # An archive may bring a persona and no version of it.
     latest = next(iter(personas.latest(space, 1)), Version(0, stored.at, []))
     facts = memories.by_keys(space, (key for line in stored.lines for key in keys_of(line)))
     return _persona(space, Version(latest.version, latest.at, stored.lines), facts)

@@ -10,21 +10,17 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select, update
 
 from stratamem._store import clock
 from stratamem._store.spaces import SpaceReader, SpaceWriter
-from stratamem._store.tables import deferred_turns, lanes, memories, spaces
+from stratamem._store.tables import deferred_turns, lanes, spaces
 
 _ROW = deferred_turns.c
 _MAX_OUTAGE_BACKOFF_SECONDS = 600
 _MAX_BACKOFF_SECONDS = 86_400
 
 
-def _owned(space: SpaceReader) -> ColumnElement[bool]:
-    # During an upgrade, a process of the release before may forget a turn and leave its row here.
-    stored = select(memories.c.key).where(space.owns(memories), memories.c.key == _ROW.key).exists()
-    return space.owns(deferred_turns) & stored
-
-
 def _queue(space: SpaceReader) -> Select[int, int, int]:
-    return select(_ROW.key, _ROW.attempts, _ROW.due_at).where(_owned(space), ~_ROW.refused).order_by(_ROW.key)
+    return (
+        select(_ROW.key, _ROW.attempts, _ROW.due_at).where(space.owns(deferred_turns), ~_ROW.refused).order_by(_ROW.key)
+    )
 
 
 def _due_again() -> ColumnElement[bool]:
@@ -68,13 +64,13 @@ def discard(space: SpaceWriter, keys: Sequence[int]) -> None:
 
 def to_read(space: SpaceReader, limit: int) -> list[int]:
     """The start of the queue, or else those that were set aside and are due again."""
-    due = select(_ROW.key).where(_owned(space), _due_again())
+    due = select(_ROW.key).where(space.owns(deferred_turns), _due_again())
     run = space.connection.scalars
     return list(run(_queue(space).limit(limit))) or list(run(due.order_by(_ROW.key).limit(limit)))
 
 
 def keys(space: SpaceReader, limit: int | None = None) -> list[int]:
-    query = select(_ROW.key).where(_owned(space)).order_by(_ROW.key)
+    query = select(_ROW.key).where(space.owns(deferred_turns)).order_by(_ROW.key)
     return list(space.connection.scalars(query.limit(limit)))
 
 
@@ -82,7 +78,7 @@ def due_at(space: SpaceReader) -> int | None:
     """When the lane should try again, or None if nothing is deferred."""
     if first := space.connection.execute(_queue(space).limit(1)).first():
         return int(first.due_at)
-    earliest: int | None = space.connection.scalar(select(func.min(_ROW.due_at)).where(_owned(space)))
+    earliest: int | None = space.connection.scalar(select(func.min(_ROW.due_at)).where(space.owns(deferred_turns)))
     return earliest
 
 

@@ -13,11 +13,7 @@ from stratamem._store import clock
 from stratamem._store.database import Database
 from stratamem._store.tables import api_keys
 
-# Code from before keys had scopes looks a key up by its bare hash. So during a rolling upgrade it knows neither a
-# narrowed key nor a revoked one, rather than taking it for a key to the whole tenant.
-_NARROWED, _REVOKED = "narrowed:", "revoked:"
-_FORMS = ("", _NARROWED, _REVOKED, _REVOKED + _NARROWED)
-_BY_DIGEST = select(api_keys).where(api_keys.c.digest.in_([bindparam(f"form{n}") for n in range(len(_FORMS))]))
+_BY_DIGEST = select(api_keys).where(api_keys.c.digest == bindparam("digest"))
 _LISTED = (api_keys.c.tenant != NO_TENANT) | (api_keys.c.access == "admin")
 _ID_CHARS = 12
 _ERASED = "(erased)"
@@ -25,10 +21,9 @@ _ERASED = "(erased)"
 
 def create(connection: Connection, request: CreateKeyRequest) -> Key:
     secret = f"smk_{secrets.token_urlsafe(32)}"
-    whole = request.access == "write" and request.user_id is None and request.expires_at is None
     row = {
         **request.model_dump(),
-        "digest": _digest(secret) if whole else _NARROWED + _digest(secret),
+        "digest": _digest(secret),
         "prefix": secret[:_ID_CHARS],
         "tenant": request.tenant or NO_TENANT,
         "access": "admin" if request.access == "operator" else request.access,
@@ -91,11 +86,11 @@ def _of(tenant: str) -> ColumnElement[bool]:
 
 def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
     standing = update(api_keys).where(which, api_keys.c.revoked_at.is_(None))
-    connection.execute(standing.values(revoked_at=clock.now(), digest=_REVOKED + api_keys.c.digest))
+    connection.execute(standing.values(revoked_at=clock.now()))
 
 
 def _usable(connection: Connection, digest: str) -> Row[*tuple[Any, ...]]:
-    row = connection.execute(_BY_DIGEST, {f"form{n}": form + digest for n, form in enumerate(_FORMS)}).first()
+    row = connection.execute(_BY_DIGEST, {"digest": digest}).first()
     if row is None:
         raise AuthenticationError("the API key is not known")
     if (status := _status(row)) != "active":

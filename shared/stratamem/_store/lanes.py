@@ -42,7 +42,6 @@ class Lane:
 
 
 _COLUMNS = [lanes.c[column.name] for column in fields(Lane)]
-_TENANT = select(spaces.c.tenant).where(spaces.c.id == lanes.c.space_id).scalar_subquery()
 _RELEASED = {"lease_token": None, "lease_until": 0}
 
 
@@ -177,7 +176,7 @@ def wake_stale(database: Database, name: LaneName, model: str) -> None:
             if connection.scalar(select(lanes.c.space_id).where(*some).limit(1)) is None:
                 continue
         with database.write() as connection:
-            connection.execute(update(lanes).where(*some).values(due_at=clock.now(), bulk=True, tenant=_TENANT))
+            connection.execute(update(lanes).where(*some).values(due_at=clock.now(), bulk=True))
 
 
 def count_stale(database: Database, name: LaneName, model: str) -> int:

@@ -4,22 +4,25 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, select, text
 
-from stratamem._schemas.errors import IncompatibleDataError
+from stratamem._schemas.errors import ConflictError, IncompatibleDataError
 from stratamem._store.database import Database
 from stratamem._store.tables import properties
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005")
+REVISIONS = ("0004", "0005")
 """Every migration, oldest first. Listed here so that opening a current store need not import Alembic."""
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, *, alone: bool) -> None:
+    """For a data folder. `alone` says that no other process has it open."""
     with database.read() as connection:
         revision = stored_revision(connection)
     if revision == REVISIONS[-1]:
         return
     if revision is not None and revision not in REVISIONS:
-        raise newer_data(revision)
+        raise unreadable(revision)
+    if revision is not None and not alone:
+        raise ConflictError("an earlier version of Stratamem has the data folder open; stop it before this one starts")
     with database.write() as connection:
         upgrade(connection)
 
@@ -48,7 +51,12 @@ def admits_this_release(connection: Connection) -> bool:
     return connection.scalar(select(properties.c.value).where(properties.c.name == "oldest_reader")) in REVISIONS
 
 
-def newer_data(revision: str) -> IncompatibleDataError:
+def unreadable(revision: str) -> IncompatibleDataError:
+    if revision < REVISIONS[0]:
+        return IncompatibleDataError(
+            f"the data is from before the first release (format {revision}; this version reads {REVISIONS[0]} and "
+            "later). Open it once with commit 1621fda, which upgrades it"
+        )
     return IncompatibleDataError(
         f"the data was written by a newer version of Stratamem (format {revision}; this version reads up to "
         f"{REVISIONS[-1]}). Upgrade Stratamem to open it"

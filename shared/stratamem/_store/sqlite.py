@@ -58,13 +58,15 @@ class SqliteDatabase(Database):
     def _prepare(self, folder: Path) -> None:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._closing.enter_context(filesystem.claimed(folder))
             # Switching a new file to WAL does not wait for other openers, so they queue here.
             with FileLock(folder / "open.lock"):
+                with filesystem.claimed(folder, alone=True) as alone:
+                    pass
+                self._closing.enter_context(filesystem.claimed(folder))
                 with self._connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 self._log = wal.Log(self._path, self._closing.enter_context(filesystem.kept_open(self._path)))
-                migrate(self)
+                migrate(self, alone=alone)
             if not self._log.is_clean():
                 self._try_checkpoint()
         except OSError as error:

@@ -212,7 +212,7 @@ def test_a_bad_backup_is_refused_before_anything_is_touched(site, tmp_path, spoi
     assert not (tmp_path / "new").exists()
 
 
-def test_a_backup_of_the_first_schema_is_migrated_and_its_source_is_not(site, tmp_path):
+def test_a_backup_of_the_first_release_is_migrated_and_its_source_is_not(site, tmp_path):
     site.open().add(["I keep bees.", "I live in Quillfern."], user_id="ana", wait=True)
     (old := tmp_path / "old").mkdir()
     engine = create_engine(f"sqlite:///{old / 'stratamem.db'}")
