@@ -1,5 +1,6 @@
 """An invented conversation that leaves something in every table, and a record of what must stay true of it."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -86,7 +87,16 @@ def tell(url: str, run: Callable[..., str], stop_work: Callable[[], None]) -> Js
         write("south", "write", {"user_id": "ana", "text": "备用钥匙在门垫下面。"}, "id")
         north.forget(user_id="ana", memory_id=_only(north, "turn", "marzipan").id)
         north.forget(user_id="ana", memory_id=_only(north, "fact", "walnuts").id)
+        # Its receipt names earlier turns, forgotten ones among them.
+        write("north", "add", {**_ADDS[0][1], "wait": True}, "job_id", "turn_ids")
+        # The copy knows what was forgotten only by the archive's tombstones.
+        north.export_space(archive := io.BytesIO(), user_id="ana")
+        north.import_space(io.BytesIO(archive.getvalue()), user_id="copy", wait=True)
+        expected["imported"] = {"key": "north", "arguments": {**_ADDS[0][1], "user_id": "copy"}}
         north.update_tenant(extraction_instructions="Keep what is said about gardens.")
+        # With instructions and no LLM, its extraction is deferred.
+        north.add("I live in Bergen.", user_id="eva", wait=True)
+        expected["deferred"] = {"user_id": "eva", "holds": "Bergen"}
         _administer(url, run, north, expected)
         north.commit(user_id="ana", session_id="spring")
         south.commit(user_id="ana", session_id="春天")

@@ -7,7 +7,7 @@ import pytest
 from mcp import MCPError
 
 from stratamem import Admin, Memory
-from stratamem._client.lazy_backend import Link
+from stratamem._client.lazy_backend import LazyBackend
 from tests.support.helpers import eventually, texts
 from tests.support.mcp_hosts import id_of, over_http, serving, why_not_connected
 
@@ -23,7 +23,7 @@ def served():
 
 @pytest.fixture
 def admin(served):
-    return Admin._over(Link(lambda: (served.engine.admin(), lambda: None)))
+    return Admin._over(LazyBackend(lambda: (served.engine.admin(), lambda: None)))
 
 
 def post(url, key, query="?user_id=ana", **body):

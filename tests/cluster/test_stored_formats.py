@@ -123,7 +123,7 @@ def test_a_postgresql_dump_is_migrated_with_all_that_it_held(fixture, servers):
     with bench:
         # What the schedule does on seeing a new search index.
         lanes.wake_stale(bench.engine.database, "search", ",".join(bench.search.targets()))
-        bench.drain()
+        bench.drain(without=["extract"])
         # The bench dates all waiting work back to 1970, so here its age is no fault.
         site = ClusterTarget(bench.stage_context, 10**10, bench.engine.database, bench.search, bench.engine.shards)
         with working(bench):
@@ -218,7 +218,12 @@ def unfinished_work(clients, expected):
     job = expected["unfinished"]
     memory, user_id = clients[job["key"]], job["user_id"]
     assert ended(memory, job["job_id"], user_id).status == "done"
+    # The tenant has extraction instructions, so its turns wait for an LLM until those are removed.
+    memory.update_tenant(extraction_instructions="")
+    eventually(lambda: job["holds"] in memory.persona(user_id=user_id).text)
     assert job["holds"] in " ".join(texts(memory, "fact", user_id))
+    if deferred := expected.get("deferred"):
+        eventually(lambda: deferred["holds"] in memory.persona(user_id=deferred["user_id"]).text)
     assert job["ended"] in " ".join(texts(memory, "fact", user_id, status="superseded"))
 
 
@@ -241,6 +246,8 @@ def resends(clients, expected):
         bare = [{"role": message["role"], "content": message["content"]} for message in messages]
         for way in ({}, {"mode": "transcript", "messages": bare}):
             assert clients[resend["key"]].add(**resend["arguments"] | way, wait=True).stored == 0, (resend, way)
+    if copy := expected.get("imported"):
+        assert clients[copy["key"]].add(**copy["arguments"], wait=True).stored == 0
     for key, words in expected["absent"].items():
         readable = everything_readable(clients[key], " ".join(words))
         assert [word for word in words if word in readable] == []

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from stratamem import Admin, Memory, NotFoundError
-from stratamem._client.lazy_backend import Link
+from stratamem._client.lazy_backend import LazyBackend
 from stratamem._health import checker
 from stratamem._health.folder import FolderTarget
 from stratamem._jobs.stage import StageContext
@@ -158,7 +158,7 @@ FORGETS = {
 
 
 def _link(desk):
-    return Link(lambda: (desk.engine.admin(), lambda: None))
+    return LazyBackend(lambda: (desk.engine.admin(), lambda: None))
 
 
 @pytest.mark.parametrize("way", FORGETS)

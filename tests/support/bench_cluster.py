@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from scripts.local_cluster.process import free_port
 from stratamem import Memory
-from stratamem._client.lazy_backend import Link
+from stratamem._client.lazy_backend import LazyBackend
 from stratamem._cluster.engine import ClusterEngine
 from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._cluster.search.client import SearchServer
@@ -61,7 +61,7 @@ class Bench(ExitStack):
         return self
 
     def tenant(self, name):
-        return Memory._over(Link(lambda: (self.engine.backend(name), lambda: None)))
+        return Memory._over(LazyBackend(lambda: (self.engine.backend(name), lambda: None)))
 
     @contextmanager
     def shard(self, port, max_bytes=2**30, **tls):

@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 from stratamem import Admin, Memory
-from stratamem._client.lazy_backend import Link
+from stratamem._client.lazy_backend import LazyBackend
 from stratamem._embedding.model import load_model
 from stratamem._engine.embedded import EmbeddedEngine
 from stratamem._jobs import runner
@@ -55,11 +55,11 @@ class Rig:
     def _open(self, folder):
         self._folder, self.paused = folder, []
         self.engine = EmbeddedEngine(folder, load_settings(_SETTINGS))
-        self.admin = Admin._over(Link(lambda: (self.engine.admin(), lambda: None)))
+        self.admin = Admin._over(LazyBackend(lambda: (self.engine.admin(), lambda: None)))
         self.set_model(up=True)
 
     def memory(self, tenant):
-        return Memory._over(Link(lambda: (self.engine.backend(tenant), lambda: None)))
+        return Memory._over(LazyBackend(lambda: (self.engine.backend(tenant), lambda: None)))
 
     def state_of(self, space):
         """Differs after every commit to the space."""
