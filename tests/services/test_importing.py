@@ -78,7 +78,7 @@ def test_messages_go_to_their_own_session_or_their_conversations():
     ("content", "error"),
     [
         (b" \n", "holds no messages"),
-        (b"{role: user}\n", "line 1: is not valid JSON: .* near .{role"),
+        (b"{role: user}\n", "line 1, column 2: is not valid JSON"),
         (LINES.encode() + b'\n\n{"role": "robot", "content": "hi"}', "line 4: role: Input should be"),
         (b'{"role": "user", "content": "hi"\n{"role": "user", "content": "hi"}', "line 1: is not valid JSON"),
         ('"café"\n'.encode() * 2000 + b'"caf\xe9"', "line 2001: is not valid UTF-8"),

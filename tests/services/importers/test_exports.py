@@ -128,7 +128,7 @@ def test_an_export_reads_the_same_however_it_is_packed_and_oldest_first(tmp_path
         (lambda: zipped({"inner.zip": zipped({})}), "holds no conversations.json.*inner.zip"),
         (lambda: zipped({"[Content_Types].xml": ""}), "save it as CSV"),
         (lambda: zipped({f"{who}/conversations.json": [OLDER] for who in "ab"}), "2 exports"),
-        (lambda: zipped({"conversations.json": "[\n{]"}), "^conversations.json: line 2: is not valid JSON"),
+        (lambda: zipped({"conversations.json": "[\n{]"}), "^conversations.json: line 2, column 2"),
         (lambda: json.dumps([OLDER, NEWER])[:-1], "ends before its list does"),
         (lambda: [chatgpt(node("a", "b", "user", "x"), node("b", "a", "user", "y"))], "^conversation 1: .* parents"),
         (lambda: [OLDER, {"mapping": []}], "^conversation 2: mapping: must be"),
@@ -171,7 +171,7 @@ def test_json_reads_the_same_wherever_its_blocks_end(monkeypatch, block):
     assert json_stream.json_values(text.encode()) == whole
     assert [value for _, value in whole] == values
     assert read([NEWER, OLDER]).sessions == sessions
-    with pytest.raises(InvalidInputError, match=r"^line 2: is not valid JSON"):
+    with pytest.raises(InvalidInputError, match=r"^line 2, column 201: "):
         read("[\n" + '"yes", ' * 28 + '"x" oops]')
 
 
@@ -202,3 +202,11 @@ def test_an_exported_space_is_told_from_messages(tmp_path, encoding, pack):
     for first_line, expected in (('{"version": 1, "stratamem": "space"}', True), ('{"content": "space"}', False)):
         (tmp_path / "file").write_bytes(pack(f'{first_line}\r\n{{"stratamem": "space"}}\r\n'.encode(encoding)))
         assert holds_a_space(tmp_path / "file") is expected
+
+
+@pytest.mark.parametrize("block", [1, 7, 2**20])
+@pytest.mark.parametrize("form", ["[{}]", "{}\n"])
+def test_json_as_python_and_pandas_write_it_is_read(monkeypatch, block, form):
+    monkeypatch.setattr(json_stream, "_BLOCK", block)
+    message = '{"role": "user", "content": "a\tb\nc", "score": NaN, "range": [-Infinity, Infinity]}'
+    assert said(form.format(message)) == [("user", "a\tb\nc")]
