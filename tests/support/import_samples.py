@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from stratamem_services.cli.imports import store
+from stratamem_services.cli.imports import store_plan
 from stratamem_services.importers.entries import Choices
 from stratamem_services.importers.plan import read_path
 
@@ -36,7 +36,7 @@ def said(content, **choices):
 
 
 def imported(memory, user, content, **choices):
-    return store(memory, user, read(content, **choices))[0]
+    return store_plan(memory, user, read(content, **choices))[0]
 
 
 def texts(memory, user, layer):

@@ -28,30 +28,53 @@ from stratamem_services.cli import (
     tenants,
     users,
 )
+from stratamem_services.cli.options import Commands, with_option_groups
 
 _OBJECTS_A_COLLECTION = 10_000
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]})
-app.command("demo")(demo.demo)
-app.command("import")(imports.import_file)
-app.command("export")(archives.export)
-app.command("recall")(recall.recall)
-app.command("write")(memories.write)
-app.command("list")(memories.list_memories)
-app.command("persona")(memories.persona)
-app.command("commit")(memories.commit)
-app.command("graph")(graph.graph)
-app.command("forget")(memories.forget)
-app.command("release")(memories.release)
-app.command("serve")(server.serve)
-app.command("audit")(tenants.audit)
-app.command("clean-up")(tenants.clean_up)
-for _name, _command in (mcp.COMMANDS | files.COMMANDS | checks.COMMANDS | backups.COMMANDS).items():
-    app.command(_name)(_command)
-app.add_typer(keys.keys, name="keys")
-app.add_typer(tenants.tenants, name="tenants")
-app.add_typer(users.users, name="users")
-app.add_typer(jobs.jobs, name="jobs")
+_COMMANDS: Commands = {
+    "demo": demo.demo,
+    "import": imports.import_file,
+    "export": archives.export,
+    "recall": recall.recall,
+    "write": memories.write,
+    "list": memories.list_memories,
+    "persona": memories.persona,
+    "commit": memories.commit,
+    "graph": graph.graph,
+    "forget": memories.forget,
+    "release": memories.release,
+    "serve": server.serve,
+    "audit": tenants.audit,
+    "clean-up": tenants.clean_up,
+    "mcp": mcp.mcp,
+    "sync-files": files.sync_files,
+    "health-check": checks.health_check,
+    "rebuild-vector-index": checks.rebuild_vector_index,
+    "reindex": checks.reindex,
+    "backup": backups.backup,
+    "restore": backups.restore,
+    "save-ledger": backups.save_ledger,
+    "apply-ledger": backups.apply_ledger,
+}
+
+
+def _group(commands: Commands) -> typer.Typer:
+    group = typer.Typer(
+        add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]}
+    )
+    for name, command in commands.items():
+        group.command(name)(with_option_groups(command))
+    return group
+
+
+app = _group(_COMMANDS)
+app.add_typer(_group(keys.COMMANDS), name="keys", help="Create, list, rotate and revoke API keys.")
+app.add_typer(_group(tenants.COMMANDS), name="tenants", help="List, inspect, limit and delete tenants.")
+app.add_typer(
+    _group(users.COMMANDS), name="users", help="List a tenant's users and their sessions, and merge two users."
+)
+app.add_typer(_group(jobs.COMMANDS), name="jobs", help="See and retry failed jobs.")
 app.add_typer(cluster.cluster, name="cluster")
 
 

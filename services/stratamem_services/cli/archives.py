@@ -1,35 +1,25 @@
 """`export`, and the part of `import` that reads it back."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from stratamem import Imported, Memory
+from stratamem import Imported
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.options import WITHOUT_MODEL, open_memory
 from stratamem_services.cli.output import by_layer, note
 
 
 def export(
+    store: opt.MemoryOptions,
     user: opt.User,
     out: Annotated[str, typer.Option(metavar="FILE", help="JSON Lines; gzipped if it ends in .gz. `-` is stdout.")],
-    data: opt.Data = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    tenant: opt.Tenant = None,
-    config: opt.Config = None,
 ) -> None:
     """Write all that a user's space holds to one file, which `import` reads back."""
-    with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
+    with store.open(model=False) as memory:
         memory.export_space(sys.stdout.buffer if out == "-" else out, user_id=user)
     if out != "-":
         note(f"wrote {out}")
-
-
-def restore_archive(memory: Memory, user_id: str, path: Path) -> Imported:
-    return memory.import_space(path, user_id=user_id, wait=True)
 
 
 def describe(imported: Imported) -> str:

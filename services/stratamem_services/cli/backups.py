@@ -1,8 +1,7 @@
 """The commands that back a store up and restore it. The engine is imported inside them, to keep `--help` quick."""
 
 import os
-from collections.abc import Callable
-from pathlib import Path
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,23 +9,21 @@ import typer
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.engines import DataOrCluster, open_engine
+from stratamem_services.cli.engines import EngineOptions
 from stratamem_services.cli.output import counted, note, say
 
 if TYPE_CHECKING:
     from stratamem._backup.replay import Erased
 
-_Folder = Annotated[str, typer.Option("--data", metavar="DIR", help="The data folder.")]
-
 
 def backup(
-    data: _Folder,
+    data: opt.Folder,
     out: Annotated[str, typer.Option(metavar="PATH", help="A file, or a folder to put a dated file in.")],
 ) -> None:
     """Write a verified copy of a data folder, which may be in use. Prints the file's path."""
     from stratamem._backup import backup_file
 
-    folder, target = opt.existing_folder(data), _path(out, "--out")
+    folder, target = opt.existing_folder(data), opt.path_of(out, "--out")
     if out.endswith(("/", os.sep)):
         target.mkdir(mode=0o700, parents=True, exist_ok=True)
     written = backup_file.write(folder, target).path
@@ -37,7 +34,7 @@ def backup(
 
 def restore(
     backup: Annotated[str, typer.Argument(metavar="BACKUP", help="A file that `backup` wrote.")],
-    data: _Folder,
+    data: opt.Folder,
     replace: Annotated[bool, typer.Option("--replace", help="Give up what the folder holds now.")] = False,
     ledger: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="One more ledger to apply. May be repeated.")
@@ -47,7 +44,7 @@ def restore(
     """Put a backup into a data folder, without what has been forgotten or revoked since."""
     from stratamem._backup.restore import restore as restore_folder
 
-    path, ledgers = _path(backup, "BACKUP"), [_path(each, "--ledger") for each in ledger or ()]
+    path, ledgers = opt.path_of(backup, "BACKUP"), [opt.path_of(each, "--ledger") for each in ledger or ()]
     done = restore_folder(path, opt.data_folder(data), load_settings(file=config), replace=replace, ledgers=ledgers)
     say(f"Restored the backup of {_moment(done.taken_at)} into {data}.")
     if done.ledger_as_of is None:
@@ -60,52 +57,34 @@ def restore(
 
 
 def save_ledger(
+    store: EngineOptions,
     out: Annotated[str, typer.Option(metavar="FILE", help="The ledger file. An earlier one is added to.")],
-    data: DataOrCluster = None,
-    config: opt.Config = None,
 ) -> None:
     """Write what a store has forgotten and revoked to a file that holds no text."""
-    from stratamem._backup import erasure_log
+    from stratamem._engine import operations
 
-    path = _path(out, "--out")
+    path = opt.path_of(out, "--out")
     if path.is_dir():
         raise InvalidInputError(f"--out: {out} is a folder; name a file")
-    with (
-        open_engine(data, config) as engine,
-        engine.store.database.read() as connection,
-        erasure_log.writing(path, erasure_log.id_of(connection)) as file,
-    ):
-        file.take(connection)
+    with store.open() as engine:
+        operations.save_ledger(engine, path)
     say(str(path))
 
 
 def apply_ledger(
+    store: EngineOptions,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Ledger files of this store.")],
-    data: DataOrCluster = None,
-    config: opt.Config = None,
 ) -> None:
     """Have a restored store forget and revoke all that a ledger says. Safe to repeat."""
-    from stratamem._backup import erasure_log
-    from stratamem._backup.replay import Replay
+    from stratamem._engine import operations
 
-    paths = [_path(each, "FILE") for each in files]
-    with open_engine(data, config) as engine:
-        with engine.store.database.read() as connection:
-            store = erasure_log.id_of(connection)
-        with erasure_log.joined(paths, store) as known:
-            _report(Replay(engine.store, known, engine.settings.persona, engine.forgot).run(), known.as_of)
-
-
-def _path(given: str, name: str) -> Path:
-    if not given:
-        raise InvalidInputError(f"{name}: must not be empty")
-    return Path(os.path.expanduser(given))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    paths = [opt.path_of(each, "FILE") for each in files]
+    with store.open() as engine:
+        _report(*operations.apply_ledger(engine, paths))
 
 
 def _moment(micros: int) -> str:
-    from stratamem._store import clock
-
-    return f"{clock.to_datetime(micros):%Y-%m-%d %H:%M:%S} UTC"
+    return f"{datetime.fromtimestamp(micros // 10**6, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _report(erased: "Erased", as_of: int) -> None:
@@ -115,11 +94,3 @@ def _report(erased: "Erased", as_of: int) -> None:
         f"{counted(erased.tenants, 'tenant')}, shortened {counted(erased.shortened_turns, 'turn')}, and ended "
         f"{counted(erased.keys, 'key')}."
     )
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "backup": backup,
-    "restore": restore,
-    "save-ledger": save_ledger,
-    "apply-ledger": apply_ledger,
-}

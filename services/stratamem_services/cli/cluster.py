@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
@@ -89,14 +88,9 @@ def worker(
 def migrate(config: opt.Config = None) -> None:
     """Bring the database to this release's schema, and create the search index. Safe to repeat."""
     settings = _logged(config)
-    from stratamem._cluster.engine import patiently
-    from stratamem._cluster.postgres import PostgresDatabase
-    from stratamem._cluster.search.client import SearchServer
-    from stratamem._cluster.search.reindex import ensure_index
+    from stratamem._cluster import operations
 
-    with closing(PostgresDatabase(settings.cluster)) as database, closing(SearchServer(settings.cluster, 60)) as server:
-        patiently(database.migrate)
-        patiently(lambda: ensure_index(database, server))
+    operations.migrate(settings)
     note("The database and the search index are ready.")
 
 
@@ -104,11 +98,9 @@ def migrate(config: opt.Config = None) -> None:
 def reindex(config: opt.Config = None) -> None:
     """Build a new search index while the old one serves, then swap them. The workers must be running."""
     settings = cluster_settings(config)
-    from stratamem._cluster.engine import ClusterEngine
-    from stratamem._cluster.search.reindex import reindex as rebuild_index
+    from stratamem._cluster import operations
 
-    with closing(ClusterEngine(settings, "reindex", patience=0)) as engine:
-        say(rebuild_index(engine.database, engine.search_server(120), spaces_left()))
+    say(operations.reindex(settings, spaces_left()))
 
 
 def spaces_left() -> Callable[[int], None]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,8 +12,8 @@ from stratamem import Admin
 from stratamem._client.lazy_backend import LazyBackend
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.settings import load_settings
+from stratamem_services.cli import options as opt
 from stratamem_services.cli.cluster import cluster_settings
-from stratamem_services.cli.options import WITHOUT_MODEL, data_folder, existing_folder, server_and_key
 
 if TYPE_CHECKING:
     from stratamem._engine.engine import Engine
@@ -23,40 +23,43 @@ DataOrCluster = Annotated[
 ]
 
 
-@contextmanager
-def open_engine(
-    data: str | None, config: Path | None, *, create: bool = False, overrides: Mapping[str, Any] = WITHOUT_MODEL
-) -> Iterator["Engine"]:
-    settings = load_settings(overrides, config)
-    engine: Engine
-    if data is not None:
-        from stratamem._engine.embedded import EmbeddedEngine
+@dataclass(frozen=True)
+class EngineOptions:
+    data: DataOrCluster = None
+    config: opt.Config = None
 
-        engine = EmbeddedEngine(data_folder(data) if create else existing_folder(data), settings)
-    elif settings.cluster.database_url is None:
-        raise InvalidInputError("give --data DIR, or set STRATAMEM_CLUSTER__DATABASE_URL for a cluster")
-    else:
-        settings = cluster_settings(config)
+    def open(self, overrides: Mapping[str, Any] = opt.WITHOUT_MODEL, *, create: bool = False) -> "closing[Engine]":
+        settings = load_settings(overrides, self.config)
+        if self.data is not None:
+            from stratamem._engine.embedded import EmbeddedEngine
+
+            folder = opt.data_folder(self.data) if create else opt.existing_folder(self.data)
+            return closing(EmbeddedEngine(folder, settings))
+        if settings.cluster.database_url is None:
+            raise InvalidInputError("give --data DIR, or set STRATAMEM_CLUSTER__DATABASE_URL for a cluster")
+        settings = cluster_settings(self.config)
         from stratamem._cluster.engine import ClusterEngine
 
-        engine = ClusterEngine(settings, "command", patience=0)
-    with closing(engine):
-        yield engine
+        return closing(ClusterEngine(settings, "command", 0))
 
 
-@contextmanager
-def open_admin(
-    data: str | None, url: str | None, api_key: str | None, config: Path | None, *, create: bool = False
-) -> Iterator[Admin]:
-    """The options decide. Without any, the cluster of the settings comes before the server of `STRATAMEM_URL`."""
-    remote = url is not None or api_key is not None
-    if remote and data is not None:
-        raise InvalidInputError("give either --data, or --url and --api-key")
-    if data is None and os.environ.get("STRATAMEM_URL"):
-        remote = remote or load_settings(file=config).cluster.database_url is None
-    if remote:
-        with Admin.connect(*server_and_key(url, api_key)) as admin:
-            yield admin
-    else:
-        with open_engine(data, config, create=create) as engine:
-            yield Admin._over(LazyBackend(lambda: (engine.admin(), lambda: None)))
+@dataclass(frozen=True)
+class AdminOptions:
+    data: DataOrCluster = None
+    url: opt.Url = None
+    api_key: opt.ApiKey = None
+    config: opt.Config = None
+
+    @contextmanager
+    def open(self, *, create: bool = False) -> Iterator[Admin]:
+        """The options decide. Without any, the cluster of the settings comes before the server of `STRATAMEM_URL`."""
+        opt.check_one_store(self.data, self.url, self.api_key)
+        remote = self.url is not None or self.api_key is not None
+        if self.data is None and os.environ.get("STRATAMEM_URL"):
+            remote = remote or load_settings(file=self.config).cluster.database_url is None
+        if remote:
+            with Admin.connect(*opt.server_and_key(self.url, self.api_key)) as admin:
+                yield admin
+        else:
+            with EngineOptions(self.data, self.config).open(create=create) as engine:
+                yield Admin._over(LazyBackend(lambda: (engine.admin(), lambda: None)))

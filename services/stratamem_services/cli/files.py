@@ -12,10 +12,10 @@ import typer
 from stratamem._schemas.callers import check_tenant
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.fields import parse
-from stratamem._schemas.requests import DEFAULT_TENANT, SpaceRequest
+from stratamem._schemas.requests import SpaceRequest
 from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.engines import open_engine
+from stratamem_services.cli.engines import EngineOptions
 from stratamem_services.cli.output import as_json, counted, one_line, say
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _NOT_MIRRORING = {"files": {"folder": None}}
 
 
 def sync_files(
+    store: opt.MemoryOptions,
     user: opt.User,
     directory: Annotated[
         str | None, typer.Option("--dir", metavar="FOLDER", help="The mirror, if not this user's in files.folder.")
@@ -44,32 +45,22 @@ def sync_files(
         bool, typer.Option("--allow-deletions", help="Forget the memories of deleted files, however many.")
     ] = False,
     json: opt.Json = False,
-    data: opt.Data = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    tenant: opt.Tenant = None,
-    config: opt.Config = None,
 ) -> None:
     """Mirror a user's memory as Markdown, and take edits back. Exits with 1 while a file needs attention."""
     from stratamem._mirror.sync_run import Choices
 
     user = parse(SpaceRequest, {"user_id": user}).user_id
-    if directory == "":
-        raise InvalidInputError("--dir: must not be empty")
-    folder = None if directory is None else opt.data_folder(directory)
+    folder = None if directory is None else opt.path_of(directory, "--dir")
     if folder and folder.exists() and not folder.is_dir():
         raise InvalidInputError(f"--dir: {directory} is not a folder")
-    if data is None:
-        opening = _over_http(user, folder, dry_run, url, api_key, tenant, config)
-    elif url is None and api_key is None:
-        opening = _embedded(user, folder, dry_run, data, tenant, config)
-    else:
-        raise InvalidInputError("give either --data, or --url and --api-key")
-    with opening as mirror:
-        files, store = _places("--keep-file", keep_file, mirror.path), _places("--keep-store", keep_store, mirror.path)
-        if both := sorted({*files} & {*store}):
+    with (_over_http if store.data is None else _embedded)(store, user, folder, dry_run) as mirror:
+        for_file, for_store = (
+            _paths("--keep-file", keep_file, mirror.path),
+            _paths("--keep-store", keep_store, mirror.path),
+        )
+        if both := sorted({*for_file} & {*for_store}):
             raise InvalidInputError(f"{both[0]}: give either --keep-file or --keep-store for it")
-        report = mirror.sync(Choices(files, store, allow_deletions))
+        report = mirror.sync(Choices(for_file, for_store, allow_deletions))
     if json:
         say(as_json({"folder": str(mirror.path), "dry_run": dry_run, **report.as_dict()}))
     else:
@@ -79,14 +70,11 @@ def sync_files(
 
 
 @contextmanager
-def _embedded(
-    user: str, folder: Path | None, dry_run: bool, data: str, tenant: str | None, config: Path | None
-) -> Iterator["Mirror"]:
-    from stratamem._mirror.sync import Mirror
-    from stratamem._store.spaces import Space
+def _embedded(store: opt.MemoryOptions, user: str, folder: Path | None, dry_run: bool) -> Iterator["Mirror"]:
+    from stratamem._engine import operations
 
-    name = check_tenant(DEFAULT_TENANT if tenant is None else tenant)
-    own = _own_folder(config, lambda: name, user)
+    tenant = check_tenant(store.tenant_name)
+    own = _own_folder(store.config, lambda: tenant, user)
     if (folder := folder or own) is None:
         raise InvalidInputError(_NO_FOLDER)
     overrides: dict[str, Any] = {}
@@ -100,27 +88,19 @@ def _embedded(
     elif own and own.resolve() == folder.resolve():
         # Or the engine would mend this folder first, and leave the command nothing to report.
         overrides = _NOT_MIRRORING
-    with open_engine(data, config, overrides=overrides) as engine:
-        yield Mirror(engine.backend(name), user, folder, engine.store.handle(Space(name, user)), dry_run)
+    with EngineOptions(store.data, store.config).open(overrides) as engine:
+        yield operations.mirror(engine, tenant, user, folder, dry_run)
 
 
 @contextmanager
-def _over_http(
-    user: str,
-    folder: Path | None,
-    dry_run: bool,
-    url: str | None,
-    api_key: str | None,
-    tenant: str | None,
-    config: Path | None,
-) -> Iterator["Mirror"]:
+def _over_http(store: opt.MemoryOptions, user: str, folder: Path | None, dry_run: bool) -> Iterator["Mirror"]:
     from stratamem._mirror.sync import Mirror
 
-    with opt.open_memory(None, url, api_key, tenant, config) as memory:
+    with store.open() as memory:
         if (folder := folder or _own_folder(None, lambda: memory.tenant().name, user)) is None:
             raise InvalidInputError(_NO_FOLDER)
         # A key belongs to one tenant of one store, whatever its address. Its id is no secret.
-        key_id = opt.server_and_key(url, api_key)[1].strip()[:_KEY_ID_CHARS]
+        key_id = opt.server_and_key(store.url, store.api_key)[1].strip()[:_KEY_ID_CHARS]
         yield Mirror(memory._link.backend(), user, folder, hashlib.sha256(key_id.encode()).hexdigest()[:32], dry_run)
 
 
@@ -132,17 +112,17 @@ def _own_folder(config: Path | None, tenant: Callable[[], str], user: str) -> Pa
     return MirrorPaths(root).of(tenant(), user)
 
 
-def _places(option: str, given: list[str] | None, folder: Path) -> tuple[str, ...]:
+def _paths(option: str, given: list[str] | None, folder: Path) -> tuple[str, ...]:
     """A path is as the report gives it, or as the shell completes it from outside the folder."""
-    places, root = [], folder.resolve()
+    paths, root = [], folder.resolve()
     for each in given or ():
         path = Path(each).resolve()
         if not path.is_relative_to(root) or (not path.exists() and (root / each).exists()):
             path = Path(os.path.normpath(root / each))
         if not each or not path.is_relative_to(root):
             raise InvalidInputError(f"{option}: {each!r} is not in the folder")
-        places.append(path.relative_to(root).as_posix())
-    return tuple(places)
+        paths.append(path.relative_to(root).as_posix())
+    return tuple(paths)
 
 
 def _describe(report: "Report", folder: Path, dry_run: bool) -> None:
@@ -173,6 +153,3 @@ def _say_some(lines: list[str]) -> None:
         say(one_line(line))
     if more := len(lines[_MAX_LINES:]):
         say(f"... and {more:,} more; --json lists them all")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"sync-files": sync_files}

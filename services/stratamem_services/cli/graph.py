@@ -6,31 +6,27 @@ import typer
 
 from stratamem import Graph, GraphEntity
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.options import WITHOUT_MODEL, as_typed, open_memory
-from stratamem_services.cli.output import as_json, counted, note, one_line, say
+from stratamem_services.cli.output import as_json, counted, note, one_line, say, say_list
 
 
 def graph(
+    store: opt.MemoryOptions,
     user: opt.User,
     entity: Annotated[
-        str | None, typer.Argument(metavar="[ENTITY]", help="A name or an alias.", callback=as_typed)
+        str | None, typer.Argument(metavar="[ENTITY]", help="A name or an alias.", callback=opt.as_typed)
     ] = None,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="What held at that moment.")] = None,
     hops: Annotated[int, typer.Option(metavar="N", help="How far to walk, up to 3.")] = 1,
     limit: Annotated[int, typer.Option(metavar="N", help="Most facts.")] = 100,
     json: opt.Json = False,
-    data: opt.Data = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    tenant: opt.Tenant = None,
-    config: opt.Config = None,
 ) -> None:
     """Print an entity's relations and facts. With no entity, list them all."""
     if entity is None and (as_of, hops, limit) != (None, 1, 100):
         raise typer.BadParameter("--as-of, --hops and --limit need an ENTITY")
-    with open_memory(data, url, api_key, tenant, config, overrides=WITHOUT_MODEL) as memory:
+    with store.open(model=False) as memory:
         if entity is None:
-            _print_entities(list(memory.entities(user_id=user)), json)
+            entities = sorted(memory.entities(user_id=user), key=lambda each: (-each.fact_count, each.name))
+            say_list(entities, _described, json=json, empty="no entities")
             return
         found = memory.graph(entity, user_id=user, as_of=as_of, hops=hops, limit=limit)
     if json:
@@ -42,16 +38,6 @@ def graph(
 def _described(entity: GraphEntity) -> str:
     aliases = f", also {', '.join(entity.aliases)}" if entity.aliases else ""
     return one_line(f"{entity.name} ({entity.type}{aliases}): {counted(entity.fact_count, 'fact')}")
-
-
-def _print_entities(entities: list[GraphEntity], json: bool) -> None:
-    entities.sort(key=lambda entity: (-entity.fact_count, entity.name))
-    if json:
-        say("[" + ",\n ".join(map(as_json, entities)) + "]")
-    elif entities:
-        say("\n".join(map(_described, entities)))
-    else:
-        note("no entities")
 
 
 def _print_graph(found: Graph) -> None:

@@ -15,7 +15,6 @@ from stratamem._schemas.fields import Layer, parse
 from stratamem._schemas.requests import SessionRequest
 from stratamem_services.cli import archives
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.options import open_memory
 from stratamem_services.cli.output import as_json, console, counted, note, say
 from stratamem_services.importers.entries import Choices, DateOrder
 from stratamem_services.importers.io.sources import rereadable
@@ -48,6 +47,7 @@ _Assistants = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A s
 
 
 def import_file(
+    store: opt.MemoryOptions,
     file: _File,
     user: opt.User,
     sample: _Sample = None,
@@ -60,11 +60,6 @@ def import_file(
     speaker: _Speakers = None,
     assistant: _Assistants = None,
     json: opt.Json = False,
-    data: opt.Data = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    tenant: opt.Tenant = None,
-    config: opt.Config = None,
 ) -> None:
     """Store a file's conversations or memories and build their layers, or restore an exported space."""
     parse(SessionRequest, {"user_id": user, "session_id": session})
@@ -72,31 +67,30 @@ def import_file(
         raise InvalidInputError("give either --from-user or --all-users")
     speakers, assistants = (tuple(opt.as_typed(name) or "" for name in names or ()) for names in (speaker, assistant))
     choices = Choices(sample, from_user, all_users, session, date_order, timezone, encoding, speakers, assistants)
-    opened = partial(open_memory, data, url, api_key, tenant, config, create=True)
     with rereadable(file) as path:
-        reading = _read(path, file, choices)
-        if reading is None:
-            with opened() as memory:
-                restored = archives.restore_archive(memory, user, path)
+        plan = _read(path, file, choices)
+        if plan is None:
+            with store.open(create=True) as memory:
+                restored = memory.import_space(path, user_id=user, wait=True)
             say(as_json(restored) if json else archives.describe(restored))
             return
-    for remark in reading.remarks:
+    for remark in plan.remarks:
         note(remark)
-    with opened() as memory:
-        summary, jobs = store(memory, user, reading)
+    with store.open(create=True) as memory:
+        summary, jobs = store_plan(memory, user, plan)
     say(as_json(summary) if json else _describe(summary, user))
     if failed := [job for job in jobs if job.status == "failed"]:
         raise JobFailedError(f"the turns are stored, but {counted(len(failed), 'job')} failed: {failed[0].error}")
 
 
-def store(memory: Memory, user_id: str, reading: ImportPlan) -> tuple[dict[str, Any], list[Job]]:
+def store_plan(memory: Memory, user_id: str, plan: ImportPlan) -> tuple[dict[str, Any], list[Job]]:
     """Store all that was read, and sum it up."""
     patiently = Patience(note)
     # Notes go first, because each interrupts the building of layers.
     notes = NoteLoader(memory, user_id, patiently)
     with _bars() as bar:
-        notes.store(reading.notes, bar("Storing notes")(len(reading.notes.current)))
-    loader, jobs = load(memory, user_id, reading.sessions, patiently)
+        notes.store(plan.notes, bar("Storing notes")(len(plan.notes.current)))
+    loader, jobs = load(memory, user_id, plan.sessions, patiently)
     for session_id, renamed in loader.renamed.items():
         note(f"session {session_id} already has these message ids with other text, so this one is stored as {renamed}")
     for warning in dict.fromkeys(warning for job in jobs for warning in job.warnings):
@@ -104,18 +98,18 @@ def store(memory: Memory, user_id: str, reading: ImportPlan) -> tuple[dict[str, 
     listing = partial(memory.memories, user_id=user_id)
     has = patiently(lambda: Counter(item.layer for layer in _DERIVED for item in listing(layer=layer)))
     return {
-        "format": reading.format,
-        "read": reading.records,
-        "sessions": len(reading.sessions),
-        "messages": reading.messages,
+        "format": plan.format,
+        "read": plan.records,
+        "sessions": len(plan.sessions),
+        "messages": plan.messages,
         "stored": loader.stored,
         "held": loader.held(),
-        "notes": len(reading.notes.current),
+        "notes": len(plan.notes.current),
         "notes_stored": notes.stored,
         "notes_held": notes.held,
         "notes_removed": notes.removed,
         "already_there": loader.already_there + notes.already_there,
-        "left_out": dict(Counter(reading.left_out) + loader.left_out + notes.left_out),
+        "left_out": dict(Counter(plan.left_out) + loader.left_out + notes.left_out),
         "facts": has["fact"],
         "scenes": has["scene"],
         "persona": bool(has["persona"]),

@@ -9,24 +9,21 @@ from stratamem._schemas.admin import CreateKeyRequest
 from stratamem._schemas.fields import parse
 from stratamem._schemas.requests import DEFAULT_TENANT
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.engines import DataOrCluster, open_admin
-from stratamem_services.cli.options import as_typed
+from stratamem_services.cli.engines import AdminOptions
 from stratamem_services.cli.output import as_json, say, say_list
-
-keys = typer.Typer(help="Create, list, rotate and revoke API keys.", rich_markup_mode=None)
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="A key's first 12 characters, as `keys list` shows them.")]
 
 
-@keys.command()
 def create(
+    store: AdminOptions,
     tenant: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose key, if not `default`.", callback=as_typed)
+        str | None, typer.Option(metavar="NAME", help="Whose key, if not `default`.", callback=opt.as_typed)
     ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="It recalls and lists, and changes nothing.")] = False,
     admin: Annotated[bool, typer.Option("--admin", help="It also manages its tenant's keys.")] = False,
     operator: Annotated[bool, typer.Option("--operator", help="It manages every tenant, and opens no memory.")] = False,
-    user: Annotated[str | None, typer.Option(metavar="ID", help="Bind it to this user.", callback=as_typed)] = None,
+    user: Annotated[str | None, typer.Option(metavar="ID", help="Bind it to this user.", callback=opt.as_typed)] = None,
     teams: Annotated[
         list[str] | None, typer.Option("--team", metavar="ID", help="A space beside the user's. May be repeated.")
     ] = None,
@@ -34,12 +31,8 @@ def create(
         list[str] | None, typer.Option("--read-team", metavar="ID", help="One that it may only read. May be repeated.")
     ] = None,
     expires: opt.Expires = None,
-    name: Annotated[str | None, typer.Option(metavar="TEXT", help="A label.", callback=as_typed)] = None,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="A label.", callback=opt.as_typed)] = None,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """Print a new key. Only its hash is kept, so it cannot be shown again."""
     if read_only + admin + operator > 1:
@@ -54,57 +47,43 @@ def create(
             "access": "read" if read_only else "admin" if admin else "operator" if operator else "write",
             "name": name,
             "user_id": user,
-            "teams": [as_typed(team) for team in teams or ()],
-            "read_teams": [as_typed(team) for team in read_teams or ()],
+            "teams": [opt.as_typed(team) for team in teams or ()],
+            "read_teams": [opt.as_typed(team) for team in read_teams or ()],
             "expires_at": expires,
         },
     )
-    with open_admin(data, url, api_key, config, create=True) as manager:
+    with store.open(create=True) as manager:
         key = manager.create_key(**request.model_dump())
     say(as_json(key) if json else str(key.secret))
 
 
-@keys.command("list")
 def list_keys(
-    tenant: Annotated[str | None, typer.Option(metavar="NAME", help="Only this tenant's.", callback=as_typed)] = None,
+    store: AdminOptions,
+    tenant: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this tenant's.", callback=opt.as_typed)
+    ] = None,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """List keys: id, status, access, tenant and scope."""
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         say_list(admin.keys(tenant), _line, json=json, empty="no keys")
 
 
-@keys.command()
 def rotate(
+    store: AdminOptions,
     key_id: _Id,
     grace: Annotated[float, typer.Option(metavar="SECONDS", help="How long the old key goes on working.")] = 0,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """Print a new key with the same scope and expiry, and end the old one."""
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         key = admin.rotate_key(key_id, grace_seconds=grace)
     say(as_json(key) if json else str(key.secret))
 
 
-@keys.command()
-def revoke(
-    key_id: _Id,
-    json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
-) -> None:
+def revoke(store: AdminOptions, key_id: _Id, json: opt.Json = False) -> None:
     """Refuse a key from the next request on."""
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         key = admin.revoke_key(key_id)
     say(as_json(key) if json else _line(key))
 
@@ -115,3 +94,6 @@ def _line(key: Key) -> str:
     scope = {"user": key.user_id, "teams": teams, "reads": reads, "until": expiry, "name": key.name}
     told = "".join(f"  {label}: {value}" for label, value in scope.items() if value)
     return f"{key.id}  {key.status:<7}  {key.access:<5}  {key.tenant or '-'}{told}"
+
+
+COMMANDS: opt.Commands = {"create": create, "list": list_keys, "rotate": rotate, "revoke": revoke}

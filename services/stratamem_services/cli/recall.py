@@ -11,12 +11,12 @@ from stratamem import Hit, Recall
 from stratamem._schemas.fields import Strategy, parse
 from stratamem._schemas.requests import RecallRequest
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.options import as_typed, open_memory
 from stratamem_services.cli.output import as_json, console, note, one_line, say, show
 
 
 def recall(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="What the reply is about.", callback=as_typed)],
+    store: opt.MemoryOptions,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="What the reply is about.", callback=opt.as_typed)],
     user: opt.User,
     budget: Annotated[int | None, typer.Option(metavar="N", help="Most tokens in the context.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Most hits.")] = None,
@@ -33,18 +33,13 @@ def recall(
     also: opt.Also = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show each hit's score in parts.")] = False,
     json: opt.Json = False,
-    data: opt.Data = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    tenant: opt.Tenant = None,
-    config: opt.Config = None,
 ) -> None:
     """Print the context for a reply to QUERY."""
     given = {"query": query, "user_id": user, "budget": budget, "limit": limit, "layers": layers, "tags": tags}
     given |= {"strategy": strategy, "session_id": session, "since": since, "until": until, "as_of": as_of}
     # Checked first, so that a mistake is reported before a model is loaded.
-    request = parse(RecallRequest, {**given, "also": [as_typed(team) for team in also or ()], "explain": explain})
-    with open_memory(data, url, api_key, tenant, config) as memory:
+    request = parse(RecallRequest, {**given, "also": [opt.as_typed(team) for team in also or ()], "explain": explain})
+    with store.open() as memory:
         found = memory.recall(**request.model_dump(exclude_unset=True))
     warn_if_degraded(found)
     if json:

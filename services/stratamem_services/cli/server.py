@@ -1,19 +1,13 @@
 """`serve`. The engine and the web server are imported inside it, to keep `--help` quick."""
 
 from contextlib import closing
-from typing import Annotated
-
-import typer
 
 from stratamem._schemas.settings import load_settings
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.options import data_folder
-
-_Folder = Annotated[str, typer.Option("--data", metavar="DIR", help="The data folder.")]
 
 
 def serve(
-    data: _Folder,
+    data: opt.Folder,
     host: opt.Host = "127.0.0.1",
     port: opt.Port = 8000,
     tls_cert: opt.TlsCert = None,
@@ -25,7 +19,11 @@ def serve(
     from stratamem._telemetry import logs
     from stratamem_services.server import Address, Server
 
-    folder, settings, address = data_folder(data), load_settings(file=config), Address(host, port, tls_cert, tls_key)
+    folder, settings, address = (
+        opt.data_folder(data),
+        load_settings(file=config),
+        Address(host, port, tls_cert, tls_key),
+    )
     logs.configure(settings.report, "text")
     with address.listen() as listener, closing(EmbeddedEngine(folder, settings)) as engine:
         Server(engine, address=address).run([listener])

@@ -11,25 +11,15 @@ from stratamem._schemas.admin import SetTenantRequest
 from stratamem._schemas.fields import parse
 from stratamem._schemas.requests import DEFAULT_TENANT
 from stratamem_services.cli import options as opt
-from stratamem_services.cli.engines import DataOrCluster, open_admin, open_engine
-from stratamem_services.cli.options import WITHOUT_MODEL, as_typed
+from stratamem_services.cli.engines import AdminOptions, EngineOptions
 from stratamem_services.cli.output import as_json, by_layer, note, say, say_list
 
-tenants = typer.Typer(help="List, inspect, limit and delete tenants.", rich_markup_mode=None)
-
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="The tenant.", callback=as_typed)]
+_Name = Annotated[str, typer.Argument(metavar="NAME", help="The tenant.", callback=opt.as_typed)]
 
 
-@tenants.command("list")
-def list_tenants(
-    json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
-) -> None:
+def list_tenants(store: AdminOptions, json: opt.Json = False) -> None:
     """List the tenants' names."""
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         names = list(admin.tenants())
     if json or names:
         say(dumps(names) if json else "\n".join(names))
@@ -37,22 +27,14 @@ def list_tenants(
         note("no tenants")
 
 
-@tenants.command()
-def show(
-    name: _Name,
-    json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
-) -> None:
+def show(store: AdminOptions, name: _Name, json: opt.Json = False) -> None:
     """Print what a tenant stores and spends, with its limits and retention times."""
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         _print(admin.tenant(name), json)
 
 
-@tenants.command("set")
 def set_tenant(
+    store: AdminOptions,
     name: _Name,
     values: Annotated[
         list[str] | None,
@@ -62,66 +44,58 @@ def set_tenant(
         ),
     ] = None,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """Create a tenant, or give it limits and retention times of its own."""
     groups = _groups(values or [])
     parse(SetTenantRequest, {**groups, "tenant": name})
-    with open_admin(data, url, api_key, config, create=True) as admin:
+    with store.open(create=True) as admin:
         report = admin.set_tenant(name, **groups)
         if not report.users and next(admin.keys(name), None) is None:
             note(f"warning: the tenant {name} has no keys or memories yet; check its spelling")
     _print(report, json)
 
 
-@tenants.command()
 def delete(
+    store: AdminOptions,
     name: _Name,
     yes: Annotated[bool, typer.Option("--yes", help="Needed, since this cannot be undone.")] = False,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """Revoke a tenant's keys, and erase its memories, settings, usage and audit log."""
     if not yes:
         raise InvalidInputError("--yes: is needed, since deleting a tenant cannot be undone")
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         gone = admin.delete_tenant(name)
     say(as_json(gone) if json else f"Deleted the tenant, with {by_layer(gone.removed) or 'no memories'}.")
 
 
 def audit(
+    store: AdminOptions,
     tenant: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose log, if not `default` or the key's.", callback=as_typed)
+        str | None,
+        typer.Option(metavar="NAME", help="Whose log, if not `default` or the key's.", callback=opt.as_typed),
     ] = None,
-    user: Annotated[str | None, typer.Option(metavar="ID", help="Only this user's space.", callback=as_typed)] = None,
+    user: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this user's space.", callback=opt.as_typed)
+    ] = None,
     operators: Annotated[bool, typer.Option("--operators", help="The log of the operators' own keys.")] = False,
     json: opt.Json = False,
-    data: DataOrCluster = None,
-    url: opt.Url = None,
-    api_key: opt.ApiKey = None,
-    config: opt.Config = None,
 ) -> None:
     """List who changed or erased what, newest first."""
     if operators and tenant is not None:
         raise InvalidInputError("give either --tenant or --operators")
-    if tenant is None and not operators and data is not None:
+    if tenant is None and not operators and store.data is not None:
         tenant = DEFAULT_TENANT
-    with open_admin(data, url, api_key, config) as admin:
+    with store.open() as admin:
         say_list(admin.audit(tenant, user_id=user), _line, json=json, empty="no entries")
 
 
-def clean_up(data: DataOrCluster = None, config: opt.Config = None) -> None:
+def clean_up(store: EngineOptions) -> None:
     """Forget now what has expired, or has outlived its retention time."""
-    from stratamem._lifecycle.retention import CleanUp
+    from stratamem._engine import operations
 
-    with open_engine(data, config, overrides={**WITHOUT_MODEL, "retention": {"sweep_seconds": 0}}) as engine:
-        removed = by_layer(CleanUp(engine).run())
+    with store.open({**opt.WITHOUT_MODEL, "retention": {"sweep_seconds": 0}}) as engine:
+        removed = by_layer(operations.clean_up(engine))
     say(f"Cleared {removed}." if removed else "Nothing has expired.")
 
 
@@ -143,3 +117,6 @@ def _print(report: TenantReport, json: bool) -> None:
 def _line(entry: AuditEntry) -> str:
     parts = (entry.actor, entry.action, entry.user_id, entry.target, entry.details and dumps(entry.details))
     return "  ".join([entry.at.isoformat(timespec="seconds"), *(str(part) for part in parts if part)])
+
+
+COMMANDS: opt.Commands = {"list": list_tenants, "show": show, "set": set_tenant, "delete": delete}

@@ -6,6 +6,7 @@ import pytest
 
 from stratamem import Memory
 from stratamem_services.cli.imports import import_file
+from stratamem_services.cli.options import MemoryOptions
 from tests.support.import_samples import (
     chatgpt,
     chatgpt_chat,
@@ -116,5 +117,5 @@ def test_a_reply_that_repeats_a_secret_stays_out_when_it_opens_the_next_batch(me
 def test_the_report_adds_up_even_if_nothing_is_stored(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("STRATAMEM_EMBEDDING__ENABLED", "false")
     (file := tmp_path / "file").write_text(json.dumps([{**chatgpt_chat("a", "b"), "is_do_not_remember": True}]))
-    import_file(file, "ana", data=str(tmp_path / "store"))
+    import_file(MemoryOptions(str(tmp_path / "store")), file, "ana")
     assert f"Read 2 records: stored 0, left out 2.\nLeft out: 2 {SECRET}." in capsys.readouterr().out

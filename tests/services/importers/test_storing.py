@@ -9,6 +9,7 @@ import pytest
 
 from stratamem import InvalidInputError, Memory, RateLimitedError
 from stratamem_services.cli.imports import import_file
+from stratamem_services.cli.options import MemoryOptions
 from stratamem_services.importers.load import retry
 from tests.support.import_samples import (
     T0,
@@ -183,7 +184,7 @@ def command(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("STRATAMEM_EMBEDDING__ENABLED", "false")
 
     def run(file, user="ana", **flags):
-        import_file(file, user, data=str(tmp_path / "store"), **flags)
+        import_file(MemoryOptions(str(tmp_path / "store")), file, user, **flags)
         return capsys.readouterr().out
 
     return run
