@@ -45,7 +45,7 @@ def measure(folder: Path, turns: int, notes: int) -> None:
             with engine.store.write(_SPACE) as space:
                 memories.save(space, [_record(space.next_key(), number < notes) for number in batch])
         backend, keeper = engine.backend(_SPACE.tenant), AutoExport(engine, folder / "files")
-        path = keeper.places.of(_SPACE.tenant, _SPACE.user_id)
+        path = keeper.paths.of(_SPACE.tenant, _SPACE.user_id)
         mirror = Mirror(backend, _SPACE.user_id, path, engine.store.handle(_SPACE))
         with _timed("the first sync"):
             mirror.sync(Choices())

@@ -1,4 +1,4 @@
-"""The recurring duties. They run here rather than as tasks, so that a backlog or a lost Redis cannot stop them.
+"""The periodic tasks. They run here rather than in Celery, so that a backlog or a lost Redis cannot stop them.
 
 Each is safe to run twice, so there may be several of these processes.
 """
@@ -23,14 +23,14 @@ class Schedule:
         self._engine = engine
         self._dispatcher = Dispatcher(engine)
         self._server = engine.search_server(60)
-        self._duties = PeriodicTasks()
+        self._tasks = PeriodicTasks()
         self._indexes, self._woken_at = "", 0.0
         engine.start_recalling()
         engine.metrics.registry.register(Backlog(engine.database))
 
     def start(self) -> None:
-        engine, stopping = self._engine, self._duties.stopping
-        self._duties.start(
+        engine, stopping = self._engine, self._tasks.stopping
+        self._tasks.start(
             [
                 (self._dispatcher.sweep, engine.settings.cluster.sweep_seconds),
                 (self._mend_indexes, _INDEX_SECONDS),
@@ -41,7 +41,7 @@ class Schedule:
         )
 
     def stop(self) -> None:
-        self._duties.stop()
+        self._tasks.stop()
         self._dispatcher.close()
 
     def _mend_indexes(self) -> None:

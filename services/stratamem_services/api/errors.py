@@ -78,7 +78,8 @@ def routes_that_refuse_with(body_of: Callable[[StratamemError], object]) -> type
 
 def fault(error: Exception) -> StratamemError:
     """Log a bug and return what the caller is told. The exception's own message may quote user text, so it is cut."""
-    _log.error("%s while answering a request\n%s", type(error).__name__, _frames(error))
+    frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+    _log.error("%s while answering a request\n%s", type(error).__name__, frames)
     return StratamemError("the server failed; its log has the place")
 
 
@@ -91,10 +92,6 @@ def handle_errors(app: FastAPI) -> None:
     async def unrouted(_: Request, error: HTTPException) -> Response:
         status = HTTPStatus(error.status_code)
         return _response(status, status.name.lower(), _ROUTING.get(status, status.phrase), error.headers)
-
-
-def _frames(error: Exception) -> str:
-    return "".join(traceback.format_tb(error.__traceback__)).rstrip()
 
 
 def _response(status: int, code: str, message: str, headers: Mapping[str, str] | None) -> Response:

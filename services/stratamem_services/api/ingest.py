@@ -7,17 +7,10 @@ from typing import Annotated
 from anyio import to_thread
 from fastapi import Header, Request, Response
 
+from stratamem._schemas import requests
 from stratamem._schemas.backend import Backend
 from stratamem._schemas.fields import ENDED, parse
 from stratamem._schemas.lookup import Lookup, LookupRequest
-from stratamem._schemas.requests import (
-    AddRequest,
-    CommitRequest,
-    FailedJobsRequest,
-    ItemRequest,
-    SessionRequest,
-    SpaceRequest,
-)
 from stratamem._schemas.results import Added, Job, JobPage, Session
 from stratamem_services.api.auth import Tenant, guarded_router
 from stratamem_services.api.errors import documented
@@ -37,13 +30,15 @@ _Prefer = Annotated[str | None, Header(alias="Prefer", description="`wait=N` sho
     status_code=202,
     response_description="The turns are stored. Their job may still be running.",
     responses={200: {"model": Added, "description": "`wait` was true, and the job ended in time."}, **documented(409)},
-    openapi_extra=takes_body(AddRequest, session_id="s1", messages=[{"role": "user", "content": "I keep bees."}]),
+    openapi_extra=takes_body(
+        requests.AddRequest, session_id="s1", messages=[{"role": "user", "content": "I keep bees."}]
+    ),
 )
 async def add_turns(
     tenant: Tenant,
     runtime: AppRuntime,
     key: IdempotencyKey,
-    request: Annotated[AddRequest, body_of(AddRequest)],
+    request: Annotated[requests.AddRequest, body_of(requests.AddRequest)],
     response: Response,
     prefer: _Prefer = None,
 ) -> Added:
@@ -52,7 +47,9 @@ async def add_turns(
     added = await to_thread.run_sync(tenant.add, request, key, limiter=threads)
     if not request.wait:
         return added
-    job = await _wait(tenant, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), prefer, response)
+    job = await wait_for_job(
+        tenant, runtime, requests.ItemRequest(user_id=request.user_id, id=added.job_id), prefer, response
+    )
     return added.model_copy(update=job._progress())
 
 
@@ -69,12 +66,12 @@ async def look_up_turns(
     status_code=202,
     response_description="The job may still be running.",
     responses={200: {"model": Job, "description": "`wait` was true, and the job ended in time."}, **documented(404)},
-    openapi_extra=takes_body(CommitRequest, session_id="s1", wait=True),
+    openapi_extra=takes_body(requests.CommitRequest, session_id="s1", wait=True),
 )
 async def commit_session(
     tenant: Tenant,
     runtime: AppRuntime,
-    request: Annotated[CommitRequest, body_of(CommitRequest)],
+    request: Annotated[requests.CommitRequest, body_of(requests.CommitRequest)],
     response: Response,
     prefer: _Prefer = None,
 ) -> Job:
@@ -82,34 +79,38 @@ async def commit_session(
     job = await to_thread.run_sync(tenant.commit, request, limiter=runtime.write_threads)
     if not request.wait:
         return job
-    return await _wait(tenant, runtime, ItemRequest(user_id=job.user_id, id=job.id), prefer, response)
+    return await wait_for_job(tenant, runtime, requests.ItemRequest(user_id=job.user_id, id=job.id), prefer, response)
 
 
-@router.get("/v1/session", responses=documented(404), openapi_extra=takes_query(SessionRequest))
+@router.get("/v1/session", responses=documented(404), openapi_extra=takes_query(requests.SessionRequest))
 def get_session(tenant: Tenant, http: Request) -> Session:
     """A session, with the summary that its last commit stored."""
-    return tenant.session(read_query(http, SessionRequest))
+    return tenant.session(read_query(http, requests.SessionRequest))
 
 
-@router.get("/v1/jobs", openapi_extra=takes_query(FailedJobsRequest))
+@router.get("/v1/jobs", openapi_extra=takes_query(requests.FailedJobsRequest))
 def list_failed_jobs(tenant: Tenant, http: Request) -> JobPage:
     """One page of the tenant's jobs, or of one user's: by default those that failed."""
-    return tenant.failed_jobs(read_query(http, FailedJobsRequest))
+    return tenant.failed_jobs(read_query(http, requests.FailedJobsRequest))
 
 
-@router.post("/v1/jobs/{job_id}/retry", responses=documented(404), openapi_extra=takes_body(SpaceRequest))
-def retry_job(tenant: Tenant, job_id: str, request: Annotated[SpaceRequest, body_of(SpaceRequest)]) -> Job:
+@router.post("/v1/jobs/{job_id}/retry", responses=documented(404), openapi_extra=takes_body(requests.SpaceRequest))
+def retry_job(
+    tenant: Tenant, job_id: str, request: Annotated[requests.SpaceRequest, body_of(requests.SpaceRequest)]
+) -> Job:
     """Run a failed job's turns through the layers again. Any other job is left as it is."""
-    return tenant.retry(parse(ItemRequest, {"user_id": request.user_id, "id": job_id}))
+    return tenant.retry(parse(requests.ItemRequest, {"user_id": request.user_id, "id": job_id}))
 
 
-@router.get("/v1/jobs/{job_id}", responses=documented(404), openapi_extra=takes_query(SpaceRequest))
+@router.get("/v1/jobs/{job_id}", responses=documented(404), openapi_extra=takes_query(requests.SpaceRequest))
 def get_job(tenant: Tenant, job_id: str, http: Request) -> Job:
     """The state of a job."""
-    return tenant.job(read_query(http, ItemRequest, id=job_id))
+    return tenant.job(read_query(http, requests.ItemRequest, id=job_id))
 
 
-async def _wait(tenant: Backend, runtime: Runtime, item: ItemRequest, prefer: str | None, response: Response) -> Job:
+async def wait_for_job(
+    tenant: Backend, runtime: Runtime, item: requests.ItemRequest, prefer: str | None, response: Response
+) -> Job:
     """Makes the answer a 200 if the job ends in time."""
     seconds = runtime.engine.settings.capture.wait_seconds
     if preferred := _PREFERRED_WAIT.search(prefer or ""):

@@ -1,10 +1,11 @@
-"""Reads a request's body, query and headers into the Contract's types.
+"""Reads a request's body, query and headers into the request types.
 
 FastAPI's own reading is not used: it takes the body before the key is checked, replaces bad bytes in a query and
 keeps the last of a repeated parameter, and those two could turn one `user_id` into another.
 """
 
 import json
+import re
 from collections.abc import AsyncIterator
 from typing import Annotated, Any, NoReturn
 from urllib.parse import parse_qsl
@@ -20,6 +21,7 @@ from stratamem._schemas.json_values import MAX_JSON_VALUES, has_too_many_values
 from stratamem_services.api.runtime import AppRuntime
 
 _MAX_PARAMETERS = 64
+_BAD_ESCAPE = re.compile("%(?![0-9a-fA-F]{2})")
 
 
 def read_query(request: Request, model: type[ModelT], **from_path: str) -> ModelT:
@@ -37,7 +39,7 @@ def body_of(model: type[ModelT], *, user_in_query: bool = False) -> Any:
         for name in query.keys() - ({"user_id"} if user_in_query else set()):
             # Ignoring it could widen a forget or a recall beyond what the caller meant.
             raise InvalidInputError(f"{_shown(name)}: this route takes its fields in the JSON body, not in the query")
-        body = await _bytes(request, runtime.engine.settings.capture.max_body_bytes)
+        body = await read_body(request, runtime.engine.settings.capture.max_body_bytes, "send fewer messages at a time")
         return await to_thread.run_sync(_validate, model, body, query)
 
     return Depends(read)
@@ -67,7 +69,7 @@ def _parameters(request: Request) -> dict[str, str]:
         if name in values:
             raise InvalidInputError(f"{_shown(name)}: must be given only once")
         try:
-            if not all(_is_hex(escape[:2]) for escape in raw.split("%")[1:]):
+            if _BAD_ESCAPE.search(raw):
                 raise UnicodeError
             values[name] = value.encode("latin-1").decode()
         except UnicodeError:
@@ -75,19 +77,12 @@ def _parameters(request: Request) -> dict[str, str]:
     return values
 
 
-def _is_hex(pair: str) -> bool:
-    return len(pair) == 2 and all(digit in "0123456789abcdefABCDEF" for digit in pair)
-
-
 def _shown(name: str) -> str:
     return name[:60] if name.isascii() and name.isidentifier() else "a query parameter"
 
 
-async def _bytes(request: Request, limit: int) -> bytearray:
-    body = bytearray()
-    async for chunk in chunks(request, limit, "send fewer messages at a time"):
-        body += chunk
-    return body
+async def read_body(request: Request, limit: int, advice: str) -> bytes:
+    return b"".join([chunk async for chunk in chunks(request, limit, advice)])
 
 
 async def chunks(request: Request, limit: int, advice: str) -> AsyncIterator[bytes]:
@@ -103,7 +98,7 @@ async def chunks(request: Request, limit: int, advice: str) -> AsyncIterator[byt
         raise InvalidInputError("body: the connection closed before its end") from None
 
 
-def _validate(model: type[ModelT], body: bytearray, query: dict[str, str]) -> ModelT:
+def _validate(model: type[ModelT], body: bytes, query: dict[str, str]) -> ModelT:
     values = _json_object(body)
     for name, value in query.items():
         if values.get(name) not in (None, value):
@@ -111,7 +106,7 @@ def _validate(model: type[ModelT], body: bytearray, query: dict[str, str]) -> Mo
     return parse(model, {**values, **query})
 
 
-def _json_object(body: bytearray) -> dict[str, Any]:
+def _json_object(body: bytes) -> dict[str, Any]:
     if has_too_many_values(body):
         raise TooLargeError(f"body: must hold at most {MAX_JSON_VALUES:,} JSON values")
     # The content type is not looked at: keys travel in a header, so a form posted by another site gains nothing.

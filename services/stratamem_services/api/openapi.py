@@ -6,43 +6,16 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from stratamem._schemas.admin import CreateKeyRequest, RotateKeyRequest, SetTenantRequest
-from stratamem._schemas.lookup import LookupRequest
-from stratamem._schemas.requests import (
-    AddRequest,
-    CommitRequest,
-    ForgetRequest,
-    MergeRequest,
-    RecallRequest,
-    SpaceRequest,
-    TenantUpdate,
-    UpdateRequest,
-    UsedRequest,
-    WriteRequest,
-)
+from stratamem._schemas.requests import SpaceRequest
 from stratamem_services.api.errors import ErrorBody, documented
 
 _SCHEMAS = "#/components/schemas/{model}"
-_BODIES = (
-    LookupRequest,
-    AddRequest,
-    RecallRequest,
-    WriteRequest,
-    UpdateRequest,
-    ForgetRequest,
-    SpaceRequest,
-    UsedRequest,
-    CommitRequest,
-    TenantUpdate,
-    MergeRequest,
-    CreateKeyRequest,
-    RotateKeyRequest,
-    SetTenantRequest,
-    ErrorBody,
-)
+# Each route adds the model of its body.
+_bodies: set[type[BaseModel]] = {ErrorBody}
 
 
 def takes_body(model: type[BaseModel], **example: object) -> dict[str, Any]:
+    _bodies.add(model)
     schema = {"$ref": _SCHEMAS.format(model=model.__name__)}
     example = {"user_id": "ana", **example} if issubclass(model, SpaceRequest) else example
     content = {"application/json": {"schema": schema, "example": example}}
@@ -61,6 +34,6 @@ def takes_query(model: type[BaseModel], *, optional: bool = False) -> dict[str, 
 class DocumentedApp(FastAPI):
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
-        _, bodies = models_json_schema([(model, "validation") for model in _BODIES], ref_template=_SCHEMAS)
+        _, bodies = models_json_schema([(model, "validation") for model in _bodies], ref_template=_SCHEMAS)
         document.setdefault("components", {}).setdefault("schemas", {}).update(bodies["$defs"])
         return document

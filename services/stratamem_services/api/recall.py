@@ -63,12 +63,10 @@ def report_used(tenant: Tenant, recall_id: str, request: Annotated[UsedRequest, 
 def _frames(events: Iterator[RecallEvent]) -> Iterator[bytes]:
     try:
         for event in events:
-            if event.result is not None:
-                yield _frame(event.event, event.result.model_dump_json())
-            else:
-                yield _frame(
-                    event.event, event.model_dump_json(include={"text" if event.event == "persona" else "hits"})
-                )
+            fields = {"text" if event.event == "persona" else "hits"}
+            yield _frame(
+                event.event, event.result.model_dump_json() if event.result else event.model_dump_json(include=fields)
+            )
     except Exception as error:  # noqa: BLE001 - the status is already sent, so the caller is told in the stream
         told = error if isinstance(error, StratamemError) else fault(error)
         yield _frame("error", error_json(told.code, str(told)))

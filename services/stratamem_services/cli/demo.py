@@ -54,8 +54,8 @@ def demo(config: opt.Config = None) -> None:
     warn_if_degraded(found)
 
 
-def _section(screen: Console, title: str, remark: str, body: RenderableType) -> None:
-    screen.rule(Text.assemble((title, "bold"), (f"  {remark}", "dim")), align="left", style="dim")
+def _section(screen: Console, title: str, subtitle: str, body: RenderableType) -> None:
+    screen.rule(Text.assemble((title, "bold"), (f"  {subtitle}", "dim")), align="left", style="dim")
     show(screen, Padding(body, (0, 0, 1, 2)))
 
 

@@ -19,7 +19,7 @@ from stratamem_services.cli.engines import EngineOptions
 from stratamem_services.cli.output import as_json, counted, one_line, say
 
 if TYPE_CHECKING:
-    from stratamem._mirror.report import Remark, Report
+    from stratamem._mirror.report import FileMessage, Report
     from stratamem._mirror.sync import Mirror
 
 _MAX_LINES = 50
@@ -127,13 +127,13 @@ def _paths(option: str, given: list[str] | None, folder: Path) -> tuple[str, ...
 
 def _describe(report: "Report", folder: Path, dry_run: bool) -> None:
     verbs = ("would add", "would update", "would forget") if dry_run else ("added", "updated", "forgot")
-    for verb, taken in zip(verbs, (report.added, report.updated, report.forgotten), strict=True):
-        _say_some([f"{verb} {each.file} ({', '.join(each.fields) or each.id})" for each in taken])
+    for verb, edits in zip(verbs, (report.added, report.updated, report.forgotten), strict=True):
+        _say_some([f"{verb} {each.file} ({', '.join(each.fields) or each.id})" for each in edits])
     if dry_run:
         _say_some([f"would write {path}" for path in report.written])
         _say_some([f"would remove {path}" for path in report.removed])
-    for label, remarks in (("note", report.notices), ("conflict", report.conflicts), ("problem", report.problems)):
-        _say_some([f"{label}: {_where(remark, folder)}: {remark.message}" for remark in remarks])
+    for label, messages in (("note", report.notices), ("conflict", report.conflicts), ("problem", report.problems)):
+        _say_some([f"{label}: {_where(message, folder)}: {message.message}" for message in messages])
     will = "to be " if dry_run else ""
     counts = {"added": report.added, "updated": report.updated, "forgotten": report.forgotten}
     parts = [f"{len(each):,} {will}{name}" for name, each in counts.items() if each]
@@ -144,8 +144,10 @@ def _describe(report: "Report", folder: Path, dry_run: bool) -> None:
     say(one_line(f"{'Dry run of' if dry_run else 'Synced'} {folder}: {', '.join(parts) or 'nothing to do'}."))
 
 
-def _where(remark: "Remark", folder: Path) -> str:
-    return str(folder) if remark.file == "." else f"{remark.file}, line {remark.line}" if remark.line else remark.file
+def _where(message: "FileMessage", folder: Path) -> str:
+    return (
+        str(folder) if message.file == "." else f"{message.file}, line {message.line}" if message.line else message.file
+    )
 
 
 def _say_some(lines: list[str]) -> None:

@@ -74,8 +74,8 @@ def import_file(
                 restored = memory.import_space(path, user_id=user, wait=True)
             say(as_json(restored) if json else archives.describe(restored))
             return
-    for remark in plan.remarks:
-        note(remark)
+    for warning in plan.warnings:
+        note(warning)
     with store.open(create=True) as memory:
         summary, jobs = store_plan(memory, user, plan)
     say(as_json(summary) if json else _describe(summary, user))

@@ -1,6 +1,6 @@
 """What every reader takes and gives: the user's choices, and messages and notes as the file has them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
@@ -76,6 +76,9 @@ class LeftOut(StrEnum):
     OFF_RECORD = "asked not to be remembered"
     EXCLUDED = "excluded by settings"
     FORGOTTEN = "forgotten earlier"
+
+
+Entries = Iterator[ImportedMessage | NoteEntry | LeftOut]
 
 
 def fields_of(value: object) -> dict[str, Any]:

@@ -8,15 +8,15 @@ from pathlib import Path
 from stratamem._schemas.errors import InvalidInputError
 from stratamem_services.importers import limits
 from stratamem_services.importers.bundles import Bundle, pick
-from stratamem_services.importers.entries import Choices, ImportedMessage, LeftOut, NoteEntry, some
+from stratamem_services.importers.entries import Choices, Entries, ImportedMessage, LeftOut, NoteEntry, some
 from stratamem_services.importers.formats import tencent
-from stratamem_services.importers.formats.registry import Entries, Reader, is_archive
 from stratamem_services.importers.io import sources
 from stratamem_services.importers.io.sources import Advance, Source
 from stratamem_services.importers.load import notes
 from stratamem_services.importers.load.notes import Notes
 from stratamem_services.importers.load.owners import Owners, owner_of
 from stratamem_services.importers.load.sessions import Grouping, Session
+from stratamem_services.importers.reader import Reader, is_archive
 from stratamem_services.importers.times import Clock
 
 Watch = Callable[[int], Advance]
@@ -36,7 +36,7 @@ class ImportPlan:
     # How many messages and memories were not taken, by the reason.
     left_out: dict[str, int]
     # What the user should know about how the file was read.
-    remarks: list[str]
+    warnings: list[str]
 
 
 def holds_a_space(path: Path) -> bool:
@@ -93,9 +93,9 @@ def _read(bundle: Bundle, choices: Choices, watch: Watch | None) -> ImportPlan:
     sessions, checked = grouping.sessions(), notes.checked(memories, clock, owners, left_out)
     if records == left_out[LeftOut.TITLE]:
         raise InvalidInputError("holds no messages")
-    remarks = [*dict.fromkeys(reader.remarks), *_remarks(samples, owners, choices, grouping)]
+    warnings = [*dict.fromkeys(reader.warnings), *_warnings(samples, owners, choices, grouping)]
     return ImportPlan(
-        records, sessions, samples, grouping.messages, checked, ", ".join(reader.formats), dict(left_out), remarks
+        records, sessions, samples, grouping.messages, checked, ", ".join(reader.formats), dict(left_out), warnings
     )
 
 
@@ -108,7 +108,7 @@ def _entries(bundle: Bundle, reader: Reader, clock: Clock) -> Entries:
     if reader.records:
         current = tencent.current_records(bundle.database) if bundle.database else None
         if current is None:
-            reader.remarks.append(
+            reader.warnings.append(
                 f"no {tencent.DATABASE} says which records are current, so old versions were told by their timestamps"
             )
         yield from tencent.read_records(reader.records, current, clock)
@@ -124,7 +124,7 @@ def _chosen(samples: list[str], sample: str | None) -> list[str]:
     return [sample]
 
 
-def _remarks(samples: list[str], owners: Owners, choices: Choices, grouping: Grouping) -> Iterator[str]:
+def _warnings(samples: list[str], owners: Owners, choices: Choices, grouping: Grouping) -> Iterator[str]:
     if len(samples) > 1:
         names = ", ".join(samples)
         yield f"the file holds {len(samples)} conversations ({names}); all go to this user. --sample picks one"

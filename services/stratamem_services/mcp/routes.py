@@ -11,7 +11,7 @@ from stratamem._schemas.fields import Name, parse
 from stratamem._schemas.grants import Grant
 from stratamem_services.api.auth import Caller, Tenant
 from stratamem_services.api.errors import routes_that_refuse_with
-from stratamem_services.api.inputs import chunks, read_query
+from stratamem_services.api.inputs import read_body, read_query
 from stratamem_services.api.runtime import AppRuntime
 from stratamem_services.mcp.connection import MAX_TEAMS, Connection, Spaces
 
@@ -66,7 +66,7 @@ def _spaces(grant: Grant, user_id: str | None, also: list[str]) -> Spaces:
 
 async def _body(request: Request, runtime: AppRuntime) -> bytes:
     limit = min(_MAX_BODY_BYTES, runtime.engine.settings.capture.max_body_bytes)
-    return b"".join([chunk async for chunk in chunks(request, limit, "send a shorter text")])
+    return await read_body(request, limit, "send a shorter text")
 
 
 @router.post("/mcp")

@@ -13,7 +13,7 @@ from stratamem._schemas.requests import AddRequest, ItemRequest
 from stratamem._schemas.statements import Selection
 from stratamem_services.api.auth import TokenCaller
 from stratamem_services.api.errors import routes_that_refuse_with
-from stratamem_services.api.ingest import _wait
+from stratamem_services.api.ingest import wait_for_job
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.runtime import AppRuntime
 from stratamem_services.mem0 import operations
@@ -84,7 +84,9 @@ async def add(backend: _Backend, runtime: AppRuntime, call: Annotated[Add, body_
     added = await to_thread.run_sync(backend.add, request, None, limiter=threads)
     status, error = added.status, added.error
     if request.wait:
-        job = await _wait(backend, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), None, Response())
+        job = await wait_for_job(
+            backend, runtime, ItemRequest(user_id=request.user_id, id=added.job_id), None, Response()
+        )
         status, error = job.status, job.error
     # Until the facts are made, all of a message is left over, and that memory's id would not last.
     ids = added.turn_ids if status in _STATUSES else []

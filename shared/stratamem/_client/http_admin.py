@@ -1,51 +1,35 @@
 """The `AdminBackend` that talks to a server."""
 
 from stratamem._client.transport import Transport, segment
-from stratamem._schemas.admin import (
-    AuditPage,
-    AuditRequest,
-    CreateKeyRequest,
-    Key,
-    KeyPage,
-    KeyRequest,
-    KeysRequest,
-    RotateKeyRequest,
-    SetTenantRequest,
-    TenantPage,
-    TenantReport,
-    TenantRequest,
-    TenantsRequest,
-)
+from stratamem._schemas import admin
 from stratamem._schemas.results import Forgotten
 
 
 class HttpAdmin(Transport):
-    def create_key(self, request: CreateKeyRequest) -> Key:
+    def create_key(self, request: admin.CreateKeyRequest) -> admin.Key:
         # A second attempt would leave a working key that nobody holds.
-        return self._call(Key, self._with_body("POST", "/v1/admin/keys", request), repeatable=False)
+        return self._post(admin.Key, "/v1/admin/keys", request, repeatable=False)
 
-    def keys(self, request: KeysRequest) -> KeyPage:
-        return self._call(KeyPage, self._with_query("/v1/admin/keys", request))
+    def keys(self, request: admin.KeysRequest) -> admin.KeyPage:
+        return self._get(admin.KeyPage, "/v1/admin/keys", request)
 
-    def rotate_key(self, key: KeyRequest, request: RotateKeyRequest) -> Key:
-        call = self._with_body("POST", f"/v1/admin/keys/{segment(key.id)}/rotate", request)
-        return self._call(Key, call, repeatable=False)
+    def rotate_key(self, key: admin.KeyRequest, request: admin.RotateKeyRequest) -> admin.Key:
+        return self._post(admin.Key, f"/v1/admin/keys/{segment(key.id)}/rotate", request, repeatable=False)
 
-    def revoke_key(self, key: KeyRequest) -> Key:
-        return self._call(Key, self._client.build_request("DELETE", f"/v1/admin/keys/{segment(key.id)}"))
+    def revoke_key(self, key: admin.KeyRequest) -> admin.Key:
+        return self._call(admin.Key, self._client.build_request("DELETE", f"/v1/admin/keys/{segment(key.id)}"))
 
-    def tenants(self, request: TenantsRequest) -> TenantPage:
-        return self._call(TenantPage, self._with_query("/v1/admin/tenants", request))
+    def tenants(self, request: admin.TenantsRequest) -> admin.TenantPage:
+        return self._get(admin.TenantPage, "/v1/admin/tenants", request)
 
-    def tenant(self, request: TenantRequest) -> TenantReport:
-        return self._call(TenantReport, self._with_query("/v1/admin/tenant", request))
+    def tenant(self, request: admin.TenantRequest) -> admin.TenantReport:
+        return self._get(admin.TenantReport, "/v1/admin/tenant", request)
 
-    def set_tenant(self, request: SetTenantRequest) -> TenantReport:
-        return self._call(TenantReport, self._with_body("POST", "/v1/admin/tenant", request))
+    def set_tenant(self, request: admin.SetTenantRequest) -> admin.TenantReport:
+        return self._post(admin.TenantReport, "/v1/admin/tenant", request)
 
-    def delete_tenant(self, request: TenantRequest) -> Forgotten:
-        call = self._client.build_request("DELETE", "/v1/admin/tenant", params={"tenant": request.tenant})
-        return self._call(Forgotten, call, repeatable=False)
+    def delete_tenant(self, request: admin.TenantRequest) -> Forgotten:
+        return self._call(Forgotten, self._with_query("/v1/admin/tenant", request, "DELETE"), repeatable=False)
 
-    def audit(self, request: AuditRequest) -> AuditPage:
-        return self._call(AuditPage, self._with_query("/v1/admin/audit", request))
+    def audit(self, request: admin.AuditRequest) -> admin.AuditPage:
+        return self._get(admin.AuditPage, "/v1/admin/audit", request)

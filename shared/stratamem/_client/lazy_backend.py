@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from stratamem._client.fork import reset_after_fork
-from stratamem._client.http import HttpBackend
-from stratamem._client.http_admin import HttpAdmin
-from stratamem._client.transport import check_connection
+from stratamem._client.transport import Connection, check_connection
 from stratamem._schemas.admin import AdminBackend
 from stratamem._schemas.backend import Backend
 from stratamem._schemas.callers import check_tenant
@@ -64,13 +62,19 @@ class LazyBackend(Generic[BackendT]):
 
 
 def _engine_link(
-    first: Callable[[], "EmbeddedEngine"], view: Callable[["EmbeddedEngine"], BackendT]
+    folder: Path | None,
+    settings: Callable[[], Settings],
+    view: Callable[["EmbeddedEngine"], BackendT],
+    count_tokens: Callable[[str], int] | None = None,
 ) -> LazyBackend[BackendT]:
     engine: EmbeddedEngine | None = None
 
     def open_engine() -> _Opened[BackendT]:
+        # Imported here, so that a program that only talks to a server never loads the engine.
+        from stratamem._engine.embedded import EmbeddedEngine
+
         nonlocal engine
-        engine = engine.reopened() if engine else first()
+        engine = engine.reopened() if engine else EmbeddedEngine(folder, settings(), count_tokens=count_tokens)
         return view(engine), engine.close
 
     def release() -> None:
@@ -90,46 +94,18 @@ def embedded_link(
     _check_settings(settings)
     if count_tokens is not None and not callable(count_tokens):
         raise InvalidInputError("count_tokens: must be a function from a text to its number of tokens")
-
-    def open_engine() -> "EmbeddedEngine":
-        # Imported here, so that a program that only talks to a server never loads the engine.
-        from stratamem._engine.embedded import EmbeddedEngine
-
-        return EmbeddedEngine(folder, _settings(settings), count_tokens=count_tokens)
-
-    return _engine_link(open_engine, lambda engine: engine.backend(tenant))
-
-
-def remote_link(url: str, api_key: str, timeout: float) -> LazyBackend[Backend]:
-    connection = check_connection(url, api_key, timeout)
-
-    def open_client() -> _Opened[Backend]:
-        backend = HttpBackend(connection)
-        return backend, backend.close
-
-    return LazyBackend(open_client)
+    return _engine_link(folder, lambda: _settings(settings), lambda engine: engine.backend(tenant), count_tokens)
 
 
 def embedded_admin_link(path: PathLike, settings: SettingsLike | None) -> LazyBackend[AdminBackend]:
     folder = _folder(path)
     _check_settings(settings)
-
-    def open_engine() -> "EmbeddedEngine":
-        from stratamem._engine.embedded import EmbeddedEngine
-
-        return EmbeddedEngine(folder, _without_model(_settings(settings)))
-
-    return _engine_link(open_engine, lambda engine: engine.admin())
+    return _engine_link(folder, lambda: _without_model(_settings(settings)), lambda engine: engine.admin())
 
 
-def remote_admin_link(url: str, api_key: str, timeout: float) -> LazyBackend[AdminBackend]:
+def remote_link(kind: Callable[[Connection], Any], url: str, api_key: str, timeout: float) -> LazyBackend[Any]:
     connection = check_connection(url, api_key, timeout)
-
-    def open_client() -> _Opened[AdminBackend]:
-        backend = HttpAdmin(connection)
-        return backend, backend.close
-
-    return LazyBackend(open_client)
+    return LazyBackend(lambda: (backend := kind(connection), backend.close))
 
 
 def _without_model(settings: Settings) -> Settings:

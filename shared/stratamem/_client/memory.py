@@ -8,57 +8,18 @@ from pydantic import BaseModel
 
 from stratamem._client.archive_files import File, to_read, to_write
 from stratamem._client.calls import DEFAULT_TIMEOUT, Client, request_of
+from stratamem._client.http import HttpBackend
 from stratamem._client.lazy_backend import PathLike, SettingsLike, embedded_link, remote_link
 from stratamem._client.signatures import takes_arguments_of
+from stratamem._schemas import requests, results
 from stratamem._schemas.backend import Backend
 from stratamem._schemas.callers import check_idempotency_key
 from stratamem._schemas.errors import JobFailedError
 from stratamem._schemas.fields import ENDED, FactKind, Layer, Strategy, parse
-from stratamem._schemas.requests import (
-    DEFAULT_SESSION,
-    DEFAULT_TENANT,
-    AddRequest,
-    CommitRequest,
-    EntitiesRequest,
-    FailedJobsRequest,
-    ForgetRequest,
-    GraphRequest,
-    ItemRequest,
-    ListRequest,
-    MergeRequest,
-    RecallRequest,
-    SessionRequest,
-    SessionsRequest,
-    SpaceRequest,
-    TenantUpdate,
-    UpdateRequest,
-    UsedRequest,
-    UsersRequest,
-    WriteRequest,
-)
-from stratamem._schemas.results import (
-    Added,
-    Forgotten,
-    Graph,
-    GraphEntity,
-    Health,
-    Imported,
-    Job,
-    MemoryItem,
-    Persona,
-    Recall,
-    RecallEvent,
-    Scope,
-    Session,
-    SessionInfo,
-    Tenant,
-    Triple,
-    Used,
-    User,
-)
+from stratamem._schemas.requests import DEFAULT_SESSION, DEFAULT_TENANT
 
 _AnyMessage = str | Mapping[str, Any] | BaseModel
-_Relations = Sequence[str | Triple | Mapping[str, str]]
+_Relations = Sequence[str | results.Triple | Mapping[str, str]]
 
 
 class Memory(Client[Backend]):
@@ -82,7 +43,7 @@ class Memory(Client[Backend]):
     @classmethod
     def connect(cls, url: str, api_key: str, *, timeout: float = DEFAULT_TIMEOUT) -> Self:
         """Use the server at `url`, as the key's tenant. `timeout` is in seconds, for each attempt of a call."""
-        return cls._over(remote_link(url, api_key, timeout))
+        return cls._over(remote_link(HttpBackend, url, api_key, timeout))
 
     def add(
         self,
@@ -97,51 +58,51 @@ class Memory(Client[Backend]):
         metadata: dict[str, Any] | None = None,
         expires_at: date | str | None = None,
         idempotency_key: str | None = None,
-    ) -> Added:
+    ) -> results.Added:
         """Store OpenAI or Anthropic chat messages, or bare strings. They can be recalled as soon as this returns.
 
         With `mode="transcript"`, `messages` is the whole session so far and only what is new is kept. `wait=True`
         blocks until facts, scenes and the persona include them, and raises `JobFailedError` if that failed.
         """
-        request = request_of(AddRequest, locals())
+        request = request_of(requests.AddRequest, locals())
         key = check_idempotency_key(idempotency_key)
         added = self._link.backend().add(request, key)
         if not request.wait:
             return added
-        job = self._ended(Job(id=added.job_id, user_id=request.user_id, **added.model_dump()))
+        job = self._ended(results.Job(id=added.job_id, user_id=request.user_id, **added.model_dump()))
         return added.model_copy(update=job._progress())
 
-    def commit(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
+    def commit(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> results.Session:
         """Run every layer now, whatever its pace, and store the session's summary. Blocks until that is done.
 
         The session stays open: more messages can be added, and it can be committed again.
         """
-        request = request_of(CommitRequest, {**locals(), "wait": True})
+        request = request_of(requests.CommitRequest, {**locals(), "wait": True})
         self._ended(self._link.backend().commit(request))
         return self.session(user_id=user_id, session_id=session_id)
 
-    def session(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> Session:
+    def session(self, *, user_id: str, session_id: str = DEFAULT_SESSION) -> results.Session:
         """A session, with the summary that its last `commit` stored."""
-        request = request_of(SessionRequest, locals())
+        request = request_of(requests.SessionRequest, locals())
         return self._link.backend().session(request)
 
-    def job(self, job_id: str, *, user_id: str) -> Job:
+    def job(self, job_id: str, *, user_id: str) -> results.Job:
         """The state of the job that `add` started."""
         request = _item(job_id, user_id)
         return self._link.backend().job(request)
 
-    def failed_jobs(self, *, user_id: str | None = None) -> Iterator[Job]:
+    def failed_jobs(self, *, user_id: str | None = None) -> Iterator[results.Job]:
         """The tenant's failed jobs, or one user's."""
         return self.jobs(user_id=user_id, status="failed")
 
     def jobs(
         self, *, user_id: str | None = None, status: Literal["open", "failed", "recent"] = "open"
-    ) -> Iterator[Job]:
+    ) -> Iterator[results.Job]:
         """The tenant's jobs, or one user's. `open` is queued or running, and `recent` is one user's latest hundred."""
-        request = request_of(FailedJobsRequest, locals())
+        request = request_of(requests.FailedJobsRequest, locals())
         return self._listing(lambda backend, page: backend.failed_jobs(page), request)
 
-    def retry(self, job_id: str, *, user_id: str) -> Job:
+    def retry(self, job_id: str, *, user_id: str) -> results.Job:
         """Run a failed job's turns through the layers again. Any other job is left as it is."""
         request = _item(job_id, user_id)
         return self._link.backend().retry(request)
@@ -166,25 +127,25 @@ class Memory(Client[Backend]):
         also: Sequence[str] | None = None,
         min_score: float | None = None,
         explain: bool = False,
-    ) -> Recall:
+    ) -> results.Recall:
         """The context for a reply to `query`, in at most `budget` tokens and `limit` hits.
 
         `since` and `until` filter on when a thing was said, `as_of` asks what held at that moment, and `now` is the
         moment that "last week" counts from. `also` names more spaces to search. `explain` gives each score in parts.
         """
-        request = request_of(RecallRequest, locals())
+        request = request_of(requests.RecallRequest, locals())
         return self._link.backend().recall(request)
 
     @takes_arguments_of(recall)
-    def recall_stream(self, arguments: dict[str, Any]) -> Iterator[RecallEvent]:
+    def recall_stream(self, arguments: dict[str, Any]) -> Iterator[results.RecallEvent]:
         """`recall`, step by step: `persona`, `headers`, each `body`, `hop`, then `done` with the whole result."""
-        request = request_of(RecallRequest, arguments)
+        request = request_of(requests.RecallRequest, arguments)
         self._link.check_open()
         return self._events(request)
 
-    def used(self, recall_id: str, memory_ids: Sequence[str], *, user_id: str) -> Used:
+    def used(self, recall_id: str, memory_ids: Sequence[str], *, user_id: str) -> results.Used:
         """Report which hits of a recent recall the reply made use of. It feeds the recall-quality metrics."""
-        request = request_of(UsedRequest, locals())
+        request = request_of(requests.UsedRequest, locals())
         return self._link.backend().used(_item(recall_id, user_id).id, request)
 
     def memories(
@@ -196,12 +157,12 @@ class Memory(Client[Backend]):
         status: Literal["active", "superseded", "all"] = "active",
         held: bool | None = None,
         order: Literal["oldest", "newest"] = "oldest",
-    ) -> Iterator[MemoryItem]:
+    ) -> Iterator[results.MemoryItem]:
         """Every memory of the space, fetched page by page. `held=True` lists what the guard holds."""
-        request = request_of(ListRequest, locals())
+        request = request_of(requests.ListRequest, locals())
         return self._listing(lambda backend, page: backend.page(page), request)
 
-    def get(self, memory_id: str, *, user_id: str) -> MemoryItem:
+    def get(self, memory_id: str, *, user_id: str) -> results.MemoryItem:
         """One memory, with its history."""
         request = _item(memory_id, user_id)
         return self._link.backend().get(request)
@@ -221,9 +182,9 @@ class Memory(Client[Backend]):
         at: date | str | None = None,
         expires_at: date | str | None = None,
         idempotency_key: str | None = None,
-    ) -> MemoryItem:
+    ) -> results.MemoryItem:
         """Store a note as it is given. `relations` holds ids of other memories, and triples."""
-        request = request_of(WriteRequest, locals())
+        request = request_of(requests.WriteRequest, locals())
         key = check_idempotency_key(idempotency_key)
         return self._link.backend().write(request, key)
 
@@ -239,39 +200,39 @@ class Memory(Client[Backend]):
         metadata: dict[str, Any] | None = None,
         relations: _Relations | None = None,
         expires_at: date | str | None = None,
-    ) -> MemoryItem:
+    ) -> results.MemoryItem:
         """Change the given fields of a memory, and leave the others. `expires_at="never"` takes an expiry away."""
-        request = request_of(UpdateRequest, locals())
+        request = request_of(requests.UpdateRequest, locals())
         item = _item(memory_id, user_id)
         return self._link.backend().update(item.id, request)
 
-    def delete(self, memory_id: str, *, user_id: str) -> Forgotten:
+    def delete(self, memory_id: str, *, user_id: str) -> results.Forgotten:
         """Forget one memory: the same as `forget(memory_id=...)`."""
         return self.forget(user_id=user_id, memory_id=_item(memory_id, user_id).id)
 
-    def persona(self, *, user_id: str) -> Persona:
+    def persona(self, *, user_id: str) -> results.Persona:
         """Who the user is and what must always be respected."""
-        request = request_of(SpaceRequest, locals())
+        request = request_of(requests.SpaceRequest, locals())
         return self._link.backend().persona(request)
 
-    def persona_versions(self, *, user_id: str) -> list[Persona]:
+    def persona_versions(self, *, user_id: str) -> list[results.Persona]:
         """The persona as it has stood, newest first."""
-        request = request_of(SpaceRequest, locals())
+        request = request_of(requests.SpaceRequest, locals())
         return self._link.backend().persona_versions(request).items
 
-    def entities(self, *, user_id: str) -> Iterator[GraphEntity]:
+    def entities(self, *, user_id: str) -> Iterator[results.GraphEntity]:
         """Everyone and everything that the space's facts name, in no set order. Pages are fetched as needed."""
-        request = request_of(EntitiesRequest, locals())
+        request = request_of(requests.EntitiesRequest, locals())
         return self._listing(lambda backend, page: backend.entities(page), request)
 
     def graph(
         self, entity: str, *, user_id: str, as_of: date | str | None = None, hops: int = 1, limit: int = 100
-    ) -> Graph:
+    ) -> results.Graph:
         """The neighbours, relations and facts within `hops` of an entity, found by its name or an alias.
 
         Outdated relations are marked `superseded`. `as_of` gives only what held then. `limit` caps the facts.
         """
-        request = request_of(GraphRequest, locals())
+        request = request_of(requests.GraphRequest, locals())
         return self._link.backend().graph(request)
 
     def forget(
@@ -282,66 +243,66 @@ class Memory(Client[Backend]):
         session_id: str | None = None,
         speaker: str | None = None,
         everything: bool = False,
-    ) -> Forgotten:
+    ) -> results.Forgotten:
         """Erase a memory, a session, a speaker's words or everything, with all that was derived from it alone."""
-        request = request_of(ForgetRequest, locals())
+        request = request_of(requests.ForgetRequest, locals())
         return self._link.backend().forget(request)
 
-    def release(self, memory_id: str, *, user_id: str) -> MemoryItem:
+    def release(self, memory_id: str, *, user_id: str) -> results.MemoryItem:
         """Let a memory that the guard holds into facts, the persona and recall. Blocks until they have it."""
         request = _item(memory_id, user_id)
         self._ended(self._link.backend().release(request))
         return self.get(memory_id, user_id=user_id)
 
-    def users(self, *, prefix: str | None = None, held: bool = False) -> Iterator[User]:
+    def users(self, *, prefix: str | None = None, held: bool = False) -> Iterator[results.User]:
         """The tenant's users that have any memory, with how much. `held=True` gives those with some to review."""
-        request = request_of(UsersRequest, locals())
+        request = request_of(requests.UsersRequest, locals())
         return self._listing(lambda backend, page: backend.users(page), request)
 
-    def sessions(self, *, user_id: str) -> Iterator[SessionInfo]:
+    def sessions(self, *, user_id: str) -> Iterator[results.SessionInfo]:
         """A user's sessions, in the order of their ids."""
-        request = request_of(SessionsRequest, locals())
+        request = request_of(requests.SessionsRequest, locals())
         return self._listing(lambda backend, page: backend.sessions(page), request)
 
-    def merge(self, *, user_id: str, into: str, wait: bool = False) -> Job:
+    def merge(self, *, user_id: str, into: str, wait: bool = False) -> results.Job:
         """Move all of a user's memory to another user, such as a visitor's to the account that they sign in to.
 
         Turns and notes can be recalled there at once. `wait=True` blocks until facts and the persona include them.
         """
-        request = request_of(MergeRequest, locals())
+        request = request_of(requests.MergeRequest, locals())
         job = self._link.backend().merge(request)
         return self._ended(job) if wait else job
 
     def export_space(self, file: File, *, user_id: str) -> None:
         """Write all that a user's space holds to a path or a binary file. A name that ends in `.gz` is gzipped."""
-        request = request_of(SpaceRequest, locals())
+        request = request_of(requests.SpaceRequest, locals())
         with to_write(file) as out:
             self._link.backend().export_space(request, out)
 
-    def import_space(self, file: File, *, user_id: str, wait: bool = False) -> Imported:
+    def import_space(self, file: File, *, user_id: str, wait: bool = False) -> results.Imported:
         """Read what `export_space` wrote. A new space becomes just what was exported, and any other is added to.
 
         `wait=True` blocks until all of it is indexed and distilled.
         """
-        request = request_of(SpaceRequest, locals())
+        request = request_of(requests.SpaceRequest, locals())
         with to_read(file) as archive:
             imported = self._link.backend().import_space(request, archive)
         return imported.model_copy(update={"job": self._ended(imported.job)}) if wait else imported
 
-    def scope(self) -> Scope:
+    def scope(self) -> results.Scope:
         """The tenant, and what the key may do in it."""
         return self._link.backend().scope()
 
-    def tenant(self) -> Tenant:
+    def tenant(self) -> results.Tenant:
         """This tenant's settings, and what it has asked of the LLM."""
         return self._link.backend().tenant()
 
-    def update_tenant(self, *, extraction_instructions: str | None = None) -> Tenant:
+    def update_tenant(self, *, extraction_instructions: str | None = None) -> results.Tenant:
         """Change the given settings of this tenant. Empty instructions go back to `extraction.instructions`."""
-        request = request_of(TenantUpdate, locals())
+        request = request_of(requests.TenantUpdate, locals())
         return self._link.backend().update_tenant(request)
 
-    def health(self) -> Health:
+    def health(self) -> results.Health:
         """What the store is working without. Raises `UnavailableError` if it cannot answer at all."""
         return self._link.backend().health()
 
@@ -349,17 +310,17 @@ class Memory(Client[Backend]):
         """The metrics, in Prometheus's text format."""
         return self._link.backend().metrics()
 
-    def _ended(self, job: Job) -> Job:
+    def _ended(self, job: results.Job) -> results.Job:
         while job.status not in ENDED:
             # In short waits, so that a `close` from another thread ends this one too.
-            job = self._link.backend().wait(ItemRequest(user_id=job.user_id, id=job.id), 5)
+            job = self._link.backend().wait(requests.ItemRequest(user_id=job.user_id, id=job.id), 5)
         if job.status == "failed":
             raise JobFailedError(f"job {job.id} failed: {job.error}")
         return job
 
-    def _events(self, request: RecallRequest) -> Iterator[RecallEvent]:
+    def _events(self, request: requests.RecallRequest) -> Iterator[results.RecallEvent]:
         yield from self._link.backend().recall_stream(request)
 
 
-def _item(item_id: str, user_id: str) -> ItemRequest:
-    return parse(ItemRequest, {"user_id": user_id, "id": item_id})
+def _item(item_id: str, user_id: str) -> requests.ItemRequest:
+    return parse(requests.ItemRequest, {"user_id": user_id, "id": item_id})

@@ -3,8 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -76,6 +76,12 @@ class Transport:
     def close(self) -> None:
         self._client.close()
 
+    def _get(self, result: type[ModelT], path: str, request: BaseModel | None = None) -> ModelT:
+        return self._call(result, self._with_query(path, request))
+
+    def _post(self, result: type[ModelT], path: str, request: BaseModel, *, repeatable: bool = True) -> ModelT:
+        return self._call(result, self._with_body("POST", path, request), repeatable=repeatable)
+
     def _with_body(
         self, method: str, path: str, request: BaseModel, headers: Mapping[str, str] | None = None
     ) -> httpx2.Request:
@@ -83,9 +89,11 @@ class Transport:
         body = request.model_dump_json(exclude_unset=True)
         return self._client.build_request(method, path, content=body, headers=headers)
 
-    def _with_query(self, path: str, request: BaseModel) -> httpx2.Request:
-        values = request.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"id"})
-        return self._client.build_request("GET", path, params=values)
+    def _with_query(self, path: str, request: BaseModel | None = None, method: str = "GET") -> httpx2.Request:
+        values = (
+            request.model_dump(mode="json", exclude_unset=True, exclude_none=True, exclude={"id"}) if request else None
+        )
+        return self._client.build_request(method, path, params=values)
 
     def _call(self, result: type[ModelT], call: httpx2.Request, *, repeatable: bool = True) -> ModelT:
         return self._read(result, self._send(call, repeatable=repeatable).content)
@@ -100,6 +108,14 @@ class Transport:
             if isinstance(refusal, RateLimitedError):
                 refusal.retry_after = math.ceil(retry_after(error.response.headers) or 1)
             raise refusal from None
+
+    @contextmanager
+    def _streamed(self, call: httpx2.Request) -> Iterator[httpx2.Response]:
+        with closing(self._send(call, stream=True)) as response:
+            try:
+                yield response
+            except httpx2.RequestError as error:
+                raise self._unreachable(error) from error
 
     def _send_once(self, call: httpx2.Request, stream: bool) -> httpx2.Response:
         response = self._client.send(call, stream=stream)

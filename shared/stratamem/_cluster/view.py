@@ -269,7 +269,7 @@ class ClusterSpace:
         if self._shard_down:
             return lambda: None
         request = kind.model_validate(
-            {**self._at.model_dump(), "patience": self._recall_deadline.patience * 0.9, **fields}
+            {**self._at.model_dump(), "patience": self._recall_deadline.call_timeout * 0.9, **fields}
         )
         pending = self._recall_deadline.start(
             "vector", "vector", lambda: read(self._indexes.shards.call(route, request))

@@ -19,10 +19,10 @@ _PROVIDERS: dict[str, Callable[[EmbeddingSettings], EmbeddingProvider]] = {
 
 def load_model(settings: EmbeddingSettings) -> "Model":
     """Load the model that `settings` names. This may download it, or call its server."""
-    backend = _PROVIDERS[settings.provider](settings)
+    provider = _PROVIDERS[settings.provider](settings)
     with ExitStack() as on_failure:
-        on_failure.callback(backend.close)
-        model = Model(backend, settings)
+        on_failure.callback(provider.close)
+        model = Model(provider, settings)
         on_failure.pop_all()
     return model
 
@@ -30,37 +30,37 @@ def load_model(settings: EmbeddingSettings) -> "Model":
 class Model:
     """An `Embedder` of memories, which also embeds queries."""
 
-    def __init__(self, backend: EmbeddingProvider, settings: EmbeddingSettings) -> None:
-        self._backend = backend
-        query = backend.prefixes.query if settings.query_prefix is None else settings.query_prefix
-        document = backend.prefixes.document if settings.document_prefix is None else settings.document_prefix
+    def __init__(self, provider: EmbeddingProvider, settings: EmbeddingSettings) -> None:
+        self._provider = provider
+        query = provider.prefixes.query if settings.query_prefix is None else settings.query_prefix
+        document = provider.prefixes.document if settings.document_prefix is None else settings.document_prefix
         self._prefixes = Prefixes(query, document)
         self._scales: dict[str, calibration.Scale] = {}
-        self.name = backend.name
-        self.dimensions = backend.dimensions
+        self.name = provider.name
+        self.dimensions = provider.dimensions
         self.scripts = LATIN_ONLY
         """The scripts in which its cosines mean something."""
         # The default model is the scale, so its vectors are used as they come.
-        if backend.name != onnx.DEFAULT_NAME or query or document or settings.revision:
-            self._scales = calibration.calibrate(backend.embed, self._prefixes)
+        if provider.name != onnx.DEFAULT_NAME or query or document or settings.revision:
+            self._scales = calibration.calibrate(provider.embed, self._prefixes)
             self.scripts |= {script for script, scale in self._scales.items() if scale.reads}
-            recipe = digest(backend.name, query, document, settings.revision, calibration.VERSION)
+            recipe = digest(provider.name, query, document, settings.revision, calibration.VERSION)
             self.name = f"{settings.provider}-{recipe}"
 
     def embed(self, texts: Sequence[str]) -> Rows:
-        return self._embed(self._backend.embed, self._prefixes.document, texts)
+        return self._embed(self._provider.embed, self._prefixes.document, texts)
 
     def embed_now(self, texts: Sequence[str]) -> Rows:
         """Like `embed`, for a recall: a server gets one short try."""
-        return self._embed(self._backend.embed_now, self._prefixes.document, texts)
+        return self._embed(self._provider.embed_now, self._prefixes.document, texts)
 
     def embed_query(self, text: str) -> Rows:
         """One vector, whose product with a memory's is a cosine on the default model's scale."""
-        vector: Rows = self._embed(self._backend.embed_now, self._prefixes.query, [text])[0]
+        vector: Rows = self._embed(self._provider.embed_now, self._prefixes.query, [text])[0]
         return vector * np.float32(self._scales[script_of(text)].gain) if self._scales else vector
 
     def close(self) -> None:
-        self._backend.close()
+        self._provider.close()
 
     def _embed(self, embed: Callable[[Sequence[str]], Rows], prefix: str, texts: Sequence[str]) -> Rows:
         rows = embed([prefix + text for text in texts])

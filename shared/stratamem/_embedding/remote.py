@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger("stratamem")
 
 _RETRIES = 2
-_PATIENCE_SECONDS = 20
+_MAX_WAIT_SECONDS = 20
 # After a failure jobs go on without vectors for this long, so that a hung server does not cost each of them a timeout.
 _PAUSE_SECONDS = 10
 _USUAL_MAX_TOKENS = 512
@@ -27,7 +27,7 @@ _USUAL_MAX_TOKENS = 512
 _REFUSALS = (400, 413, 422, 500)
 _SHORTEST_CUT = 32
 # Goes with every request. Nothing else shows that a server has been given another model under the same name.
-_WITNESS = "A heron stood by the canal."
+_CANARY = "A heron stood by the canal."
 _SAME_MODEL = 0.97
 
 
@@ -43,17 +43,17 @@ class _RemoteEmbedder(EmbeddingProvider):
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         url = (settings.base_url or "").rstrip("/")
-        self._patient = Server(url, settings.api_key, settings.timeout_seconds, _RETRIES, _PATIENCE_SECONDS)
-        self._hurried = Server(url, settings.api_key, settings.query_timeout_seconds, 0, 0)
+        self._for_jobs = Server(url, settings.api_key, settings.timeout_seconds, _RETRIES, _MAX_WAIT_SECONDS)
+        self._for_queries = Server(url, settings.api_key, settings.query_timeout_seconds, 0, 0)
         self._max_tokens = settings.max_tokens or _USUAL_MAX_TOKENS
         self._paused: tuple[float, str] = (0, "")
         try:
-            # In a hurry, so that a server that hangs does not hold up the start.
-            self._witness = self._request(self._hurried, [_WITNESS])[0]
+            # With a query's short timeout, so that a server that hangs does not hold up the start.
+            self._canary = self._request(self._for_queries, [_CANARY])[0]
         except ServerError as error:
             self.close()
             raise _failure(error) from None
-        self.dimensions = len(self._witness)
+        self.dimensions = len(self._canary)
         self.name = f"openai-{digest(url, settings.model, self.dimensions, self._max_tokens)}"
 
     def embed(self, texts: Sequence[str]) -> Rows:
@@ -61,19 +61,19 @@ class _RemoteEmbedder(EmbeddingProvider):
         if time.monotonic() < until:
             raise EmbeddingError(problem)
         try:
-            return self._embed(self._patient, texts)
+            return self._embed(self._for_jobs, texts)
         except EmbeddingError as error:
             self._paused = (time.monotonic() + _PAUSE_SECONDS, str(error))
             raise
 
     def embed_now(self, texts: Sequence[str]) -> Rows:
-        rows = self._embed(self._hurried, texts)
+        rows = self._embed(self._for_queries, texts)
         self._paused = (0, "")
         return rows
 
     def close(self) -> None:
-        self._patient.close()
-        self._hurried.close()
+        self._for_jobs.close()
+        self._for_queries.close()
 
     def _embed(self, server: Server, texts: Sequence[str]) -> Rows:
         # Some servers refuse an empty text.
@@ -90,13 +90,13 @@ class _RemoteEmbedder(EmbeddingProvider):
     def _embed_batch(self, server: Server, texts: list[str]) -> Rows:
         """If the server refuses, halve the batch until the text at fault stands alone, and then halve that."""
         try:
-            return self._witnessed(server, texts)
+            return self._with_canary(server, texts)
         except ServerError as error:
             if error.status not in _REFUSALS:
                 raise
             refusal = error
         # This fails too if the fault is the server's own.
-        self._witnessed(self._hurried, [])
+        self._with_canary(self._for_queries, [])
         if half := len(texts) // 2:
             return np.concatenate([self._embed_batch(server, texts[:half]), self._embed_batch(server, texts[half:])])
         if len(texts[0]) > _SHORTEST_CUT:
@@ -107,9 +107,9 @@ class _RemoteEmbedder(EmbeddingProvider):
         logger.warning("The embedding server refuses a text, which is found by keyword only: %s", refusal)
         return np.zeros((1, self.dimensions), np.float32)
 
-    def _witnessed(self, server: Server, texts: list[str]) -> Rows:
-        rows = self._request(server, [*texts, _WITNESS])
-        if rows.shape[1] != self.dimensions or rows[-1] @ self._witness < _SAME_MODEL:
+    def _with_canary(self, server: Server, texts: list[str]) -> Rows:
+        rows = self._request(server, [*texts, _CANARY])
+        if rows.shape[1] != self.dimensions or rows[-1] @ self._canary < _SAME_MODEL:
             raise ServerError("it now runs another model. Put the old one back, or set embedding.revision and restart")
         return rows[:-1]
 

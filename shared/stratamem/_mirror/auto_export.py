@@ -16,7 +16,7 @@ from stratamem._mirror import changes
 from stratamem._mirror.folder import WAIT_SECONDS, BusyError
 from stratamem._mirror.paths import Mark, MirrorPaths, state_file
 from stratamem._mirror.report import Report
-from stratamem._mirror.sync import Mirror, Shortcut
+from stratamem._mirror.sync import ChangeFeed, Mirror
 from stratamem._schemas.backend import Backend
 from stratamem._schemas.errors import StratamemError
 from stratamem._schemas.settings import Settings
@@ -60,13 +60,13 @@ class Host(Protocol):
 class AutoExport:
     def __init__(self, engine: Host, root: Path) -> None:
         self._engine = engine
-        self.places = MirrorPaths(root)
+        self.paths = MirrorPaths(root)
         self._round = threading.Lock()
         self._closing = False
         self._written: dict[int, int] = {}
         self._not_before: dict[int, float] = {}
         self._recheck_at = 0.0
-        self._troubles: dict[int, str] = {}
+        self._failures: dict[int, str] = {}
         self._unmarked: dict[str, tuple[Path, str]] | None = None
 
     def tasks(self) -> list[PeriodicTask]:
@@ -75,12 +75,12 @@ class AutoExport:
     def catch_up(self) -> None:
         with self._round:
             if not self._closing:
-                self._catch_up(hurried=True)
+                self._catch_up(periodic=True)
 
     def finish(self) -> None:
         self._closing = True
         with self._round, self.warning(0):
-            self._catch_up(hurried=False)
+            self._catch_up(periodic=False)
 
     def after_forget(self, space_id: int) -> None:
         """The forget has happened, whether or not the files can follow now."""
@@ -94,29 +94,29 @@ class AutoExport:
     def row(self, space_id: int) -> SpaceRow | None:
         return next(iter(self.rows(spaces.c.id == space_id)), None)
 
-    def _catch_up(self, *, hurried: bool) -> None:
+    def _catch_up(self, *, periodic: bool) -> None:
         if time.monotonic() >= self._recheck_at:
             # A folder can also fall behind by being deleted, or put back from an older copy.
             self._written, self._recheck_at = {}, time.monotonic() + _RECHECK_SECONDS
         for row in self.rows():
             started = time.monotonic()
-            if hurried and self._closing:
+            if periodic and self._closing:
                 return
-            if self._written.get(row.id) == row.revision or (hurried and started < self._not_before.get(row.id, 0)):
+            if self._written.get(row.id) == row.revision or (periodic and started < self._not_before.get(row.id, 0)):
                 continue
             self._not_before[row.id] = started + _RETRY_SECONDS
             with self.warning(row.id):
                 try:
                     if not self._is_current(row):
-                        self.update(row.id, 0 if hurried else WAIT_SECONDS)
+                        self.update(row.id, 0 if periodic else WAIT_SECONDS)
                     self._written[row.id] = row.revision
                 except BusyError:
-                    if not hurried:
+                    if not periodic:
                         raise
                 self._not_before[row.id] = started + (time.monotonic() - started) * _REST
 
     def has_reached(self, row: SpaceRow) -> bool:
-        mark = self.places.mark(row.handle)
+        mark = self.paths.mark(row.handle)
         if row.user_id is None:
             return mark is None and self._unmarked_folder(row.handle) is None
         return mark is not None and mark.revision >= row.revision
@@ -124,41 +124,41 @@ class AutoExport:
     def _is_current(self, row: SpaceRow) -> bool:
         if row.user_id is None:
             return self.has_reached(row)
-        mark, path = self.places.mark(row.handle), self.places.of(row.tenant, row.user_id)
+        mark, path = self.paths.mark(row.handle), self.paths.of(row.tenant, row.user_id)
         return mark is not None and mark.revision == row.revision and _is_untouched(path, mark)
 
     def preview(self, row: SpaceRow, user_id: str) -> Report:
         """What a thorough update would do."""
-        mark = self.places.mark(row.handle)
+        mark = self.paths.mark(row.handle)
         return self._mirror(row, user_id, dry_run=True).write_out(erasing=_forgot(row, mark), trusted=mark is not None)
 
     def update(self, space_id: int, seconds: float = WAIT_SECONDS, *, thorough: bool = False) -> None:
         """`thorough` reads every memory and every file, whatever the mark says."""
         if (row := self.row(space_id)) is None:
             return
-        with self.places.locked(row.handle, seconds):
+        with self.paths.locked(row.handle, seconds):
             # Only what is read under the lock counts: an erasure that comes later waits for it.
-            row, mark = self.row(space_id) or row, self.places.mark(row.handle)
+            row, mark = self.row(space_id) or row, self.paths.mark(row.handle)
             if row.user_id is None:
                 self._erase(row, mark)
             else:
                 self._write(row, row.user_id, mark, seconds, thorough)
 
     def _mirror(self, row: SpaceRow, user_id: str, **options: Any) -> Mirror:
-        path = self.places.of(row.tenant, user_id)
+        path = self.paths.of(row.tenant, user_id)
         return Mirror(self._engine.backend(row.tenant), user_id, path, row.handle, **options)
 
     def _write(self, row: SpaceRow, user_id: str, mark: Mark | None, seconds: float, thorough: bool) -> None:
-        mirror, started = self._mirror(row, user_id, patience=seconds), time.time_ns()
+        mirror, started = self._mirror(row, user_id, lock_timeout=seconds), time.time_ns()
         if mark is None and not mirror.path.exists():
             # First, so that an erasure finds the folder even if this process dies before the folder has a state.
-            self.places.set_mark(row.handle, mark := Mark(tenant=row.tenant, user_id=user_id))
-        erasing, shortcut = _forgot(row, mark), None
+            self.paths.set_mark(row.handle, mark := Mark(tenant=row.tenant, user_id=user_id))
+        erasing, feed = _forgot(row, mark), None
         if mark and not thorough and generation(mark.revision) == generation(row.revision):
             read = partial(changes.since, self._engine.store, row.id, mark.revision, erasing)
             usable = partial(_is_untouched, mirror.path, mark)
-            shortcut = Shortcut(usable, mark.looked_at - _TICK_NS, read) if mark.revision <= row.revision else None
-        report = mirror.write_out(erasing=erasing, trusted=mark is not None, shortcut=shortcut)
+            feed = ChangeFeed(usable, mark.looked_at - _TICK_NS, read) if mark.revision <= row.revision else None
+        report = mirror.write_out(erasing=erasing, trusted=mark is not None, feed=feed)
         _require_all_done(report)
         if report.lost_edits:
             logger.warning(
@@ -167,31 +167,31 @@ class AutoExport:
                 report.lost_edits,
             )
         reached = {"revision": row.revision, "forgot_at": row.forgot_at, "state_file": state_file(mirror.path)}
-        self.places.set_mark(row.handle, Mark(tenant=row.tenant, user_id=user_id, looked_at=started, **reached))
+        self.paths.set_mark(row.handle, Mark(tenant=row.tenant, user_id=user_id, looked_at=started, **reached))
 
     def _erase(self, row: SpaceRow, mark: Mark | None) -> None:
         if mark:
-            path, user_id = self.places.of(mark.tenant, mark.user_id), mark.user_id
+            path, user_id = self.paths.of(mark.tenant, mark.user_id), mark.user_id
         elif found := self._unmarked_folder(row.handle, afresh=True):
             path, user_id = found
         else:
             return
         if path.exists():
             _require_all_done(Mirror(self._engine.backend("erased"), user_id, path, row.handle).erase())
-        if moved := self.places.vacate(path, row.handle):
+        if moved := self.paths.vacate(path, row.handle):
             logger.warning("space %d is erased. Files in its folder that were not the store's are in %s", row.id, moved)
-        self.places.drop_mark(row.handle)
+        self.paths.drop_mark(row.handle)
         self._unmarked = None
 
     def _unmarked_folder(self, handle: str, *, afresh: bool = False) -> tuple[Path, str] | None:
         """One that `sync-files` wrote, or whose mark was lost."""
         if (found := self._unmarked) is None or afresh:
-            mirrors = self.places.mirrors()
+            mirrors = self.paths.mirrors()
             found = self._unmarked = {each: (path, known.user_id) for path, known in mirrors for each in known.origins}
         return found.get(handle)
 
     def explained(self) -> AbstractContextManager[None]:
-        return filesystem.explained("files.folder cannot be used", self.places.root)
+        return filesystem.explained("files.folder cannot be used", self.paths.root)
 
     @contextmanager
     def warning(self, space_id: int) -> Iterator[None]:
@@ -199,11 +199,11 @@ class AutoExport:
         try:
             with self.explained():
                 yield
-            self._troubles.pop(space_id, None)
+            self._failures.pop(space_id, None)
         except StratamemError as error:
-            if self._troubles.get(space_id) != str(error):
+            if self._failures.get(space_id) != str(error):
                 logger.warning("The files of space %d are behind, and may hold forgotten text: %s", space_id, error)
-            self._troubles[space_id] = str(error)
+            self._failures[space_id] = str(error)
 
 
 def _forgot(row: SpaceRow, mark: Mark | None) -> bool:

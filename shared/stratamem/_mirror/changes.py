@@ -21,9 +21,9 @@ _OUTLINE = select(
 ).order_by(_ROW.key)
 
 
-def since(store: Store, space_id: int, revision: int, erasing: bool, survey: FolderScan) -> Contents:
+def since(store: Store, space_id: int, revision: int, erasing: bool, scan: FolderScan) -> Contents:
     """The folder's state is as it was written at `revision`."""
-    state = survey.state
+    state = scan.state
     same_memories: set[str] = set()
     same_views: set[str] = set()
     keys: list[int] = []
@@ -39,18 +39,18 @@ def since(store: Store, space_id: int, revision: int, erasing: bool, survey: Fol
                 entry = state.memories.get(memory_id)
             else:
                 entry = state.views.get(names.scene_path(memory_id) if layer == "scene" else names.PERSONA)
-            if changed or entry is None or not survey.is_as_written(entry):
+            if changed or entry is None or not scan.is_as_written(entry):
                 keys.append(key)
             else:
                 (same_memories if entry.id else same_views).add(entry.id or entry.path)
         for (session_id, day), turns in days.items():
             entry = state.views.get(names.turns_path(session_id, clock.to_datetime(day * _DAY)))
             day_keys, ids, changes = zip(*turns, strict=True)
-            if entry and not any(changes) and entry.stamp == hashes.short(ids) and survey.is_as_written(entry):
+            if entry and not any(changes) and entry.stamp == hashes.short(ids) and scan.is_as_written(entry):
                 same_views.add(entry.path)
             else:
                 keys += day_keys
-        found = contents.of_items(survey.user_id, _items(space, sorted(keys)))
+        found = contents.of_items(scan.user_id, _items(space, sorted(keys)))
     found.same_memories, found.same_views = same_memories, same_views
     return found
 

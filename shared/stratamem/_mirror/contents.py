@@ -13,7 +13,7 @@ _PAGE = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class ExpectedFile:
     path: str
     """For a fact or a note, only where a new file goes: one that was renamed stays where it is."""
     content: bytes
@@ -24,9 +24,9 @@ class Wanted:
 
 @dataclass(slots=True)
 class Contents:
-    memories: dict[str, Wanted] = field(default_factory=dict)
+    memories: dict[str, ExpectedFile] = field(default_factory=dict)
     """Facts and notes, by id."""
-    views: dict[str, Wanted] = field(default_factory=dict)
+    views: dict[str, ExpectedFile] = field(default_factory=dict)
     """By path, and without the index."""
     same_memories: set[str] = field(default_factory=set)
     same_views: set[str] = field(default_factory=set)
@@ -44,17 +44,17 @@ def of_items(user_id: str, items: Iterable[MemoryItem]) -> Contents:
             contents.memories[item.id] = of_memory(user_id, item)
         elif item.layer == "scene":
             path = names.scene_path(item.id)
-            contents.views[path] = Wanted(path, views.page(user_id, item), "", views.index_start(item))
+            contents.views[path] = ExpectedFile(path, views.page(user_id, item), "", views.index_start(item))
         else:
-            contents.views[names.PERSONA] = Wanted(names.PERSONA, views.page(user_id, item))
+            contents.views[names.PERSONA] = ExpectedFile(names.PERSONA, views.page(user_id, item))
     for path, lines in turns.items():
-        contents.views[path] = Wanted(path, views.turns(user_id, list(lines.values())), hashes.short(list(lines)))
+        contents.views[path] = ExpectedFile(path, views.turns(user_id, list(lines.values())), hashes.short(list(lines)))
     return contents
 
 
-def of_memory(user_id: str, item: MemoryItem) -> Wanted:
+def of_memory(user_id: str, item: MemoryItem) -> ExpectedFile:
     path = f"{names.NOTES if item.kind == 'note' else names.FACTS}{names.safe_name(item.id)}.md"
-    return Wanted(path, *documents.render(user_id, item), views.index_start(item))
+    return ExpectedFile(path, *documents.render(user_id, item), views.index_start(item))
 
 
 def of_space(backend: Backend, user_id: str) -> Contents:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from stratamem._mirror import documents, hashes
-from stratamem._mirror.contents import Wanted
+from stratamem._mirror.contents import ExpectedFile
 from stratamem._mirror.documents import Document
 from stratamem._mirror.report import BrokenFileError
-from stratamem._mirror.scan import Found
+from stratamem._mirror.scan import FoundFile
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.fields import parse
 from stratamem._schemas.requests import SpaceRequest, UpdateRequest, WriteRequest
@@ -31,7 +31,7 @@ class Difference:
     """What has changed in the store too."""
 
 
-def edited_fields(user_id: str, found: Found) -> list[str]:
+def edited_fields(user_id: str, found: FoundFile) -> list[str]:
     """Against what the file was written from. Without a stamp, a field that is left out is left alone."""
     if (document := found.document) is None:
         return []
@@ -40,11 +40,11 @@ def edited_fields(user_id: str, found: Found) -> list[str]:
     return [name for name in changed if name != "owner" and (document.stamp or name in document.fields)]
 
 
-def is_untouched(user_id: str, found: Found) -> bool:
+def is_untouched(user_id: str, found: FoundFile) -> bool:
     return not (found.broken or _unknown_fields(found) or edited_fields(user_id, found))
 
 
-def compare(user_id: str, found: Found, wanted: Wanted) -> Difference:
+def compare(user_id: str, found: FoundFile, expected: ExpectedFile) -> Difference:
     """Raises `BrokenFileError` for a file that the store cannot take as it is."""
     if found.broken:
         raise found.broken
@@ -52,16 +52,16 @@ def compare(user_id: str, found: Found, wanted: Wanted) -> Difference:
         return Difference()
     for name in _unknown_fields(found):
         raise BrokenFileError(document.lines[name], "this is not a known field; put your own under `metadata`")
-    apart = hashes.differing(hashes.stamp(user_id, found.id or "", document.fields), wanted.stamp)
+    apart = hashes.differing(hashes.stamp(user_id, found.id or "", document.fields), expected.stamp)
     if not (edits := tuple(name for name in edited_fields(user_id, found) if name in apart)):
         return Difference()
-    _check(document, documents.read(wanted.content.decode()), edits)
+    _check(document, documents.read(expected.content.decode()), edits)
     update_request(user_id, document, edits)
-    moved = hashes.differing(found.base, wanted.stamp) if found.base else edits
+    moved = hashes.differing(found.base, expected.stamp) if found.base else edits
     return Difference(edits, tuple(name for name in moved if name in edits or (name == "status" and not found.new)))
 
 
-def _unknown_fields(found: Found) -> list[str]:
+def _unknown_fields(found: FoundFile) -> list[str]:
     """A new file may come from another tool, whose fields are kept as metadata."""
     fields = found.document.fields if found.document and not found.new else {}
     return [name for name in fields if name not in documents.KNOWN and name != "text"]
@@ -119,6 +119,6 @@ def refusal(document: Document | None, error: Exception) -> BrokenFileError:
     return BrokenFileError(document.lines.get(name) if document else None, str(error))
 
 
-def has_moved(before: str, wanted: Wanted) -> bool:
+def has_moved(before: str, expected: ExpectedFile) -> bool:
     """Whether the store has changed the memory itself, and not just what it cites."""
-    return any(name != "fixed" for name in hashes.differing(before, wanted.stamp))
+    return any(name != "fixed" for name in hashes.differing(before, expected.stamp))

@@ -83,9 +83,9 @@ class Folder:
                 found.closed[prefix[:-1]] = f"cannot be listed: {error.strerror}"
         return found
 
-    def read(self, path: str, most: int = -1) -> bytes:
+    def read(self, path: str, max_bytes: int = -1) -> bytes:
         with os.fdopen(os.open(f"{self.root}/{path}", os.O_RDONLY | _FLAGS), "rb") as file:
-            return file.read(most)
+            return file.read(max_bytes)
 
     def exists(self, path: str) -> bool:
         return os.path.lexists(f"{self.root}/{path}")

@@ -11,14 +11,14 @@ class BrokenFileError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class FileMessage:
     file: str
     message: str
     line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Taken:
+class AppliedEdit:
     file: str
     id: str
     fields: tuple[str, ...] = ()
@@ -26,14 +26,14 @@ class Taken:
 
 @dataclass(slots=True)
 class Report:
-    added: list[Taken] = field(default_factory=list)
-    updated: list[Taken] = field(default_factory=list)
-    forgotten: list[Taken] = field(default_factory=list)
+    added: list[AppliedEdit] = field(default_factory=list)
+    updated: list[AppliedEdit] = field(default_factory=list)
+    forgotten: list[AppliedEdit] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    conflicts: list[Remark] = field(default_factory=list)
-    problems: list[Remark] = field(default_factory=list)
-    notices: list[Remark] = field(default_factory=list)
+    conflicts: list[FileMessage] = field(default_factory=list)
+    problems: list[FileMessage] = field(default_factory=list)
+    notices: list[FileMessage] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
     """Edited, new and deleted files that the store has not taken."""
     stuck: int = 0
@@ -46,7 +46,7 @@ class Report:
         return not (self.conflicts or self.problems)
 
     def problem(self, file: str, error: BrokenFileError) -> None:
-        self.problems.append(Remark(file, error.cause, error.line))
+        self.problems.append(FileMessage(file, error.cause, error.line))
 
     def as_dict(self) -> dict[str, object]:
         lists = {name: value for name, value in asdict(self).items() if isinstance(value, list)}

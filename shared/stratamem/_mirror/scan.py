@@ -21,7 +21,7 @@ _FOREIGN = "is another user's file, or its id was changed; to add it as a new no
 
 
 @dataclass(slots=True)
-class Found:
+class FoundFile:
     """A file of a fact or a note. With neither `document` nor `broken`, it is just as it was written."""
 
     path: str
@@ -54,28 +54,28 @@ class FolderScan:
         self.user_id = user_id
         self.state = state
         self.listing = folder.listing()
-        self.claims: defaultdict[str, list[Found]] = defaultdict(list)
+        self.claims: defaultdict[str, list[FoundFile]] = defaultdict(list)
         self.views: dict[str, FoundView] = {}
-        self.nobodys: list[Found] = []
+        self.unowned: list[FoundFile] = []
         self.leftovers: defaultdict[str, list[str]] = defaultdict(list)
         """Editors' backups and swap files, by the path of their original."""
-        self.orphans: defaultdict[str, list[Found]] = defaultdict(list)
+        self.orphans: defaultdict[str, list[FoundFile]] = defaultdict(list)
         """Those whose original is not there, by the memory that they hold."""
         self.foreign = 0
         self.unreadable = bool(self.listing.closed)
         self._by_path = {entry.path: entry for entry in (*state.memories.values(), *state.views.values())}
-        self._unplaced: list[Found] = []
+        self._unplaced: list[FoundFile] = []
         for path, changed_at in self.listing.files.items():
             entry = self._by_path.get(path)
-            if entry and entry.standing == "synced" and changed_at < unchanged_before:
+            if entry and entry.status == "synced" and changed_at < unchanged_before:
                 self._as_written(entry)
             else:
-                self._look_at(path, entry)
+                self._scan_file(path, entry)
         # Those at a known path first, so that a copy does not take the original's place.
         for found in sorted(self._unplaced, key=lambda found: (found.path not in self._by_path, found.path)):
             self._place(found)
 
-    def files_of(self, memory_id: str) -> tuple[Found | None, list[Found]]:
+    def files_of(self, memory_id: str) -> tuple[FoundFile | None, list[FoundFile]]:
         """The memory's own file, and its copies."""
         files, entry = self.claims.get(memory_id, []), self.state.memories.get(memory_id)
         if len(files) > 1:
@@ -89,21 +89,21 @@ class FolderScan:
         """Its file is there, untouched, and has no copy."""
         if not entry.id:
             view = self.views.get(entry.path)
-            return entry.standing == "synced" and view is not None and view.text is None
+            return entry.status == "synced" and view is not None and view.text is None
         files = self.claims.get(entry.id, ())
         alone = len(files) == 1 and files[0].path == entry.path and files[0].digest == entry.digest
-        return alone and entry.standing == "synced"
+        return alone and entry.status == "synced"
 
     def is_closed(self, path: str) -> bool:
         return bool(self.listing.closed) and names.is_within(path, tuple(self.listing.closed))
 
     def _as_written(self, entry: FileState) -> None:
         if entry.id:
-            self.claims[entry.id].append(Found(entry.path, entry.digest, entry.id, entry.stamp))
+            self.claims[entry.id].append(FoundFile(entry.path, entry.digest, entry.id, entry.stamp))
         else:
             self.views[entry.path] = FoundView(entry.digest)
 
-    def _look_at(self, path: str, entry: FileState | None) -> None:
+    def _scan_file(self, path: str, entry: FileState | None) -> None:
         if entry is None and (original := names.original_of(path)):
             self._leftover(path, original)
             return
@@ -127,7 +127,7 @@ class FolderScan:
             self.views[path] = FoundView(digest, text)
             self.foreign += views.is_own(self.user_id, text) is False
         elif markdown or (stamped and text.startswith("---")):
-            self._read(Found(path, digest), content)
+            self._read(FoundFile(path, digest), content)
 
     def _leftover(self, path: str, original: str) -> None:
         self.leftovers[original].append(path)
@@ -136,14 +136,14 @@ class FolderScan:
                 content = self.folder.read(path, _MAX_BYTES)
                 memory_id, stamp = documents.salvage(decode_anyhow(content))
                 if memory_id and stamp and hashes.part(stamp, "owner") == hashes.owner(self.user_id, memory_id):
-                    self.orphans[memory_id].append(Found(path, hashes.digest(content)))
+                    self.orphans[memory_id].append(FoundFile(path, hashes.digest(content)))
 
     def _cannot_read(self, path: str, entry: FileState | None, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError) and (names.is_view(path) or names.is_markdown(path)):
             self.unreadable |= entry is None
             self.listing.closed[path] = f"cannot be read: {error.strerror}"
 
-    def _read(self, found: Found, content: bytes) -> None:
+    def _read(self, found: FoundFile, content: bytes) -> None:
         try:
             if not names.is_markdown(found.path) or names.is_view(found.path):
                 raise BrokenFileError(None, "is not read here; put it in facts/ or notes/, with a name ending in .md")
@@ -164,7 +164,7 @@ class FolderScan:
             found.broken = found.broken or BrokenFileError(found.id_line, _FOREIGN)
         self._unplaced.append(found)
 
-    def _place(self, found: Found) -> None:
+    def _place(self, found: FoundFile) -> None:
         """For a file that lacks its id, its stamp, or both."""
         entry, document = self._entry_of(found), found.document
         if document and not found.broken and entry and found.id not in (None, entry.id):
@@ -172,9 +172,9 @@ class FolderScan:
         if entry:
             own = found.base and hashes.part(found.base, "owner") == hashes.part(entry.stamp, "owner")
             found.id, found.base = entry.id, found.base if own else entry.stamp
-            found.new = entry.standing == "arriving"
+            found.new = entry.status == "arriving"
         elif found.broken or document is None or found.path.startswith(names.CONFLICTS):
-            self.nobodys.append(found)
+            self.unowned.append(found)
             return
         elif twin := self._twin(document):
             found.id, found.base, found.new, found.is_copy = twin.id or "", twin.base, twin.new, True
@@ -186,13 +186,13 @@ class FolderScan:
             self._texts[hashes.of_text(document.fields["text"])] = found
         self.claims[found.id].append(found)
 
-    def _twin(self, document: Document) -> Found | None:
+    def _twin(self, document: Document) -> FoundFile | None:
         """The file of a standing memory whose text is all that this one holds."""
         bare = document.lines.keys() == {"text"}
         return self._texts.get(hashes.of_text(document.fields["text"])) if bare else None
 
     @cached_property
-    def _texts(self) -> dict[str, Found]:
+    def _texts(self) -> dict[str, FoundFile]:
         files, active = (found for claims in self.claims.values() for found in claims), hashes.short("active")
         return {
             hashes.part(found.base, "text"): found
@@ -200,7 +200,7 @@ class FolderScan:
             if found.base and (found.new or hashes.part(found.base, "status") == active)
         }
 
-    def _entry_of(self, found: Found) -> FileState | None:
+    def _entry_of(self, found: FoundFile) -> FileState | None:
         if not found.base and found.id in self.state.memories:
             return self.state.memories[found.id]
         signs = [found.path, found.base and hashes.part(found.base, "owner")]

@@ -19,7 +19,7 @@ _MAX_ORIGINS = 8
 _START_BYTES = 2**14
 _ENCODE = json.JSONEncoder().encode
 
-Standing = Literal["synced", "apart", "arriving"]
+FileStatus = Literal["synced", "apart", "arriving"]
 
 
 class FileState(NamedTuple):
@@ -28,7 +28,7 @@ class FileState(NamedTuple):
     """Empty for a view."""
     digest: str
     stamp: str
-    standing: Standing = "synced"
+    status: FileStatus = "synced"
     """`apart`: the file is not as it was written. `arriving`: a new file, whose note may not be stored yet."""
 
 
@@ -38,7 +38,7 @@ class _Heading(BaseModel):
     origins: list[str] = []
 
 
-_ROWS = TypeAdapter(list[tuple[str, str, str, str, Standing]])
+_ROWS = TypeAdapter(list[tuple[str, str, str, str, FileStatus]])
 
 
 @dataclass(slots=True)

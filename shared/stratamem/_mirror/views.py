@@ -67,7 +67,7 @@ def index(user_id: str, lines: Iterable[str]) -> bytes:
 
 
 def index_lines(text: str) -> dict[str, str]:
-    """By each file's path, as `headers.inline` spells it."""
+    """By each file's path, as `front_matter.inline` spells it."""
     return {line.rpartition(_FILE)[2][:-1]: line for line in text.split("\n") if line.startswith("- ")}
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FIRST_WAIT_SECONDS = 0.25
-_LONGEST_REST_SECONDS = 3600
+_MAX_RETRY_AFTER_SECONDS = 3600
 _WORTH_RETRYING = (408, 409, 429)
 
 
@@ -41,14 +41,14 @@ class BadAnswerError(Exception):
 
 
 class Server:
-    def __init__(self, base_url: str, api_key: SecretStr | None, seconds: float, retries: int, patience: float) -> None:
-        """`patience` is the longest `Retry-After` that a call waits out. A longer one fails calls until it is over."""
+    def __init__(self, base_url: str, api_key: SecretStr | None, seconds: float, retries: int, max_wait: float) -> None:
+        """`max_wait` is the longest `Retry-After` that a call waits out. A longer one fails calls until it is over."""
         self._base_url = base_url
         self._api_key = api_key
         self._seconds = seconds
         self._retries = retries
-        self._patience = patience
-        self._resting_until = 0.0
+        self._max_wait = max_wait
+        self._not_before = 0.0
         self._closed = threading.Event()
 
     @cached_property
@@ -65,16 +65,16 @@ class Server:
             base_url=self._base_url, api_key=key, timeout=self._seconds, max_retries=0, default_headers=headers
         )
 
-    def call(self, request: Callable[["OpenAI"], T], setback: Callable[[str], None] = lambda _: None) -> T:
-        """`setback` hears the cause of each failed try that is followed by another."""
+    def call(self, request: Callable[["OpenAI"], T], on_retry: Callable[[str], None] = lambda _: None) -> T:
+        """`on_retry` hears the cause of each failed try that is followed by another."""
         backoff = wait_exponential(_FIRST_WAIT_SECONDS) + wait_random(0, _FIRST_WAIT_SECONDS)
         retrying = Retrying(
             sleep=self._sleep,
             stop=stop_after_attempt(self._retries + 1),
             # What the server itself asked for is waited out by `_rest`.
-            wait=lambda state: 0 if self._resting_until > time.monotonic() else backoff(state),
+            wait=lambda state: 0 if self._not_before > time.monotonic() else backoff(state),
             retry=retry_if_exception(lambda error: isinstance(error, ServerError) and error.transient),
-            before_sleep=lambda state: setback(str(state.outcome and state.outcome.exception())),
+            before_sleep=lambda state: on_retry(str(state.outcome and state.outcome.exception())),
             reraise=True,
         )
         answer: T = retrying(self._try, request)
@@ -84,15 +84,15 @@ class Server:
         import httpx2
         import openai
 
-        self._rest()
+        self._wait_as_asked()
         try:
             return request(self._client)
         except openai.APIStatusError as error:
             status = error.status_code
             transient = status >= 500 or status in _WORTH_RETRYING
-            asked = min(retry_after(error.response.headers) or 0, _LONGEST_REST_SECONDS) if transient else 0
-            self._resting_until = max(self._resting_until, time.monotonic() + asked)
-            failure = ServerError(f"the server answered {status}", status, transient and asked <= self._patience)
+            asked = min(retry_after(error.response.headers) or 0, _MAX_RETRY_AFTER_SECONDS) if transient else 0
+            self._not_before = max(self._not_before, time.monotonic() + asked)
+            failure = ServerError(f"the server answered {status}", status, transient and asked <= self._max_wait)
         except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
             failure = ServerTimeoutError(f"the server did not answer within {self._seconds:g} s", transient=True)
         except (openai.APIConnectionError, httpx2.HTTPError):
@@ -107,9 +107,9 @@ class Server:
         if self._closed.wait(seconds):
             raise ServerError("the store is closing")
 
-    def _rest(self) -> None:
-        left = self._resting_until - time.monotonic()
-        if left > self._patience:
+    def _wait_as_asked(self) -> None:
+        left = self._not_before - time.monotonic()
+        if left > self._max_wait:
             raise ServerError(f"the server asked not to be called for another {math.ceil(left)} s")
         self._sleep(max(left, 0))
 

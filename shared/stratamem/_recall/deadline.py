@@ -40,7 +40,7 @@ class RecallDeadline:
         self.degraded: list[str] = []
 
     @property
-    def patience(self) -> float:
+    def call_timeout(self) -> float:
         """How long a call may take from now. It is never all that is left, so one hung part cannot starve the rest."""
         return max(0.0, self._deadline - time.monotonic()) * _WAITING_SHARE
 
@@ -57,7 +57,7 @@ class RecallDeadline:
 
     def start(self, part: str, arm: str, work: Callable[[], T]) -> Callable[[], T | None]:
         """Begin `work` beside the caller. The result gives its value, or None if it failed or was late."""
-        until = time.monotonic() + self.patience
+        until = time.monotonic() + self.call_timeout
 
         def timed() -> T:
             with self.metrics.arm(arm):

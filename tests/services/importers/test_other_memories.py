@@ -124,7 +124,7 @@ def test_the_last_line_under_an_id_is_the_current_one():
 def test_tencents_own_database_decides_which_records_stand(tmp_path):
     untraceable = record("m2", "Moved to Porto", 2)
     folder = folder_of(tmp_path, {"records/2026-03-01.jsonl": lines(LYON, BEES, untraceable)})
-    assert "vectors.db" in read(folder).remarks[0]
+    assert "vectors.db" in read(folder).warnings[0]
     with_database(folder, m2="Moved to Porto", m3="Keeps two hives")
     packed = zipped({f"tdai/{file.relative_to(folder)}": file.read_bytes() for file in folder.rglob("*.*")})
     for source in (folder, folder / "records", packed):

@@ -126,7 +126,7 @@ def test_flags_settle_who_speaks():
         ("assistant", "Nova", "Hello\nSalt: 1 g"),
         ("user", "Claude", "Bye"),
     ]
-    assert "Ben (line 3). --speaker" in read("Ana: Hi\nAI: Hello\nBen: Bye").remarks[0]
+    assert "Ben (line 3). --speaker" in read("Ana: Hi\nAI: Hello\nBen: Bye").warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_flags_settle_a_date_and_a_zone():
 )
 def test_gbk_reads_the_same_and_is_remarked_on(text):
     assert read(text.encode("gbk")).sessions == read(text).sessions
-    assert "GBK" in read(text.encode("gbk")).remarks[0]
+    assert "GBK" in read(text.encode("gbk")).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_gbk_reads_the_same_and_is_remarked_on(text):
 def test_another_encoding_is_guessed_and_named_unless_it_is_given(text, encoding):
     for choices in ({}, {"encoding": encoding}):
         assert said(text.encode(encoding), **choices) == [tuple(text.split(": "))]
-        assert any("was read as" in remark for remark in read(text.encode(encoding), **choices).remarks) != bool(
+        assert any("was read as" in warning for warning in read(text.encode(encoding), **choices).warnings) != bool(
             choices
         )
 

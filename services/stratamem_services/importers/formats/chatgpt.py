@@ -15,7 +15,7 @@ _MARKUP = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]|【\\d+(?::
 
 
 def is_one(fields: Mapping[str, Any]) -> bool:
-    return "mapping" in fields
+    return "mapping" in fields and "role" not in fields
 
 
 def read(fields: Mapping[str, Any], place: str) -> Iterator[ImportedMessage | LeftOut]:

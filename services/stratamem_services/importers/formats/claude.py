@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(r"(?:```\n)?This block is not supported on your curren
 
 
 def is_one(fields: Mapping[str, Any]) -> bool:
-    return "chat_messages" in fields
+    return "chat_messages" in fields and "role" not in fields
 
 
 def read(fields: Mapping[str, Any], place: str) -> Iterator[ImportedMessage | LeftOut]:

@@ -8,9 +8,10 @@ from itertools import islice
 
 from stratamem._schemas.errors import InvalidInputError
 from stratamem_services.importers import limits
-from stratamem_services.importers.entries import Choices, ImportedMessage, LeftOut, NoteEntry, within
-from stratamem_services.importers.formats import mem0
+from stratamem_services.importers.entries import Choices, Entries, ImportedMessage, LeftOut, within
+from stratamem_services.importers.formats import mem0, whatsapp
 from stratamem_services.importers.formats.speakers import plain, role_of, speaker
+from stratamem_services.importers.io.text import TextFile
 
 # Of two columns for the same thing, the one that is named first here is read.
 _COLUMNS = {
@@ -60,21 +61,25 @@ def header_in(head: str) -> Header | None:
     return None
 
 
-def read(
-    lines: Iterator[str], header: Header, place: str, choices: Choices
-) -> Iterator[ImportedMessage | NoteEntry | LeftOut]:
+def is_one(file: TextFile) -> bool:
+    return not whatsapp.opens(file.start) and header_in(file.head) is not None
+
+
+def read(file: TextFile) -> Entries:
+    lines, header = file.lines(), header_in(file.head)
+    assert header
     above = list(islice(lines, header.line))[:-1]
     yield from (LeftOut.TITLE for line in above if plain(line) and not line.startswith(("sep=", "```")))
     for line, row in _rows(lines, header):
-        inner = within(place, f"line {line}")
+        inner = within(file.name, f"line {line}")
         at = _time(row)
         if "memory" in row and "content" not in row:
             fields = {"memory": row["memory"], "id": row.get("id"), "created_at": at, "updated_at": row.get("updated")}
             categories = re.findall(r"[^\s,;'\"\[\]][^,;'\"\[\]]*", row.get("categories", ""))
             scope = {"user_id": row.get("owner") or row.get("user"), "run_id": row.get("session")}
-            yield mem0.read({**fields, **scope, "categories": categories}, inner)
+            yield from mem0.read({**fields, **scope, "categories": categories}, inner)
             continue
-        messages, owner = _message(row, line, choices) if "content" in row else _exchange(row)
+        messages, owner = _message(row, line, file.choices) if "content" in row else _exchange(row)
         for message in messages:
             if message["content"]:
                 yield ImportedMessage(

@@ -1,22 +1,23 @@
 """Reads a memory as Mem0's `get_all` gives it, or as its OpenMemory server exports it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from stratamem_services.importers.entries import NoteEntry, first
 
 
 def is_one(fields: Mapping[str, Any]) -> bool:
-    return "memory" in fields or ("content" in fields and "state" in fields)
+    is_message = "role" in fields and "content" in fields
+    return not is_message and ("memory" in fields or ("content" in fields and "state" in fields))
 
 
-def read(fields: Mapping[str, Any], place: str) -> NoteEntry:
+def read(fields: Mapping[str, Any], place: str) -> Iterator[NoteEntry]:
     def get(name: str) -> object:
         # The TypeScript client spells names in camel case.
         return first(fields.get(name), fields.get(name.replace("_", "")))
 
     categories, metadata = fields.get("categories"), fields.get("metadata")
-    return NoteEntry(
+    yield NoteEntry(
         place,
         "mem0",
         get("id"),

@@ -1,149 +1,35 @@
-"""Tells one file's format from its content, and hands it to that format's reader."""
+"""The formats that can be imported. To add one, write its module and give it a line here. The first match wins.
 
-import json
-import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+JSON that matches none is read as chat messages, and other text as a transcript.
+"""
 
-from stratamem._schemas.errors import InvalidInputError
-from stratamem._text.encoding import MARKED, UNICODE, detect
-from stratamem_services.importers.entries import Choices, ImportedMessage, LeftOut, NoteEntry, fields_of, within
-from stratamem_services.importers.formats import chat, chatgpt, claude, locomo, mem0, tencent, transcripts, whatsapp
-from stratamem_services.importers.formats import csv as formats_csv
-from stratamem_services.importers.io.json_stream import Item, json_items
-from stratamem_services.importers.io.sources import ZIP_MARKS, Advance, Source
-from stratamem_services.importers.io.text import encoding_of, lines_of, name_of, text_of
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-_HEAD = 2**20
-_BLANK = " \t\r\n\ufeff\x1a"
-# A comment or a code fence above JSON is refused as JSON, which says more than that no format fits.
-_JSON = re.compile(r'(?:(?://|```).*\n\s*)?(?:\{|\[\s*(?:[\[\]{"]|$|(?:-?\d+|null|true|false)\s*,))')
-_JSON_STRINGS = re.compile(r'"(?:[^"\\]|\\.)*+"\s*+(?:["{\[\ufeff\x1a]|$)')
-# A bare string, and then a line that no table has.
-_JSON_LINES = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"\s*+)++\{\s*+"')
-_OTHER_FILES = {b"%PDF-": "a PDF", b"\xd0\xcf\x11\xe0": "an Office file", b"SQLite format": "a database"}
-_WRAPPERS = ("conversations", "results", "memories")
-_ONE_DAY = "one of TencentDB Agent Memory's files is read as plain messages; import its folder to keep the sessions"
-
-Entries = Iterator[ImportedMessage | NoteEntry | LeftOut]
+from stratamem_services.importers.entries import Entries
+from stratamem_services.importers.formats import chatgpt, claude, csv, mem0, tencent
+from stratamem_services.importers.io.text import TextFile
 
 
-def is_archive(source: Source) -> bool:
-    """Whether it is a whole space, as `stratamem export` writes it."""
-    with source.open() as stream:
-        head = stream.read(_HEAD)
-    text = head.decode(detect(head, UNICODE), "replace").lstrip(_BLANK)
-    try:
-        value, _ = json.JSONDecoder().raw_decode(text)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(value, dict) and value.get("stratamem") == "space"
+class JsonFormat(NamedTuple):
+    """Takes one object at a time, with its keys in lower case. An error calls that object `noun`."""
+
+    name: str
+    noun: str
+    matches: Callable[[Mapping[str, Any]], bool]
+    read: Callable[[Mapping[str, Any], str], Entries | Iterator[tencent.RawRecord]]
 
 
-@dataclass
-class Reader:
-    choices: Choices
-    advance: Advance | None = None
-    formats: dict[str, None] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-    samples: list[str] = field(default_factory=list)
-    # TencentDB's, which can be judged only when all are known.
-    records: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
-
-    def read(self, source: Source, name: str = "", *, from_tencent: bool = False) -> Entries:
-        """`name` starts each entry's place, and each error."""
-        try:
-            yield from self._read(source, name, from_tencent)
-        except InvalidInputError as error:
-            if not name or str(error).startswith(name):
-                raise
-            raise InvalidInputError(f"{name}: {error}") from None
-
-    def _read(self, source: Source, name: str, from_tencent: bool) -> Entries:
-        _check_is_text(source)
-        encoding = encoding_of(source, self.choices.encoding)
-        if encoding not in ("utf-8", *MARKED) and self.choices.encoding is None:
-            self.remarks.append(f"the text is not UTF-8, and was read as {name_of(encoding)}; --encoding names another")
-        with text_of(source, encoding) as text:
-            head = text.read(_HEAD).replace("\ufeff", "")
-        start = head.strip(_BLANK)
-        is_json = from_tencent or not start or _JSON.match(start) or _JSON_LINES.match(start)
-        header = None if is_json or whatsapp.opens(start) else formats_csv.header_in(head)
-        with text_of(source, encoding, self.advance) as text:
-            if header:
-                self.formats["CSV"] = None
-                yield from formats_csv.read(lines_of(text), header, name, self.choices)
-            elif is_json or _JSON_STRINGS.match(start):
-                for item in json_items(text):
-                    yield from self._item(item, name, "\n" in start, from_tencent)
-            else:
-                self.formats["transcript"] = None
-                with text_of(source, encoding) as first_pass:
-                    cast = transcripts.cast_of(lines_of(first_pass), self.choices)
-                yield from transcripts.read(lines_of(text), cast, name, self.choices, self.remarks)
-
-    def _item(self, item: Item, name: str, has_lines: bool, from_tencent: bool) -> Entries:
-        line = within(name, f"line {item.line}")
-        if self.samples or locomo.is_sample(item.value):
-            yield from self._sample(item.value)
-        elif from_tencent and not tencent.is_record(fields := fields_of(item.value)):
-            self.formats["TencentDB Agent Memory"] = None
-            yield from tencent.read_messages(fields, line)
-        elif item.number:
-            place = line if has_lines else name
-            yield from self._value(item.value, place, item.number, within(name, f"line {item.list_line}"))
-        else:
-            # The line on which a long object starts would mislead as the place of something inside it.
-            alone = not has_lines or (item.line == 1 and item.last_line > 1)
-            yield from self._value(item.value, name if alone else line, 0, line)
-
-    def _value(self, value: object, place: str, number: int, origin: str) -> Entries:
-        """`number` is its place in a list, if it is in one. `origin` is the line of that list, or its own."""
-        fields = fields_of(value)
-
-        def at(noun: str) -> str:
-            return within(place, f"{noun} {number}") if number else place or origin
-
-        if chat.is_conversation(value):
-            self.formats["chat messages"] = None
-            inner = at("conversation") if number else place
-            yield from chat.read_conversation(value, inner, f"{origin}, {number}" if number else origin)
-        elif "role" not in fields and (chatgpt.is_one(fields) or claude.is_one(fields)):
-            product, read = ("ChatGPT", chatgpt.read) if chatgpt.is_one(fields) else ("Claude", claude.read)
-            self.formats[f"{product} export"] = None
-            yield from read(fields, at("conversation"))
-        elif tencent.is_record(fields):
-            self.formats["TencentDB Agent Memory"] = None
-            self.records.append((at("record"), fields))
-        elif mem0.is_one(fields) and not ("role" in fields and "content" in fields):
-            self.formats["Mem0 export"] = None
-            yield mem0.read(fields, at("memory"))
-        elif "role" not in fields and (keys := [key for key in _WRAPPERS if isinstance(fields.get(key), list)]):
-            inner = at("item") if number else place
-            for position, each in enumerate((each for key in keys for each in fields[key]), 1):
-                yield from self._value(each, inner, position, within(origin, inner))
-        else:
-            self.formats["chat messages"] = None
-            if "sessionkey" in fields and "recordedat" in fields and _ONE_DAY not in self.remarks:
-                self.remarks.append(_ONE_DAY)
-            yield from chat.read_message(value, at("message"), origin if number else "", {})
-
-    def _sample(self, value: Any) -> Entries:
-        self.formats["LoCoMo"] = None
-        number = len(self.samples) + 1
-        if not locomo.is_sample(value):
-            raise InvalidInputError(f"sample {number}: must have a conversation with sessions")
-        if (name := str(value.get("sample_id", number))) in self.samples:
-            raise InvalidInputError(f"sample {number}: sample_id: is used by an earlier sample")
-        self.samples.append(name)
-        yield from locomo.read(value, name) if self.choices.sample in (None, name) else locomo.skip(value)
+class TextFormat(NamedTuple):
+    name: str
+    matches: Callable[[TextFile], bool]
+    read: Callable[[TextFile], Entries]
 
 
-def _check_is_text(source: Source) -> None:
-    with source.open() as stream:
-        head = stream.read(16)
-    if head.startswith(ZIP_MARKS):
-        raise InvalidInputError("is a zip inside another packing; unpack the outer one first")
-    if kind := next((kind for mark, kind in _OTHER_FILES.items() if head.startswith(mark)), None):
-        raise InvalidInputError(f"is {kind}; save it as CSV or plain text")
+JSON_FORMATS = (
+    JsonFormat("ChatGPT export", "conversation", chatgpt.is_one, chatgpt.read),
+    JsonFormat("Claude export", "conversation", claude.is_one, claude.read),
+    JsonFormat(tencent.NAME, "record", tencent.is_record, tencent.read_record),
+    JsonFormat("Mem0 export", "memory", mem0.is_one, mem0.read),
+)
+TEXT_FORMATS = (TextFormat("CSV", csv.is_one, csv.read),)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from stratamem._schemas.errors import InvalidInputError
 from stratamem_services.importers.entries import ImportedMessage, NoteEntry, fields_of, first
@@ -14,13 +14,25 @@ from stratamem_services.importers.formats.tencent_versions import Record, replac
 from stratamem_services.importers.io.sources import Source
 from stratamem_services.importers.times import Clock
 
+NAME = "TencentDB Agent Memory"
 DATABASE = "vectors.db"
 _UNSET = (None, "", "default")
+
+
+class RawRecord(NamedTuple):
+    """Whether it is current can be judged only when all are known, by `read_records`."""
+
+    place: str
+    fields: Mapping[str, Any]
 
 
 def is_record(fields: Mapping[str, Any]) -> bool:
     marks = ("scene_name", "timestamps", "sessionkey")
     return "content" in fields and "role" not in fields and any(key in fields for key in marks)
+
+
+def read_record(fields: Mapping[str, Any], place: str) -> Iterator[RawRecord]:
+    yield RawRecord(place, fields)
 
 
 def read_messages(fields: Mapping[str, Any], place: str) -> Iterator[ImportedMessage]:
@@ -32,9 +44,7 @@ def read_messages(fields: Mapping[str, Any], place: str) -> Iterator[ImportedMes
         yield ImportedMessage(place, said, _session(fields), at=at, owner=fields.get("userid"))
 
 
-def read_records(
-    lines: Sequence[tuple[str, Mapping[str, Any]]], current: Mapping[str, str] | None, clock: Clock
-) -> Iterator[NoteEntry]:
+def read_records(lines: Sequence[RawRecord], current: Mapping[str, str] | None, clock: Clock) -> Iterator[NoteEntry]:
     """`current` is the text of each record that the product's own database still has."""
     records = [Record.of(place, fields, clock) for place, fields in lines]
     # A record that is written again under its id comes later in the files.

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.fields import MAX_TEXT_CHARS
-from stratamem_services.importers.entries import Choices, ImportedMessage, LeftOut, some, within
+from stratamem_services.importers.entries import Entries, ImportedMessage, LeftOut, some, within
 from stratamem_services.importers.formats import whatsapp
 from stratamem_services.importers.formats.speakers import name_key, speaker
 from stratamem_services.importers.formats.transcript_lines import Start, date_of, is_notice, is_ruled, on_day, start_of
-from stratamem_services.importers.formats.transcript_speakers import Speakers, cast_from, is_name
+from stratamem_services.importers.formats.transcript_speakers import cast_from, is_name
+from stratamem_services.importers.io.text import TextFile
 
 UNKNOWN = (
     "is in no format that can be imported: not JSON, not CSV with a header such as role,content, "
@@ -18,13 +19,9 @@ _TITLE_LINES = 20
 _LONGEST_BLOCK = 2000
 
 
-def cast_of(lines: Iterable[str], choices: Choices) -> Speakers:
-    return cast_from((start for _, _, start in _marked(lines) if start), choices)
-
-
-def read(
-    lines: Iterable[str], cast: Speakers, place: str, choices: Choices, remarks: list[str]
-) -> Iterator[ImportedMessage | LeftOut]:
+def read(file: TextFile) -> Entries:
+    choices = file.choices
+    speakers = cast_from((start for _, _, start in _marked(file.lines(first_pass=True)) if start), choices)
     opened: tuple[str, dict[str, str], str | None] | None = None
     body: list[str] = []
     at: str | None = None
@@ -39,20 +36,20 @@ def read(
             text = "\n".join(body).strip()
             yield ImportedMessage(opened[0], {**opened[1], "content": text}, at=opened[2]) if text else LeftOut.HIDDEN
 
-    for number, line, start in _marked(lines):
-        if start and cast.starts(start):
+    for number, line, start in _marked(file.lines()):
+        if start and speakers.starts(start):
             if start.at and on_day(start.at, None) and heading and not any(map(is_ruled, heading)):
                 # This message has a date of its own, so a bare one above it was said.
                 body += heading
             yield from closed()
             at, heading, date_below = date_below or at, [], None
             at = on_day(start.at, at) if start.at else at
-            who = speaker(cast.names.get(name_key(start.name), start.name), choices)
-            opened, body, size = (within(place, f"line {number}"), who, at), [start.text], 0
+            who = speaker(speakers.names.get(name_key(start.name), start.name), choices)
+            opened, body, size = (within(file.name, f"line {number}"), who, at), [start.text], 0
         elif date := date_of(line, after_gap or opened is None):
             date_below = date
             heading.append(line)
-        elif (cast.timed or not cast.names) and is_notice(line):
+        elif (speakers.timed or not speakers.names) and is_notice(line):
             has_notices = True
             yield LeftOut.NOTICE
         elif heading and not line:
@@ -62,7 +59,7 @@ def read(
             heading = []
             if (size := size + len(line) + 1) > MAX_TEXT_CHARS:
                 raise InvalidInputError(f"{opened[0]}: a message may have at most {MAX_TEXT_CHARS:,} characters")
-            if start and start.text and _may_be_a_name(start) and not cast.timed and not choices.speakers:
+            if start and start.text and _may_be_a_name(start) and not speakers.timed and not choices.speakers:
                 doubtful.setdefault(start.name, number)
         elif (title := title + bool(line)) > _TITLE_LINES:
             raise InvalidInputError(UNKNOWN)
@@ -74,10 +71,10 @@ def read(
     yield from closed()
     yield from [LeftOut.TITLE] * title
     if title:
-        remarks.append(f"left out what stands above the first speaker, as a title ({title} of the file's lines)")
+        file.warnings.append(f"left out what stands above the first speaker, as a title ({title} of the file's lines)")
     if doubtful:
         labels = some([f"{name} (line {line})" for name, line in doubtful.items()], 4)
-        remarks.append(f"read as part of a message, not as a speaker: {labels}. --speaker NAME lists who speaks")
+        file.warnings.append(f"read as part of a message, not as a speaker: {labels}. --speaker NAME lists who speaks")
 
 
 def _may_be_a_name(start: Start) -> bool:

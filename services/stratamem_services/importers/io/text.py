@@ -6,13 +6,16 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TextIO
 
 from stratamem._schemas.errors import InvalidInputError
 from stratamem._text.encoding import MARKED, SAMPLE_BYTES, detect
 from stratamem_services.importers import limits
+from stratamem_services.importers.entries import Choices
 from stratamem_services.importers.io.sources import Advance, Source
 
+BLANK = " \t\r\n\ufeff\x1a"
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -44,16 +47,32 @@ def text_of(source: Source, encoding: str, advance: Advance | None = None) -> It
         yield text
 
 
-def lines_of(text: TextIO) -> Iterator[str]:
-    """Without what copying adds: a terminal's colours, a web page's no-break spaces, and accents stored apart."""
-    number = 0
-    while line := text.readline(limits.MAX_LINE_CHARS + 1):
-        number += 1
-        if len(line) > limits.MAX_LINE_CHARS:
-            raise InvalidInputError(f"line {number}: is longer than {limits.MAX_LINE_CHARS:,} characters")
-        # Files joined with `cat` carry byte order marks inside, and old DOS tools end one with Ctrl-Z.
-        line = _COLOUR.sub("", line.lstrip("\ufeff").rstrip("\x1a"))
-        yield unicodedata.normalize("NFC", line.replace("\xa0", " "))
+@dataclass(frozen=True)
+class TextFile:
+    """What the reader of a text format is given."""
+
+    source: Source
+    encoding: str
+    head: str
+    """Its first megabyte."""
+    name: str
+    choices: Choices
+    warnings: list[str]
+    advance: Advance | None
+
+    @property
+    def start(self) -> str:
+        return self.head.strip(BLANK)
+
+    def lines(self, *, first_pass: bool = False) -> Iterator[str]:
+        """Without what copying adds: a terminal's colours, a web page's no-break spaces, and accents stored apart."""
+        with text_of(self.source, self.encoding, None if first_pass else self.advance) as text:
+            for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_CHARS + 1), ""), 1):
+                if len(line) > limits.MAX_LINE_CHARS:
+                    raise InvalidInputError(f"line {number}: is longer than {limits.MAX_LINE_CHARS:,} characters")
+                # Files joined with `cat` carry byte order marks inside, and old DOS tools end one with Ctrl-Z.
+                plain = _COLOUR.sub("", line.lstrip("\ufeff").rstrip("\x1a"))
+                yield unicodedata.normalize("NFC", plain.replace("\xa0", " "))
 
 
 def _known(name: str) -> str:
