@@ -19,7 +19,7 @@ from stratamem_services.cli.output import as_json, console, counted, note, say
 from stratamem_services.importers.entries import Choices, DateOrder
 from stratamem_services.importers.io.sources import rereadable
 from stratamem_services.importers.load.note_loader import NoteLoader
-from stratamem_services.importers.load.retry import Patience
+from stratamem_services.importers.load.retry import RateLimitRetry
 from stratamem_services.importers.load.sessions import Session
 from stratamem_services.importers.load.turn_loader import Loader
 from stratamem_services.importers.plan import ImportPlan, Watch, holds_a_space, read_path
@@ -85,18 +85,18 @@ def import_file(
 
 def store_plan(memory: Memory, user_id: str, plan: ImportPlan) -> tuple[dict[str, Any], list[Job]]:
     """Store all that was read, and sum it up."""
-    patiently = Patience(note)
+    retrying = RateLimitRetry(note)
     # Notes go first, because each interrupts the building of layers.
-    notes = NoteLoader(memory, user_id, patiently)
+    notes = NoteLoader(memory, user_id, retrying)
     with _bars() as bar:
         notes.store(plan.notes, bar("Storing notes")(len(plan.notes.current)))
-    loader, jobs = load(memory, user_id, plan.sessions, patiently)
+    loader, jobs = load(memory, user_id, plan.sessions, retrying)
     for session_id, renamed in loader.renamed.items():
         note(f"session {session_id} already has these message ids with other text, so this one is stored as {renamed}")
     for warning in dict.fromkeys(warning for job in jobs for warning in job.warnings):
         note(f"warning: {warning}")
     listing = partial(memory.memories, user_id=user_id)
-    has = patiently(lambda: Counter(item.layer for layer in _DERIVED for item in listing(layer=layer)))
+    has = retrying(lambda: Counter(item.layer for layer in _DERIVED for item in listing(layer=layer)))
     return {
         "format": plan.format,
         "read": plan.records,
@@ -117,10 +117,10 @@ def store_plan(memory: Memory, user_id: str, plan: ImportPlan) -> tuple[dict[str
 
 
 def load(
-    memory: Memory, user_id: str, sessions: Sequence[Session], patiently: Patience | None = None
+    memory: Memory, user_id: str, sessions: Sequence[Session], retrying: RateLimitRetry | None = None
 ) -> tuple[Loader, list[Job]]:
     """Store the sessions and wait for their layers, with progress bars on a terminal."""
-    loader = Loader(memory, user_id, patiently or Patience(note))
+    loader = Loader(memory, user_id, retrying or RateLimitRetry(note))
     total = sum(len(session.messages) for session in sessions)
     with _bars() as bar:
         loader.store(sessions, bar("Storing turns")(total))

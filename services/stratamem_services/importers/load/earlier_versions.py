@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from stratamem import Memory, Message, SessionInfo, TooLargeError
@@ -14,7 +14,7 @@ from stratamem._store.spaces import batches
 from stratamem._text.import_ids import UNNAMED, exported_session, landmark
 from stratamem_services.importers.load.comparison import Comparison
 from stratamem_services.importers.load.ids import Session
-from stratamem_services.importers.load.retry import Patience
+from stratamem_services.importers.load.retry import RateLimitRetry
 
 _BATCH_MESSAGES = 500
 _BATCH_CHARS = 1_000_000
@@ -32,7 +32,7 @@ class Plan(NamedTuple):
 class Planner:
     memory: Memory
     user_id: str
-    patiently: Patience
+    retrying: RateLimitRetry
     # Two conversations of one file are two, even if one starts with all of the other.
     _made: dict[str, str] = field(default_factory=dict)
 
@@ -90,7 +90,7 @@ class Planner:
 
     @cached_property
     def _sessions(self) -> list[SessionInfo]:
-        return self.patiently(lambda: list(self.memory.sessions(user_id=self.user_id)))
+        return self.retrying(lambda: list(self.memory.sessions(user_id=self.user_id)))
 
     @cached_property
     def _renamed(self) -> dict[str, dict[str, list[str]]]:
@@ -115,7 +115,7 @@ class Planner:
     def _ask(self, about: str, items: Sequence[Any], session_id: str | None = None) -> Iterator[Lookup]:
         request = LookupRequest.model_validate({"user_id": self.user_id, "session_id": session_id, about: items})
         try:
-            yield self.patiently(partial(self.memory._link.backend().look_up, request))
+            yield self.retrying(self.memory._link.backend().look_up, request)
         except TooLargeError:
             if len(items) <= 1:
                 raise

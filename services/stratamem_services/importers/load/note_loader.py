@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from stratamem import ConflictError, Memory, MemoryItem, NotFoundError
@@ -14,14 +13,14 @@ from stratamem_services.importers.entries import LeftOut
 from stratamem_services.importers.io.sources import Advance
 from stratamem_services.importers.load.earlier_versions import Planner
 from stratamem_services.importers.load.notes import ORIGIN, Notes, changed_at
-from stratamem_services.importers.load.retry import Patience
+from stratamem_services.importers.load.retry import RateLimitRetry
 
 
 @dataclass
 class NoteLoader:
     memory: Memory
     user_id: str
-    patiently: Patience = field(default_factory=Patience)
+    retrying: RateLimitRetry = field(default_factory=RateLimitRetry)
     stored: int = 0
     already_there: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
@@ -31,7 +30,7 @@ class NoteLoader:
     def store(self, notes: Notes, advance: Advance) -> None:
         if not (notes.current or notes.retired):
             return
-        had = self.patiently(self._imported)
+        had = self.retrying(self._imported)
         versions: defaultdict[tuple[str, str], list[MemoryItem]] = defaultdict(list)
         # An older export must not bring back what a newer one replaced.
         outdated = set()
@@ -40,7 +39,7 @@ class NoteLoader:
                 versions[_key(origin)].append(item)
                 outdated |= {(str(origin.get("from")), str(old)) for old in origin.get("replaces") or ()}
         named = [version for note in notes.current if (version := note_version(note.metadata))]
-        forgotten = Planner(self.memory, self.user_id, self.patiently).forgotten_notes(named)
+        forgotten = Planner(self.memory, self.user_id, self.retrying).forgotten_notes(named)
         for note in notes.current:
             key = _key(note.metadata[ORIGIN])
             others = [item for item in versions[key] if item.id != note.id]
@@ -62,9 +61,8 @@ class NoteLoader:
         if item is None:
             # A forgotten note is known by its whole request, so what a later export may change is set apart from it.
             lasting = note.model_dump(include={"id", "text", "at", "session_id", "agent_id"})
-            write = partial(self.memory.write, **lasting, user_id=self.user_id, idempotency_key=note.id)
             try:
-                item = self.patiently(write)
+                item = self.retrying(self.memory.write, **lasting, user_id=self.user_id, idempotency_key=note.id)
             except ConflictError:
                 self.left_out[LeftOut.FORGOTTEN] += 1
                 return
@@ -73,13 +71,13 @@ class NoteLoader:
             self.already_there += 1
         if not item.metadata:
             labels = note.model_dump(include={"tags", "metadata", "expires_at"})
-            self.patiently(partial(self.memory.update, item.id, user_id=self.user_id, **labels))
+            self.retrying(self.memory.update, item.id, user_id=self.user_id, **labels)
         self.held += item.held is not None
 
     def _remove(self, items: Iterable[MemoryItem]) -> None:
         for item in items:
             with suppress(NotFoundError):
-                self.patiently(partial(self.memory.delete, item.id, user_id=self.user_id))
+                self.retrying(self.memory.delete, item.id, user_id=self.user_id)
                 self.removed += 1
 
 

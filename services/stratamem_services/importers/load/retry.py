@@ -2,22 +2,23 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from stratamem import RateLimitedError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _MAX_SECONDS = 3600
 
 
-class Patience:
+class RateLimitRetry:
     def __init__(self, tell: Callable[[str], None] | None = None) -> None:
         self._tell = tell
 
-    def __call__(self, call: Callable[[], T]) -> T:
+    def __call__(self, call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return Retrying(
             retry=retry_if_exception_type(RateLimitedError),
             wait=lambda state: max(1, _refusal(state).retry_after),
@@ -25,7 +26,7 @@ class Patience:
             before_sleep=self._tell_once,
             sleep=time.sleep,
             reraise=True,
-        )(call)
+        )(call, *args, **kwargs)
 
     def _tell_once(self, state: RetryCallState) -> None:
         if self._tell:

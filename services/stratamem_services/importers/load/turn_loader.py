@@ -2,10 +2,11 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
 from stratamem._store.sessions import Seen
@@ -14,7 +15,7 @@ from stratamem_services.importers.io.sources import Advance
 from stratamem_services.importers.io.spool import Spool
 from stratamem_services.importers.load.earlier_versions import Plan, Planner, in_batches, suffixed
 from stratamem_services.importers.load.ids import Session, digest
-from stratamem_services.importers.load.retry import Patience
+from stratamem_services.importers.load.retry import RateLimitRetry
 
 _REASONS = {
     "off_record": LeftOut.OFF_RECORD,
@@ -37,7 +38,7 @@ class _Sent:
 class Loader:
     memory: Memory
     user_id: str
-    patiently: Patience = field(default_factory=Patience)
+    retrying: RateLimitRetry = field(default_factory=RateLimitRetry)
     stored: int = 0
     already_there: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
@@ -50,7 +51,7 @@ class Loader:
     _unawaited: bool = False
 
     def store(self, sessions: Iterable[Session], advance: Advance) -> None:
-        planner = Planner(self.memory, self.user_id, self.patiently)
+        planner = Planner(self.memory, self.user_id, self.retrying)
         for session in sessions:
             plan = planner.plan(session)
             if plan.session_id != session.id and not session.unnamed:
@@ -86,13 +87,13 @@ class Loader:
         if self._unawaited and not self._sent:
             # An interrupted run may have stored everything. A request with nothing in it waits for what is still due.
             with suppress(JobFailedError):
-                self.patiently(partial(self.memory.add, "", user_id=self.user_id, wait=True))
+                self.retrying(self.memory.add, "", user_id=self.user_id, wait=True)
         for sent in self._sent:
             if _is_open(job := self._job(sent)):
                 # Sending a message again stores nothing, and its `wait` starts the work without the idle time.
                 add = partial(self.memory.add, user_id=self.user_id, session_id=sent.session_id, wait=True)
                 with suppress(JobFailedError):
-                    self.patiently(partial(add, self._lasts.get(sent.last)))
+                    self.retrying(add, self._lasts.get(sent.last))
                 while _is_open(job := self._job(sent)):
                     time.sleep(0.1)
             jobs.append(job)
@@ -101,15 +102,13 @@ class Loader:
 
     def held(self) -> int:
         """How many of the file's messages the guard holds back."""
-        listing = partial(self.memory.memories, user_id=self.user_id, layer="turn", held=True)
-        return self.patiently(lambda: sum(turn.id in self._turn_ids for turn in listing()))
+        return self.retrying(lambda: sum(turn.id in self._turn_ids for turn in self._turns(held=True)))
 
-    def _turns(self, session_id: str) -> list[MemoryItem]:
-        listing = partial(self.memory.memories, user_id=self.user_id, layer="turn", session_id=session_id)
-        return self.patiently(lambda: list(listing()))
+    def _turns(self, **filters: Any) -> Iterator[MemoryItem]:
+        return self.memory.memories(user_id=self.user_id, layer="turn", **filters)
 
     def _job(self, sent: _Sent) -> Job:
-        return self.patiently(partial(self.memory.job, sent.job_id, user_id=self.user_id))
+        return self.retrying(self.memory.job, sent.job_id, user_id=self.user_id)
 
     def _store(self, session: Session, batch: list[Message]) -> None:
         try:
@@ -133,13 +132,13 @@ class Loader:
         """An id with its time tells one conversation. Under another name, what was forgotten of it would come back."""
         if session.id not in self._stored_here:
             timed = {(message.id, message.at) for message in session.messages if message.at}
-            turns = self._turns(session.id) if timed else []
+            turns = self.retrying(lambda: list(self._turns(session_id=session.id))) if timed else []
             self._stored_here[session.id] = any((turn.sources[0].message_id, turn.at) in timed for turn in turns)
         return self._stored_here[session.id]
 
     def _add(self, session_id: str, batch: list[Message]) -> None:
         try:
-            added = self.patiently(partial(self.memory.add, batch, user_id=self.user_id, session_id=session_id))
+            added = self.retrying(self.memory.add, batch, user_id=self.user_id, session_id=session_id)
         except TooLargeError:
             # A server's limit is its own setting, so it is found by halving.
             if len(batch) == 1:

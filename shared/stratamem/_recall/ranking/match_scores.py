@@ -47,12 +47,12 @@ class Match:
 
 def match(candidates: Candidates) -> Match:
     """Measure a pool against its query."""
-    pool, probe, reading = candidates.pool, candidates.probe, candidates.reading
+    pool, probe, parsed = candidates.pool, candidates.probe, candidates.parsed
     weights, close = probe.weights, pool.similarities
     has = pool.counts > 0
     saturated = saturation(pool.counts, pool.rows["length"][:, None], probe.mean_length)
     topic = has.astype(np.float32) @ (
-        weights * on_topic(list(probe.terms), reading) / max(candidates.topic_weight, 1e-6)
+        weights * on_topic(list(probe.terms), parsed) / max(candidates.topic_weight, 1e-6)
     )
     identifier = np.zeros(len(has), np.float32)
     for column, term in enumerate(probe.terms):
@@ -61,7 +61,7 @@ def match(candidates: Candidates) -> Match:
 
     embedded = ~np.isnan(close.best)
     trust = embedded.astype(np.float32)
-    if not reading.model_reads and candidates.by_words:
+    if not parsed.model_reads and candidates.by_words:
         trust *= 1 - (1 - _TRUST_IN_NON_LATIN) * trait(pool.rows, "non_latin")
     usual = close.usual - close.usual.sum(where=embedded) / max(int(np.count_nonzero(embedded)), 1)
     expected = close.background + _USUAL_SHARE * usual

@@ -35,15 +35,15 @@ _STANDING_BAR, _STANDING_FLOOR = 0.2, 0.14
 
 def evidence(candidates: Candidates, match: Match, signals: Signals) -> Column:
     """How sure it is that each candidate bears on the query, whatever the other candidates are."""
-    reading = candidates.reading
+    parsed = candidates.parsed
     then = np.maximum(signals["said_then"], signals["speaks_of_then"])
     certain = match.complete | (match.identifier > _RARE_IDENTIFIER)
     named = signals["named"] == 1
-    if not reading.topic and reading.periods:
+    if not parsed.topic and parsed.periods:
         # "What did we talk about last week?" is answered by last week, and by nothing else.
         return np.where(then > 0 if then.any() else certain, _CERTAIN, 0.0)
-    if not reading.topic and (reading.speakers or reading.broad):
-        certain |= named if reading.speakers else True
+    if not parsed.topic and (parsed.speakers or parsed.broad):
+        certain |= named if parsed.speakers else True
     found = _by_words(candidates, match) + match.cosine
     found = found + (found > 0) * (_NAMED_SPEAKER * named + _NAMED_PERIOD * then)
     return np.asarray(np.maximum(found, _CERTAIN * certain))
@@ -58,7 +58,7 @@ def anything_relevant(candidates: Candidates, match: Match, found: Column) -> bo
 
 def relevant(candidates: Candidates, found: Column, best: float, around: Neighbours | None) -> NDArray[np.bool_]:
     """Which candidates are worth returning beside one whose evidence is `best`."""
-    if around and candidates.reading.topic:
+    if around and candidates.parsed.topic:
         # "Yes, in Porto" bears on whatever the question before it does, and "to friday" on what its burst does.
         asks, fragment = (trait(candidates.pool.rows, name) for name in ("asks", "fragment"))
         burst = fragment * np.maximum.reduce([around.of(step, found * fragment) for step in (-2, -1, 1)])
@@ -86,7 +86,7 @@ def bears(scores: Column) -> NDArray[np.bool_]:
 def _by_words(candidates: Candidates, match: Match) -> Column:
     # Beside a cosine, one shared word of several is mostly chance. Without one it is all that there is to go by,
     # though less so in Chinese, whose single characters are terms.
-    alone = match.topic ** (0.75 if candidates.reading.non_latin else 0.5)
+    alone = match.topic ** (0.75 if candidates.parsed.non_latin else 0.5)
     return np.where(match.believed, _TOPIC * match.topic**1.5, _TOPIC_ALONE * alone)
 
 

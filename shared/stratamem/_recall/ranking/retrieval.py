@@ -29,7 +29,7 @@ _TURN: frozenset[Layer] = frozenset({"turn"})
 class Candidates:
     """A pool, with all that is needed to score it."""
 
-    reading: ParsedQuery
+    parsed: ParsedQuery
     pool: Pool
     probe: Probe
     corpus: Corpus
@@ -46,7 +46,7 @@ class Candidates:
 class Survey:
     """What a space says of a query's words. It needs no vector, so it is made while the model runs."""
 
-    reading: ParsedQuery
+    parsed: ParsedQuery
     statistics: Statistics
     keys: dict[int, float]
     places: dict[int, float]
@@ -65,51 +65,53 @@ Fetched = tuple[Candidates | None, Candidates | None]
 
 
 def survey(view: SpaceView, query: Query, scope: Scope) -> Survey:
-    reading = read(query, view.speakers())
-    statistics, mentions = view.survey(reading.terms, reading.entities, replace(facts_of(scope), kinds=None), HUB_FACTS)
-    return Survey(reading, statistics, *_links(mentions.values()))
+    parsed = read(query, view.speakers())
+    statistics, mentions = view.survey(parsed.terms, parsed.entities, replace(facts_of(scope), kinds=None), HUB_FACTS)
+    return Survey(parsed, statistics, *_links(mentions.values()))
 
 
 def fetch(view: SpaceView, query: Query, scope: Scope, depth: int) -> Fetched:
     return fetch_all(view, query, survey(view, query, scope), [PoolRequest(scope, depth)])[0]
 
 
-def fetch_all(view: SpaceView, query: Query, surveyed: Survey, wishes: Sequence[PoolRequest]) -> list[Fetched]:
-    """In one call to the view, however many wishes there are."""
-    reading, statistics = surveyed.reading, surveyed.statistics
+def fetch_all(view: SpaceView, query: Query, surveyed: Survey, requests: Sequence[PoolRequest]) -> list[Fetched]:
+    """In one call to the view, however many requests there are."""
+    parsed, statistics = surveyed.parsed, surveyed.statistics
     by_words = query.strategy != "embedding" or query.vector is None
     vector = None if query.strategy == "keyword" else query.vector
-    said = _days(reading.past_periods, statistics)
-    about = _days(reading.periods, statistics)
-    said_or_after = [(first, last + 2 * SOON_AFTER_DAYS) for first, last in said] if reading.topic else said
+    said = _days(parsed.past_periods, statistics)
+    about = _days(parsed.periods, statistics)
+    said_or_after = [(first, last + 2 * SOON_AFTER_DAYS) for first, last in said] if parsed.topic else said
 
-    def plan(wish: PoolRequest, of_turns: bool) -> tuple[Probe, Callable[[Pool], Candidates]]:
+    def plan(request: PoolRequest, of_turns: bool) -> tuple[Probe, Callable[[Pool], Candidates]]:
         corpus = statistics.turns if of_turns else statistics.everything
-        links = (surveyed.places if of_turns else surveyed.keys) if by_words and wish.follow_entities else {}
+        links = (surveyed.places if of_turns else surveyed.keys) if by_words and request.follow_entities else {}
         weights = rarity(corpus.frequencies, corpus.count)
         present = np.flatnonzero(corpus.frequencies) if by_words else np.empty(0, np.intp)
         kept = np.sort(present[np.argsort(-weights[present], kind="stable")[:_MAX_TERMS]])
-        terms = [reading.terms[column] for column in kept]
-        part = replace(wish.scope, layers=_TURN if of_turns else wish.scope.layers - _TURN)
+        terms = [parsed.terms[column] for column in kept]
+        part = replace(request.scope, layers=_TURN if of_turns else request.scope.layers - _TURN)
         graph = ((), list(links)) if of_turns else (list(links), ())
-        probe = Probe(part, wish.depth, terms, weights[kept], corpus.mean_length, vector, said_or_after, about, *graph)
-        weight = float(weights @ on_topic(reading.terms, reading))
-        return probe, lambda pool: Candidates(reading, pool, probe, corpus, weight, said, links, by_words)
+        probe = Probe(
+            part, request.depth, terms, weights[kept], corpus.mean_length, vector, said_or_after, about, *graph
+        )
+        weight = float(weights @ on_topic(parsed.terms, parsed))
+        return probe, lambda pool: Candidates(parsed, pool, probe, corpus, weight, said, links, by_words)
 
     plans = {}
-    for number, wish in enumerate(wishes):
-        if wish.scope.layers & _TURN and statistics.turns.count:
-            plans[number, True] = plan(wish, of_turns=True)
-        if wish.scope.layers - _TURN and statistics.everything.count > statistics.turns.count:
-            plans[number, False] = plan(wish, of_turns=False)
+    for number, request in enumerate(requests):
+        if request.scope.layers & _TURN and statistics.turns.count:
+            plans[number, True] = plan(request, of_turns=True)
+        if request.scope.layers - _TURN and statistics.everything.count > statistics.turns.count:
+            plans[number, False] = plan(request, of_turns=False)
     pools = zip(plans, view.gather([probe for probe, _ in plans.values()]), strict=True)
     found = {name: plans[name][1](pool) for name, pool in pools if len(pool.rows)}
-    return [(found.get((number, True)), found.get((number, False))) for number in range(len(wishes))]
+    return [(found.get((number, True)), found.get((number, False))) for number in range(len(requests))]
 
 
-def on_topic(terms: list[str], reading: ParsedQuery) -> NDArray[np.float32]:
+def on_topic(terms: list[str], parsed: ParsedQuery) -> NDArray[np.float32]:
     """1 for each term that counts towards relevance. In a query with no topic, all do."""
-    return np.array([term in reading.topic or not reading.topic for term in terms], np.float32)
+    return np.array([term in parsed.topic or not parsed.topic for term in terms], np.float32)
 
 
 def facts_of(scope: Scope) -> Scope:

@@ -50,7 +50,7 @@ class Judged:
     """All that is known of a pool of turns before any weight is applied."""
 
     match: Match
-    yardstick: BestMatch
+    best_match: BestMatch
     around: Neighbours
     signals: Signals
     best: float
@@ -60,12 +60,12 @@ class Judged:
 
 def judge(turns: Candidates) -> Judged:
     matched, around = match(turns), Neighbours(turns.pool.rows)
-    yardstick = BestMatch().raised_to(matched)
-    signals = turn_signals(turns, matched, yardstick, around)
+    best_match = BestMatch().raised_to(matched)
+    signals = turn_signals(turns, matched, best_match, around)
     sure = evidence(turns, matched, signals)
     best = float(sure.max())
     kept = relevant(turns, sure, best, around) & anything_relevant(turns, matched, sure)
-    return Judged(matched, yardstick, around, signals, best, kept)
+    return Judged(matched, best_match, around, signals, best, kept)
 
 
 def search(view: SpaceView, query: Query, scope: Scope, depth: int = DEPTH) -> list[Ranked]:
@@ -75,19 +75,19 @@ def search(view: SpaceView, query: Query, scope: Scope, depth: int = DEPTH) -> l
 def rank(turns: Candidates | None, others: Candidates | None, depth: int) -> list[Ranked]:
     """The relevant documents, best first: at most `depth` turns, and `depth` of the other layers."""
     found: list[Ranked] = []
-    yardstick, best, context, long = BestMatch(), 0.0, None, 0.0
+    best_match, best, context, long = BestMatch(), 0.0, None, 0.0
     if turns:
         judged, long = judge(turns), longness(turns.corpus.mean_length)
-        yardstick, best, context = judged.yardstick, judged.best, (judged.signals, judged.around)
+        best_match, best, context = judged.best_match, judged.best, (judged.signals, judged.around)
         parts = _parts(turns, judged.signals, long, confidence(best))
         found += best_first(turns.pool, judged.match, parts, judged.kept, depth)
     if others:
         matched = match(others)
-        signals = other_signals(others, matched, yardstick.raised_to(matched), context)
+        signals = other_signals(others, matched, best_match.raised_to(matched), context)
         sure = evidence(others, matched, signals)
         best = max(best, float(sure.max()))
         if found or anything_relevant(others, matched, sure):
-            scene_share = _SCENE_SHARE_IF_BROAD if others.reading.broad else _SCENE_SHARE
+            scene_share = _SCENE_SHARE_IF_BROAD if others.parsed.broad else _SCENE_SHARE
             scale = confidence(best) * np.where(others.pool.rows["layer"] == LAYERS["scene"], scene_share, 1)
             parts = _parts(others, signals, long, scale)
             found += best_first(others.pool, matched, parts, relevant(others, sure, best, None), depth)

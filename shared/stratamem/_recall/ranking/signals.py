@@ -40,10 +40,10 @@ class BestMatch:
         return BestMatch(max(self.bm25, float(match.bm25.max())), max(self.meaning, meaning))
 
 
-def turn_signals(turns: Candidates, match: Match, yardstick: BestMatch, around: Neighbours) -> Signals:
+def turn_signals(turns: Candidates, match: Match, best_match: BestMatch, around: Neighbours) -> Signals:
     """The signals of a pool of turns."""
-    rows, reading = turns.pool.rows, turns.reading
-    signals = _own_signals(turns, match, yardstick)
+    rows, parsed = turns.pool.rows, turns.parsed
+    signals = _own_signals(turns, match, best_match)
     meaning, voice = signals["meaning"], signals["voice"]
     fit = _fit(signals, turns)
     beside = around.at((-2, -1, 1, 2), match.has)
@@ -53,10 +53,10 @@ def turn_signals(turns: Candidates, match: Match, yardstick: BestMatch, around: 
     signals |= {name: borrows * signals[name] for name in _ANSWER_SHAPES}
     two_before, after = borrows * around.at((-2, 1), fit)
     first_person = trait(rows, "first_person") * voice
-    surveys = reading.broad or reading.asks_sequence
-    requests = not (surveys or reading.looks_back)
+    surveys = parsed.broad or parsed.asks_sequence
+    requests = not (surveys or parsed.looks_back)
     own_wish = (rows["voice"] == PERSON) * np.float32(not surveys)
-    asked_about = (voice * signals["named"] if reading.speakers else voice) > 0
+    asked_about = (voice * signals["named"] if parsed.speakers else voice) > 0
     return signals | {
         "fresh": (match.has & ~earlier) @ match.shares,
         "first_mention": _first_mentions(rows, match, asked_about & (not requests)),
@@ -74,10 +74,10 @@ def turn_signals(turns: Candidates, match: Match, yardstick: BestMatch, around: 
 
 
 def other_signals(
-    others: Candidates, match: Match, yardstick: BestMatch, turns: tuple[Signals, Neighbours] | None
+    others: Candidates, match: Match, best_match: BestMatch, turns: tuple[Signals, Neighbours] | None
 ) -> Signals:
     """The signals of a pool of facts, notes and scenes. A fact whose turn is a candidate shares its context."""
-    signals = _own_signals(others, match, yardstick)
+    signals = _own_signals(others, match, best_match)
     fit = _fit(signals, others)
     signals |= {"fresh": signals["coverage"], "window": signals["coverage"] * _spread(others), "session": fit}
     usual = [share * fit for share in _NEIGHBOURS.values()] + [np.full(len(fit), value) for value in _MANNER.values()]
@@ -92,8 +92,8 @@ def other_signals(
     return signals
 
 
-def _own_signals(candidates: Candidates, match: Match, yardstick: BestMatch) -> Signals:
-    rows, reading = candidates.pool.rows, candidates.reading
+def _own_signals(candidates: Candidates, match: Match, best_match: BestMatch) -> Signals:
+    rows, parsed = candidates.pool.rows, candidates.parsed
     nothing = np.zeros(len(rows))
     said_then = soon_after = nothing
     if candidates.said:
@@ -103,27 +103,27 @@ def _own_signals(candidates: Candidates, match: Match, yardstick: BestMatch) -> 
         days = rows["day"] - np.array([last for _, last in candidates.said])[:, None]
         soon_after = ((days > 0) * np.exp(-np.abs(days) / SOON_AFTER_DAYS)).max(axis=0) * (dated - said_then)
     named = np.zeros(len(rows))
-    for speaker in reading.speakers:
+    for speaker in parsed.speakers:
         named[rows["speaker"] == label(speaker)] = 1
-    if reading.speakers:
+    if parsed.speakers:
         # A note or a scene has no speaker, and may well be about the one who is named.
         named[(rows["speaker"] == 0) & (rows["layer"] != LAYERS["turn"])] = _MAYBE_NAMED
     # Someone who gives a word or two wants the text that has them, not the talk around it.
-    looks_up = len(reading.topic) <= _LOOKUP_TERMS and not reading.speakers
+    looks_up = len(parsed.topic) <= _LOOKUP_TERMS and not parsed.speakers
     voice = rows["voice"] == PERSON
-    if reading.asks_assistant and (rows["voice"] == ASSISTANT).any():
+    if parsed.asks_assistant and (rows["voice"] == ASSISTANT).any():
         voice = rows["voice"] == ASSISTANT
     brevity = np.sqrt(_BRIEF_TERMS / np.maximum(rows["length"], _BRIEF_TERMS))
-    if reading.broad:
+    if parsed.broad:
         # An overview draws on both sides of a conversation, and on its long answers too.
         voice, brevity = rows["voice"] != MACHINE, np.ones(len(rows))
     graph = nothing
     if candidates.links:
         names = rows["place" if "turn" in candidates.probe.scope.layers else "key"]
         graph = np.array([candidates.links.get(name, 0.0) for name in names.tolist()])
-    whole, passage = _diminishing(match.whole / yardstick.meaning), _diminishing(match.passage / yardstick.meaning)
+    whole, passage = _diminishing(match.whole / best_match.meaning), _diminishing(match.passage / best_match.meaning)
     return {
-        "bm25": match.bm25 / yardstick.bm25,
+        "bm25": match.bm25 / best_match.bm25,
         "coverage": match.has @ match.shares,
         "complete": match.complete * (1 if looks_up else 0.25),
         "identifier": match.identifier,
@@ -135,11 +135,11 @@ def _own_signals(candidates: Candidates, match: Match, yardstick: BestMatch) -> 
         "said_then": said_then,
         "said_soon_after": soon_after,
         "speaks_of_then": speak_of(rows, candidates.probe.about) + nothing if candidates.probe.about else nothing,
-        "gives_time": trait(rows, "time_word") if reading.asks_when else nothing,
+        "gives_time": trait(rows, "time_word") if parsed.asks_when else nothing,
         "entity": graph,
         "distilled": (rows["layer"] == LAYERS["fact"]).astype(np.float32),
-        "gives_number": trait(rows, "number") if reading.asks_number else nothing,
-        "gives_name": trait(rows, "names") if reading.asks_name else nothing,
+        "gives_number": trait(rows, "number") if parsed.asks_number else nothing,
+        "gives_name": trait(rows, "names") if parsed.asks_name else nothing,
         "statement": 1 - trait(rows, "asks"),
         "names": trait(rows, "names"),
         "brevity": brevity,
@@ -163,7 +163,7 @@ def _first_mentions(rows: Rows, match: Match, among: NDArray[np.bool_]) -> Colum
 
 def _spread(candidates: Candidates) -> Column:
     """How far the query's words may be spread over several turns: one word cannot be, unless a burst is one thought."""
-    return np.maximum(trait(candidates.pool.rows, "fragment"), 1 - 1 / max(len(candidates.reading.topic), 1))
+    return np.maximum(trait(candidates.pool.rows, "fragment"), 1 - 1 / max(len(candidates.parsed.topic), 1))
 
 
 def _doubt(match: Match) -> float:
