@@ -54,12 +54,12 @@ def turn_signals(turns: Candidates, match: Match, best_match: BestMatch, around:
     two_before, after = borrows * around.at((-2, 1), fit)
     first_person = trait(rows, "first_person") * voice
     surveys = parsed.broad or parsed.asks_sequence
-    requests = not (surveys or parsed.looks_back)
+    is_request = not (surveys or parsed.looks_back)
     own_wish = (rows["voice"] == PERSON) * np.float32(not surveys)
     asked_about = (voice * signals["named"] if parsed.speakers else voice) > 0
     return signals | {
         "fresh": (match.has & ~earlier) @ match.shares,
-        "first_mention": _first_mentions(rows, match, asked_about & (not requests)),
+        "first_mention": _first_mentions(rows, match, asked_about & (not is_request)),
         "question_before": borrows * around.of(-1, fit * trait(rows, "asks")),
         "two_before": two_before,
         "after": after,
@@ -68,8 +68,8 @@ def turn_signals(turns: Candidates, match: Match, best_match: BestMatch, around:
         "first_person": first_person,
         "opening": voice / (1 + np.maximum(rows["position"], 0) / 2),
         "news": first_person * trait(rows, "time_word") * _doubt(match),
-        "instruction": own_wish * trait(rows, "instructs") * (meaning + requests / 2),
-        "preference": own_wish * trait(rows, "prefers") * requests,
+        "instruction": own_wish * trait(rows, "instructs") * (meaning + is_request / 2),
+        "preference": own_wish * trait(rows, "prefers") * is_request,
     }
 
 
