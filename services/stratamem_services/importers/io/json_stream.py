@@ -64,6 +64,7 @@ class _Cursor:
         self._stream, self._text, self._at, self._ended = stream, "", 0, False
         # How much of the buffer's first line was dropped.
         self._column = 0
+        # It takes NaN, Infinity and a raw tab in a string, which Python and pandas write and streaming parsers refuse.
         self._decoder = json.JSONDecoder(strict=False)
 
     def peek(self) -> str:
@@ -114,7 +115,8 @@ class _Cursor:
         if max_chars is not None and pending > max_chars:
             raise InvalidInputError(f"line {self.line}: one JSON value may have at most {max_chars:,} characters")
         # Growing fourfold keeps the repeated parsing of a long value linear.
-        more = self._stream.read(max(_BLOCK, 3 * pending if max_chars is None else min(3 * pending, max_chars - pending)))
+        wanted = 3 * pending if max_chars is None else min(3 * pending, max_chars - pending)
+        more = self._stream.read(max(_BLOCK, wanted))
         self._column = self._column_of(self._at) - 1
         self._text, self._at, self._ended = self._text[self._at :] + more, 0, not more
 
