@@ -20,6 +20,7 @@ from scripts.local_cluster.programs import MissingProgramError
 from scripts.local_cluster.servers import Postgres
 from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._cluster.redis import QUEUED_A_TENANT
+from stratamem._pipeline.reader import load_reader
 from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import jobs, lanes
 from stratamem._store.spaces import Store
@@ -48,7 +49,7 @@ class FullQueue:
 
     def __init__(self, database: PostgresDatabase, spaces: int, tenants: int, fresh: bool) -> None:
         database.migrate()
-        self._database, self._store, self._sweep = database, Store(database), Sweep(database)
+        self._database, self._store, self._sweep = database, Store(database, load_reader()), Sweep(database)
         self.seconds: defaultdict[str, list[float]] = defaultdict(list)
         with database.write() as connection:
             for table in ("lanes", "jobs"):

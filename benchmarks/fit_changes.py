@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.changes import EARLIER_AT, LATER_AT, Pair, read_pairs
-from stratamem._language.claims import Claim, Utterance
+from stratamem._language.claims import RuleClaim
 from stratamem._language.context import in_context
 from stratamem._language.evidence import features
-from stratamem._language.extract import extract, restate
+from stratamem._language.extract import extract, parse_statement
 from stratamem._language.weighing import may_be_outweighed
+from stratamem._schemas.reader import Utterance
 
 _PAIRS = Path(__file__).parent / "data" / "training_pairs.jsonl"
 _FOLDS = 10
@@ -60,10 +61,10 @@ def examples(pairs: Sequence[Pair]) -> list[Example]:
     return found
 
 
-def _claims(utterance: Utterance) -> list[Claim]:
+def _claims(utterance: Utterance) -> list[RuleClaim]:
     """What gives no fact still has something to teach."""
     return in_context(
-        extract(utterance) or [restate(utterance.text, kind=None, speaker=None, at=utterance.at)], utterance
+        extract(utterance) or [parse_statement(utterance.text, kind=None, speaker=None, at=utterance.at)], utterance
     )
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from stratamem._llm.evidence import EvidenceFinder
 from stratamem._llm.windows import Turn, Window
+from stratamem._pipeline.reader import load_reader
 from stratamem_services.importers.formats.locomo import sessions_of
 
 FACTS = Path(__file__).with_name("data") / "llm_facts.txt"
@@ -31,7 +32,10 @@ class Case:
     @property
     def kept(self) -> bool:
         return (
-            EvidenceFinder(Window("", [], self.turns, 3000)).evidence(self.fact, self.cited, strict=False) is not None
+            EvidenceFinder(Window("", [], self.turns, 3000), load_reader()).evidence(
+                self.fact, self.cited, strict=False
+            )
+            is not None
         )
 
 

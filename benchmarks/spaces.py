@@ -7,9 +7,9 @@ from benchmarks.datasets import Conversation
 from stratamem._embedding.embedder import Embedder, embed_document
 from stratamem._index.documents import Document, Scope
 from stratamem._index.local import LocalIndex
-from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
 from stratamem._recall.ranking.query import Query, text_to_embed
+from stratamem._schemas.reader import Utterance
 from stratamem._text.terms import entity_key
 
 TURNS = Scope(layers=frozenset({"turn"}))

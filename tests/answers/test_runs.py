@@ -10,7 +10,7 @@ import pytest
 from benchmarks.answers.__main__ import main
 from benchmarks.answers.journal import open_journal
 from stratamem import Memory, UnavailableError
-from stratamem._pipeline.facts import extract
+from stratamem._pipeline.reader import load_reader
 from tests.services.conftest import live  # noqa: F401 - a fixture
 from tests.support import answer_sets as sets
 
@@ -158,7 +158,7 @@ def test_a_failed_recall_holds_back_the_later_turns(bench, llm, monkeypatch):
 
 def test_memory_that_could_not_be_built_is_built_before_its_question_is_asked(bench, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(extract, "extract", None)
+        patch.setattr(type(load_reader()), "extract", None)
         assert bench("halumem", status=1).figures["Measure"]["Scored"] == ["0", "1"]
     bench("halumem", "--limit", "1")
     with Memory(bench.results.with_name("memory")) as memory:

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from stratamem import JobFailedError
-from stratamem._pipeline.facts import extract
+from stratamem._pipeline.reader import load_reader
 from tests.support.console import ATTEMPT, SUMMER
 from tests.support.helpers import everything_readable, fact_about, listed, texts
 
@@ -111,7 +111,7 @@ def test_what_the_guard_held_is_released_or_forgotten(visitor, memory, someone):
 
 def test_a_failed_job_is_retried_and_watched_until_it_is_done(visitor, memory, someone, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(extract, "extract", None)
+        patch.setattr(type(load_reader()), "extract", None)
         with pytest.raises(JobFailedError):
             memory.add("I keep bees.", user_id=someone, wait=True)
     [job] = memory.failed_jobs(user_id=someone)

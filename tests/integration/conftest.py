@@ -3,8 +3,17 @@ from contextlib import ExitStack
 import pytest
 
 from stratamem import Memory
+from tests.support.scripted_reader import ScriptedReader
 
 NO_MODEL = {"enabled": False}
+
+
+@pytest.fixture
+def scripted_reader():
+    """Every engine that the test opens in this process gets the scripted reader."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("stratamem._pipeline.reader.RuleReader", ScriptedReader)
+        yield
 
 
 @pytest.fixture

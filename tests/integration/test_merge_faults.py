@@ -6,6 +6,8 @@ from stratamem import ConflictError
 from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import fact_about, said, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 SECRET = said("My locker code word is quillfern.", id="m1")
 TWO_THINGS = said("I keep bees. My locker code word is quillfern.", id="m1")
 MODES = ["append", "transcript"]

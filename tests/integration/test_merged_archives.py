@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.helpers import said, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 
 @pytest.fixture
 def memory(open_memory):

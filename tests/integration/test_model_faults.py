@@ -5,6 +5,8 @@ import pytest
 from stratamem._embedding.embedder import EmbeddingError
 from tests.support.helpers import eventually, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 MODEL = {"enabled": True}
 
 

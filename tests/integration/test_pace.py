@@ -6,6 +6,8 @@ from stratamem._schemas.requests import CommitRequest
 from stratamem._store import clock, lanes
 from tests.support.helpers import eventually, listed, said, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 LIKES = [f"I love {pastime}." for pastime in ("chess", "rowing", "origami", "fencing", "pottery")]
 SLOW = {
     "pipeline": {"batch_turns": 1, "scene_batch_facts": 3, "scene_idle_seconds": 1000},

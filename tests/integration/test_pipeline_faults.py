@@ -4,13 +4,14 @@ from dataclasses import replace
 import pytest
 
 from stratamem import JobFailedError, UnavailableError
-from stratamem._pipeline.facts import extract as extraction
 from stratamem._pipeline.facts import working_set
 from stratamem._pipeline.persona import selection
-from stratamem._pipeline.scenes import stage as scenes_stage
 from stratamem._schemas.requests import FailedJobsRequest
 from stratamem._store import lanes
 from tests.support.helpers import ended, everything_readable, fact_about, listed, texts
+from tests.support.scripted_reader import ScriptedReader
+
+pytestmark = pytest.mark.usefixtures("scripted_reader")
 
 EAGER = {"idle_seconds": 0}
 DISTILLING = ["extract", "reconcile", "consolidate", "profile"]
@@ -88,14 +89,15 @@ def test_a_long_run_keeps_its_lease(open_memory):
 
 
 def test_a_turn_that_keeps_failing_is_set_aside_and_the_rest_go_on(open_memory, monkeypatch, caplog):
-    real = extraction.extract
+    real = ScriptedReader.extract
 
-    def extract(utterance):
-        if "poison" in utterance.text:
-            raise ValueError(utterance.text)
-        return real(utterance)
+    def extract(reader, turns):
+        for turn in turns.values():
+            if "poison" in turn.text:
+                raise ValueError(turn.text)
+        return real(reader, turns)
 
-    monkeypatch.setattr(extraction, "extract", extract)
+    monkeypatch.setattr(ScriptedReader, "extract", extract)
     memory = open_memory(pipeline=EAGER)
     before = memory.add("I keep bees.", user_id="ana")
     with pytest.raises(JobFailedError, match="ValueError"):
@@ -111,11 +113,11 @@ def test_an_outage_sets_no_turn_aside(open_memory, monkeypatch):
     memory = open_memory(pipeline=EAGER)
     added = memory.add("I keep bees.", user_id="ana")
 
-    def away(_utterance):
+    def away(*_):
         raise UnavailableError("away")
 
     with monkeypatch.context() as patch:
-        patch.setattr(extraction, "extract", away)
+        patch.setattr(ScriptedReader, "extract", away)
         for _ in range(12):
             drain(memory)
             with memory.engine.store.database.write() as connection:
@@ -167,7 +169,12 @@ def test_the_number_of_scenes_is_capped(open_memory):
 
 @pytest.mark.parametrize(
     ("module", "name"),
-    [(extraction, "extract"), (working_set, "decide"), (scenes_stage, "title"), (selection, "candidate_facts")],
+    [
+        (ScriptedReader, "extract"),
+        (working_set, "decide"),
+        (ScriptedReader, "scene_title"),
+        (selection, "candidate_facts"),
+    ],
     ids=DISTILLING,
 )
 def test_a_failed_job_is_listed_and_its_retry_does_only_what_was_left(open_memory, monkeypatch, module, name):

@@ -8,6 +8,8 @@ from stratamem._store import clock, jobs, lanes
 from stratamem._store.spaces import Space
 from tests.support.helpers import listed, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 ANA = Space("default", "ana")
 
 

@@ -9,6 +9,8 @@ from stratamem._lifecycle.retention import CleanUp
 from stratamem._store import clock
 from tests.support.helpers import eventually, everything_readable, fact_about, files_holding, listed, said, texts
 
+pytestmark = pytest.mark.usefixtures("scripted_reader")
+
 TALK = "Good morning, Wrenmarsh! I am allergic to quillfern. What should I cook?"
 
 

@@ -2,8 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import listed, said, texts
+
+pytestmark = pytest.mark.usefixtures("scripted_reader")
 
 LONG_AGO = datetime.now(UTC) - timedelta(days=40)
 

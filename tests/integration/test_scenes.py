@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from stratamem._pipeline.scenes import stage as scenes_stage
 from stratamem._pipeline.scenes.similarity_scale import _PAIRS, similarity_scale
 from stratamem._store import memories
 
@@ -90,24 +89,12 @@ def test_a_forgotten_fact_leaves_nothing_in_the_title_the_summary_or_the_stored_
 
 
 def test_upkeep_reads_each_fact_once(memory, monkeypatch):
-    read, gist_of = [], scenes_stage.gist_of
-    monkeypatch.setattr(scenes_stage, "gist_of", lambda text, speaker: read.append(text) or gist_of(text, speaker))
+    reader = memory.engine.store.reader
+    read, describe = [], reader.describe
+    monkeypatch.setattr(reader, "describe", lambda text, speaker: read.append(text) or describe(text, speaker))
     tell(memory, *BEES)
     memory.forget(user_id="ana", session_id=BEES[0])
     assert len(read) == len(set(read)) == len(BEES)
-
-
-def test_a_scene_stored_without_gists_goes_on_growing(memory):
-    tell(memory, *BEES[:2])
-    with memory.engine.store.write(1) as space:
-        [old] = memories.of_layer(space, "scene")
-        old.lines = [{name: line[name] for name in ("key", "text", "section")} for line in old.lines]
-        old.summary = "Bees, beehive and second"
-        memories.save(space, [old])
-    tell(memory, BEES[2])
-    assert [(scene.id, title, len(fact_lines(scene))) for title, scene in by_title(memory).items()] == [
-        (old.id, "Bees", 3)
-    ]
 
 
 def test_at_the_cap_small_scenes_merge_and_a_new_topic_gets_its_own(open_memory):

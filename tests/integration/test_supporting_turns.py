@@ -2,19 +2,23 @@
 
 import pytest
 
-from stratamem._language.claims import Support
 from stratamem._lifecycle.retention import CleanUp
-from stratamem._pipeline.facts import extract
+from stratamem._schemas.claims import Support
 from tests.support.helpers import fact_about, listed, said, texts
+from tests.support.scripted_reader import ScriptedReader
+
+pytestmark = pytest.mark.usefixtures("scripted_reader")
 
 
 @pytest.fixture
 def memory(open_memory, monkeypatch):
-    memory, built_in = open_memory(retention={"turn_days": 30}), extract.extract
+    memory, real = open_memory(retention={"turn_days": 30}), ScriptedReader.extract
     [asked] = memory.add(said("Where do you live?", "2024-01-05", role="assistant"), user_id="ana").turn_ids
     supports = (Support(turn_key=1, turn_id=asked, message_id=None, words=("live",)),)
     monkeypatch.setattr(
-        extract, "extract", lambda words: [c.model_copy(update={"supports": supports}) for c in built_in(words)]
+        ScriptedReader,
+        "extract",
+        lambda *given: [(key, c.model_copy(update={"supports": supports})) for key, c in real(*given)],
     )
     memory.add(said("Porto.", "2024-01-05"), user_id="ana", wait=True)
     monkeypatch.undo()

@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
+from stratamem._schemas.reader import Utterance
 from stratamem._text.dates import find_periods
 
 WEDNESDAY = datetime.fromisoformat("2025-03-12T09:00-08:00")

@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stratamem._language.claims import Claim, Utterance
-from stratamem._language.extract import MAX_CLAIMS, extract, restate
+from stratamem._language.claims import RuleClaim
+from stratamem._language.extract import MAX_CLAIMS, extract, parse_statement
+from stratamem._schemas.reader import Utterance
 from tests.fuzzing import MARKS, MOMENTS, ODD, fuzz, soup, words_of
 
 ENGLISH, CHINESE = words_of("_language/**/*.py", "_language/**/*.toml")
@@ -40,7 +41,7 @@ SPEAKERS = st.sampled_from([None, None, "Ana", "小明", "I", "Ana Silva", "a/b"
 
 
 def survives_storage(claim):
-    return Claim.model_validate_json(claim.model_dump_json()) == claim
+    return RuleClaim.model_validate_json(claim.model_dump_json()) == claim
 
 
 @fuzz
@@ -58,6 +59,6 @@ def test_any_turn_gives_storable_claims_that_quote_it(text, previous, speaker, a
 @fuzz
 @given(TEXTS, SPEAKERS, MOMENTS)
 def test_any_note_is_kept_as_it_was_written(text, speaker, at):
-    note = restate(text, kind=None, speaker=speaker, at=at)
+    note = parse_statement(text, kind=None, speaker=speaker, at=at)
     assert note.text == text
     assert survives_storage(note)

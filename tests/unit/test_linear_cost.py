@@ -11,12 +11,12 @@ from benchmarks import patterns
 from stratamem._language.chinese import script
 from stratamem._language.chinese import statements as chinese_statements
 from stratamem._language.chinese.changes import gist_of_matter
-from stratamem._language.claims import Utterance
-from stratamem._language.extract import extract, restate
+from stratamem._language.extract import extract, parse_statement
 from stratamem._language.graph import chinese, english
 from stratamem._language.graph.kinds import of_noun
 from stratamem._language.outline import amount_kinds, is_plain
 from stratamem._mirror import documents
+from stratamem._schemas.reader import Utterance
 from stratamem._text.terms import fold, terms
 
 AT = datetime(2025, 3, 12, tzinfo=UTC)
@@ -35,7 +35,7 @@ def steps_to_read(text):
     sys.settrace(count)
     try:
         extract(Utterance(text, AT))
-        restate(text, kind=None, speaker=None, at=AT)
+        parse_statement(text, kind=None, speaker=None, at=AT)
     finally:
         sys.settrace(tracer)
     return steps
@@ -107,7 +107,7 @@ def test_twice_the_note_takes_about_twice_the_steps(unit):
 
 def test_a_name_with_endless_aliases_keeps_the_first_ones():
     names = ["Z" + "".join(letters) for letters in product("bdfgk", "aeiou", "lmnpr")]
-    note = restate(" ".join(f"Ana, also called {name}." for name in names), kind=None, speaker=None, at=AT)
+    note = parse_statement(" ".join(f"Ana, also called {name}." for name in names), kind=None, speaker=None, at=AT)
     assert note.entities[0].aliases == names[:32]
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Table, insert, literal, select, update
 
 from scripts.local_cluster.cluster import Cluster
 from stratamem._cluster.postgres import PostgresDatabase
+from stratamem._pipeline.reader import load_reader
 from stratamem._schemas.settings import ClusterSettings
 from stratamem._store import clock, tables
 from stratamem._store.database import Database
@@ -20,7 +21,7 @@ def copy_within(database: Database, tenant: str, originals: Mapping[str, str]) -
 
     The graph's names are hashed by space, so a copy takes up the same room but is not fit for timing.
     """
-    spaces, lanes, store = tables.spaces, tables.lanes, Store(database)
+    spaces, lanes, store = tables.spaces, tables.lanes, Store(database, load_reader())
     with database.write() as connection:
         known = {row.user_id: row for row in connection.execute(select(spaces).where(spaces.c.tenant == tenant))}
         for user, original in originals.items():

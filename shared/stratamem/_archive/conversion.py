@@ -16,6 +16,7 @@ from stratamem._archive.format import (
     VersionLine,
 )
 from stratamem._archive.snapshot import Piece, StoredStep
+from stratamem._schemas.reader import Reader
 from stratamem._store import clock
 from stratamem._store.claims import StoredClaim
 from stratamem._store.filter_labels import facets_of
@@ -42,7 +43,7 @@ _PIECES = {
 _BLANK = asdict(Record(key=0, id="", layer="turn", kind="", text="", at=0))
 
 
-def line_of(piece: Piece) -> Line:
+def line_of(piece: Piece, reader: Reader) -> Line:
     values = {field.name: getattr(piece, field.name) for field in fields(piece)}
     offset = values.get("at_offset", 0)
     values |= {name: clock.to_datetime(values[name], offset) for name in _TIMES if values.get(name) is not None}
@@ -52,11 +53,11 @@ def line_of(piece: Piece) -> Line:
         ]
     if not isinstance(piece, Record):
         values.pop("fingerprint", None)
-        return ANY_LINE.validate_python({"type": _TYPES[type(piece)], **values})
+        return ANY_LINE.validate_python({"type": _TYPES[type(piece)], **values}, context=reader)
     left_out = {"revision", "at_offset", "layer", "meta"}
     left_out |= {"turn": {"facets"}, "fact": set()}.get(piece.layer, {"kind"})
     values = {name: v for name, v in values.items() if name not in left_out and (name == "text" or v != _BLANK[name])}
-    return ANY_LINE.validate_python({"type": piece.layer, "metadata": piece.meta, **values})
+    return ANY_LINE.validate_python({"type": piece.layer, "metadata": piece.meta, **values}, context=reader)
 
 
 def piece_of(line: Line) -> Piece:

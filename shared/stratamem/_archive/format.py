@@ -1,12 +1,22 @@
 """The lines of an archive. This is a stored format: a field that is added needs a default, and none may go."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, cast
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
 
-from stratamem._language.claims import Claim, Section
+from stratamem._schemas.claims import Claim, Section
 from stratamem._schemas.fields import FactKind, Metadata, Name, NoteId, Role
+from stratamem._schemas.reader import Reader
 from stratamem._schemas.results import Triple
 
 VERSION = 2
@@ -18,6 +28,12 @@ def _in_range(moment: datetime) -> datetime:
     return moment
 
 
+def _opened(claim: Claim, info: ValidationInfo) -> Claim:
+    """The context is the reader, which alone can check a payload and leave out its defaults."""
+    return cast(Reader, info.context).open(claim.body())
+
+
+OpenedClaim = Annotated[SerializeAsAny[Claim], AfterValidator(_opened)]
 Time = Annotated[datetime, AfterValidator(_in_range)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Key = Annotated[int, Field(ge=1, lt=2**31)]
@@ -110,8 +126,8 @@ class FactLine(_Derived):
     scene_key: Count | None = 0
     section: Section | None = None
     salience: float = 0
-    claim: Claim
-    corrected_from: Claim | None = None
+    claim: OpenedClaim
+    corrected_from: OpenedClaim | None = None
 
     @model_validator(mode="after")
     def _a_note_can_be_ledgered(self) -> Self:
@@ -158,7 +174,7 @@ class ClaimLine(_Line):
     key: Key
     turn_key: Key
     fact_key: Key | None = None
-    body: Claim
+    body: OpenedClaim
 
 
 class HistoryLine(_Line):

@@ -1,5 +1,6 @@
 """Imports an archive: exactly into a new space, and by adding to any other."""
 
+from functools import partial
 from typing import IO, get_args
 
 from stratamem._archive.conversion import piece_of
@@ -9,6 +10,7 @@ from stratamem._archive.reader import read_archive
 from stratamem._archive.validation import check
 from stratamem._priority import yielding
 from stratamem._schemas.fields import Layer
+from stratamem._schemas.reader import Reader
 from stratamem._schemas.results import Imported, Job
 from stratamem._schemas.settings import Settings
 from stratamem._store import jobs, lanes
@@ -18,11 +20,12 @@ from stratamem._store.spaces import SpaceWriter
 
 
 def import_archive(
-    source: IO[bytes], writes: LongWrite, user_id: str, settings: Settings, audit_log: AuditLog
+    source: IO[bytes], writes: LongWrite, user_id: str, settings: Settings, reader: Reader, audit_log: AuditLog
 ) -> Imported:
     """Reads the file once to check it, with no lock held, and again to store it, so it is never all in memory."""
-    stored = check(yielding(read_archive(source, settings.capture.max_archive_bytes)[1]))
-    header, lines = read_archive(source, settings.capture.max_archive_bytes)
+    read = partial(read_archive, source, settings.capture.max_archive_bytes, reader)
+    stored = check(yielding(read()[1]))
+    header, lines = read()
     pieces = (piece_of(line) for _, line in lines)
     merge = SpaceMerge(writes, settings.persona)
 

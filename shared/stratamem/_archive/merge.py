@@ -18,6 +18,7 @@ from stratamem._lifecycle.provenance import withdraw
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._pipeline.sessions import one_more_pass
 from stratamem._priority import yielding
+from stratamem._schemas.claims import ClaimBody
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import lanes, memories, sessions, summaries, tables, tombstones
@@ -202,7 +203,7 @@ class SpaceMerge:
                 new.append(other if twin else fact)
         return new
 
-    def _rekeyed(self, claim: dict[str, Any]) -> dict[str, Any]:
+    def _rekeyed(self, claim: ClaimBody) -> ClaimBody:
         if not claim.get("supports"):
             return claim
         supports = [support for support in claim["supports"] if support["turn_key"] in self._new_keys]

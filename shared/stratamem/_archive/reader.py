@@ -13,6 +13,7 @@ from stratamem._archive.format import ANY_LINE, VERSION, End, Header, Line
 from stratamem._schemas.errors import IncompatibleDataError, InvalidInputError, TooLargeError
 from stratamem._schemas.fields import describe
 from stratamem._schemas.json_values import has_too_many_values
+from stratamem._schemas.reader import Reader
 from stratamem._text.encoding import SAMPLE_BYTES, UNICODE, detect
 
 _LINE_CHARS = 16_000_000
@@ -30,7 +31,7 @@ def refusal(number: int, cause: str) -> InvalidInputError:
     return InvalidInputError(f"archive: line {number}: {cause}; nothing was imported")
 
 
-def read_archive(source: IO[bytes], most_chars: int) -> tuple[Header, Iterator[tuple[int, Line]]]:
+def read_archive(source: IO[bytes], most_chars: int, reader: Reader) -> tuple[Header, Iterator[tuple[int, Line]]]:
     """The header, and the other lines with their numbers. Each call starts over, and leaves `source` open."""
     raw = _raw_lines(source, most_chars)
     number, first = next(raw, (1, b""))
@@ -41,16 +42,16 @@ def read_archive(source: IO[bytes], most_chars: int) -> tuple[Header, Iterator[t
                 f"archive: was written by a newer version of Stratamem (format {start.version}; this version reads up "
                 f"to {VERSION}). Upgrade Stratamem to import it"
             )
-        return Header.model_validate_json(first), _lines(raw, number)
+        return Header.model_validate_json(first), _lines(raw, number, reader)
     except ValidationError:
         raise refusal(number, _NOT_AN_ARCHIVE) from None
 
 
-def _lines(raw: Iterator[tuple[int, bytes]], first: int) -> Iterator[tuple[int, Line]]:
+def _lines(raw: Iterator[tuple[int, bytes]], first: int, reader: Reader) -> Iterator[tuple[int, Line]]:
     number = first
     for number, text in raw:
         try:
-            line = ANY_LINE.validate_json(text)
+            line = ANY_LINE.validate_json(text, context=reader)
         except ValidationError as error:
             errors: list[Any] = [{**each, "loc": each["loc"][1:]} for each in error.errors()]
             unknown = errors[0]["type"].startswith("union_tag")

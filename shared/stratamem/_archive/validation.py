@@ -19,7 +19,7 @@ from stratamem._archive.format import (
     VersionLine,
 )
 from stratamem._archive.reader import refusal
-from stratamem._language.claims import Section
+from stratamem._schemas.claims import Section
 from stratamem._schemas.fields import Layer
 from stratamem._store.records import PERSONA_ID
 

@@ -16,6 +16,7 @@ from stratamem._archive.portable import Portable
 from stratamem._archive.snapshot import contents
 from stratamem._priority import yielding
 from stratamem._schemas.errors import NotFoundError, UnavailableError
+from stratamem._schemas.reader import Reader
 from stratamem._store import claims, deferred, lanes, memories
 from stratamem._store.spaces import Space, SpaceReader, Store, when_free
 
@@ -49,21 +50,21 @@ def _try_export(store: Store, named: Space, out: IO[bytes], scan: bool) -> int:
         space.require_no_import()
         if not space.last_key:
             raise NotFoundError("user_id: nothing was ever stored for this user")
-        for number, line in enumerate(yielding(_lines(space, named.user_id))):
+        for number, line in enumerate(yielding(_lines(space, store.reader, named.user_id))):
             _put(out, line)
             if (number % _LINES_A_CHECK == 0 or isinstance(line, End)) and space.has_changed():
                 return 0
     return space.space_id
 
 
-def _lines(space: SpaceReader, user_id: str) -> Iterator[BaseModel]:
+def _lines(space: SpaceReader, reader: Reader, user_id: str) -> Iterator[BaseModel]:
     distil = lanes.get(space, "distil")
     unread = memories.of_layer(space, "turn", after=distil.done_key, limit=1)
     pending = claims.unreconciled(space, 1) or memories.any_unplaced(space)
     settled = not (pending or (distil.due_at is not None and memories.persona_changes(space, distil.done_revision, 1)))
     first = min([*deferred.keys(space, 1), *(turn.key for turn in unread)], default=None)
     yield Header(stratamem="space", version=VERSION, user_id=user_id, unread_from=first, settled=settled)
-    yield from map(line_of, filter(None, map(Portable(space), contents(space))))
+    yield from (line_of(piece, reader) for piece in filter(None, map(Portable(space), contents(space))))
     yield End(type="end")
 
 

@@ -16,6 +16,7 @@ from stratamem._backup.backup_file import Backup
 from stratamem._backup.erasure_log import Ledger
 from stratamem._backup.replay import Erased, Replay
 from stratamem._lifecycle import forget
+from stratamem._pipeline.reader import load_reader
 from stratamem._schemas.errors import (
     ConflictError,
     IncompatibleDataError,
@@ -112,7 +113,7 @@ def _take_from_later_backup(known: Ledger, backup: Backup, places: set[Path], st
 
 def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings: Settings, replace: bool) -> Erased:
     with closing(SqliteDatabase(ready)) as database:
-        store = Store(database)
+        store = Store(database, load_reader())
         live_copy.undo_imports(store)
         replay = Replay(store, known, settings.persona)
         obstacle = _take_from_replaced(known, backup, folder, store) if replace else "is new"

@@ -20,6 +20,7 @@ from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
 from stratamem._jobs.stage import StageContext
 from stratamem._llm.chat import open_llm
+from stratamem._pipeline.reader import load_reader
 from stratamem._pipeline.stages import STAGES
 from stratamem._recall.recall import Recaller
 from stratamem._schemas.errors import UnavailableError
@@ -65,7 +66,8 @@ class ClusterEngine(Engine):
             self.database = PostgresDatabase(settings.cluster)
             closing.callback(self.database.close)
             patiently(self.database.check_schema, patience)
-            self.store = patiently(lambda: Store(self.database, searched=True), patience)
+            reader = load_reader()
+            self.store = patiently(lambda: Store(self.database, reader, searched=True), patience)
             self._closing = closing.pop_all()
 
     @cached_property

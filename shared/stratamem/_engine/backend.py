@@ -276,7 +276,7 @@ class EngineBackend:
 
     def graph(self, request: GraphRequest) -> Graph:
         with self._store.read(self._space(request)) as space:
-            return traversal.neighbourhood(space, request)
+            return traversal.neighbourhood(space, self._store.reader, request)
 
     def users(self, request: UsersRequest) -> UserPage:
         self._grant.need_whole_tenant()
@@ -336,7 +336,7 @@ class EngineBackend:
             keys.confirm(space.connection, self._grant)
 
         writes = LongWrite(self._store, named, check)
-        return import_archive(archive, writes, request.user_id, self._settings, self._audit_log)
+        return import_archive(archive, writes, request.user_id, self._settings, self._store.reader, self._audit_log)
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         named = self._to_change(request)

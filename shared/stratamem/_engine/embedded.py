@@ -20,6 +20,7 @@ from stratamem._lifecycle.purge import purge_stage
 from stratamem._lifecycle.retention import CleanUp
 from stratamem._llm.chat import open_llm
 from stratamem._mirror.auto_export import AutoExport
+from stratamem._pipeline.reader import load_reader
 from stratamem._pipeline.stages import STAGES
 from stratamem._recall.index_cache import LoadedSpace, LocalIndexes
 from stratamem._recall.recall import Recaller
@@ -86,7 +87,7 @@ class EmbeddedEngine(Engine):
             closing.callback(self._database.close)
             clear_leftovers(folder)
             self.metrics.registry.register(Backlog(self._database))
-            self.store = Store(self._database)
+            self.store = Store(self._database, load_reader())
             self.backups = None
             if lasting and settings.backup.folder:
                 self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from stratamem._graph.entity_resolution import Identities, Identity
-from stratamem._language.graph.roles import in_plain_words
 from stratamem._schemas.errors import NotFoundError
+from stratamem._schemas.reader import Reader
 from stratamem._schemas.requests import EntitiesRequest, GraphRequest
 from stratamem._schemas.results import EntityPage, Graph, Relation
 from stratamem._store import memories, mentions
@@ -27,36 +27,36 @@ def entities(space: SpaceReader, request: EntitiesRequest) -> EntityPage:
     return EntityPage(items=[identity.entity for identity in found.values()], next_cursor=cursor)
 
 
-def neighbourhood(space: SpaceReader, request: GraphRequest) -> Graph:
-    walk = _Walk(space, request)
+def neighbourhood(space: SpaceReader, reader: Reader, request: GraphRequest) -> Graph:
+    walk = _Walk(space, reader, request)
     frontier = [walk.start]
     for _ in range(request.hops):
         frontier = walk.step(frontier)
     return walk.graph()
 
 
-def _ways_to_write(entity: str) -> Iterator[str]:
+def _ways_to_write(reader: Reader, entity: str) -> Iterator[str]:
     name = name_key(entity)
     yield name
-    yield in_plain_words(re.sub("^我的?", "user的", re.sub("^my ", "user's ", name)))
+    yield reader.entity_name(re.sub("^我的?", "user的", re.sub("^my ", "user's ", name)))
     yield name[:-1] if name.endswith("s") else f"{name}s"
 
 
 class _Walk:
-    def __init__(self, space: SpaceReader, request: GraphRequest) -> None:
+    def __init__(self, space: SpaceReader, reader: Reader, request: GraphRequest) -> None:
         self._space = space
         self._limit = request.limit
         self._as_of = to_micros(request.as_of) if request.as_of else None
         self._identities = Identities(space)
-        self._reached = self._find(request.entity)
+        self._reached = self._find(reader, request.entity)
         [self.start] = self._reached
         self._facts: dict[int, Record] = {}
         self._citing: defaultdict[tuple[str, str, str], dict[int, Record]] = defaultdict(dict)
         self._own_names: dict[tuple[str, str, str], str] = {}
         self._truncated = False
 
-    def _find(self, entity: str) -> dict[str, Identity]:
-        for name in _ways_to_write(entity):
+    def _find(self, reader: Reader, entity: str) -> dict[str, Identity]:
+        for name in _ways_to_write(reader, entity):
             roots = self._identities.roots([self._identities.hashed(name)])
             if found := self._identities.describe(roots.values()):
                 return found

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from stratamem._health import repair_queries, stalled_jobs
 from stratamem._health.report import Faults, Report
 from stratamem._health.target import CheckTarget
-from stratamem._language.claims import Claim
 from stratamem._lifecycle import corrections, forget
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import claims, memories, tables, vectors
 from stratamem._store.records import GAP, Record
@@ -53,7 +53,7 @@ def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
     if stale := _with_stale_wording(space)[:_BATCH]:
         for fact in stale:
             extracted = Claim.model_validate(fact.corrected_from)
-            corrections.correct(fact, extracted.text, extracted)
+            corrections.correct(space.reader, fact, extracted.text, extracted)
         vectors.discard(space, [fact.key for fact in stale])
         _derive_again(space, stale, persona)
         return True

@@ -1,34 +1,17 @@
-"""The values that extraction and reconciling pass between them."""
+"""What the rules keep in a claim's payload."""
 
-from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from stratamem._schemas.fields import FactKind
-from stratamem._schemas.results import Entity, Triple
+from stratamem._schemas.claims import Claim
 
-Section = Literal["constraints", "identity", "preferences", "work"]
 Exclusive = Literal["always", "on_change"]
-Judgement = Literal["same", "more", "conflict", "apart"]
-"""What an LLM found a new claim to be, beside a known fact."""
 Mode = Literal["state", "change", "event", "plan", "unsure", "temporary"]
 News = Literal["began", "now", "switch"]
 
 
-@dataclass(frozen=True, slots=True)
-class Utterance:
-    """What a person said, and what it answers."""
-
-    text: str
-    at: datetime
-    speaker: str | None = None
-    previous: str | None = None
-    """The turn before it in its session, if someone else said that."""
-
-
-class Gist(BaseModel):
+class ChangeFeatures(BaseModel):
     """A statement's words and what it says has changed. It needs no slot, so it serves for any subject matter."""
 
     model_config = ConfigDict(frozen=True)
@@ -75,7 +58,7 @@ class Frame(BaseModel):
     """It holds only in part, or denies only a degree ("not severely allergic"), so it retires nothing."""
     implies: "Frame | None" = None
     """A second slot that the same words fill: "a nurse at Mercy" names an employer too."""
-    gist: Gist | None = None
+    gist: ChangeFeatures | None = None
 
 
 class Term(NamedTuple):
@@ -88,84 +71,7 @@ class Term(NamedTuple):
     """Hashes of its kind of amount, its classes and its topics."""
 
 
-class Support(BaseModel):
-    """Another turn that a claim's wording leans on. The claim goes when that turn, or these words of it, do."""
-
-    model_config = ConfigDict(frozen=True)
-
-    turn_key: int
-    turn_id: str
-    message_id: str | None
-    words: tuple[str, ...]
-
-
-class Claim(BaseModel):
-    """One statement found in one turn. It is stored as JSON, so every field added later needs a default."""
-
-    model_config = ConfigDict(frozen=True)
-
-    text: str
-    """One self-contained sentence that names who it is about, in the speaker's language."""
-    quote: str
-    """The exact part of the turn that says it. The quotes of one turn do not overlap."""
-    kind: FactKind
-    speaker: str | None = None
-    said_at: datetime
-    valid_from: datetime
-    date: str | None = None
-    """The label of the period that the statement speaks of."""
-    confidence: float = 1.0
-    section: Section | None = None
-    """Where it belongs in the persona, if anywhere."""
-    entities: tuple[Entity, ...] = ()
-    relations: tuple[Triple, ...] = ()
-    cues: tuple[str, ...] = ()
-    """Two claims are compared only if they share a cue."""
+class RuleClaim(Claim, extra="ignore"):
     frame: Frame | None = None
-    held_at: datetime | None = None
-    """The last moment it is known to have held, if that is before `said_at` ("I moved to Lyon in 2010")."""
-    corrected_at: datetime | None = None
-    """When a user put this wording in place of an extracted one."""
-    supports: tuple[Support, ...] = ()
-    """Other turns of its session."""
     context: tuple[Term, ...] = ()
     """The words around it, if they may tell of a change. One claim carries them for its neighbours."""
-
-
-@dataclass(frozen=True, slots=True)
-class KnownFact:
-    """A stored fact, active or superseded, as reconciling sees it."""
-
-    key: int
-    claim: Claim
-    """The claim that words it now."""
-    valid_from: datetime
-    valid_to: datetime | None
-    last_said: datetime
-    corrected_from: Claim | None = None
-    """The extracted claim, when a user's edit has replaced it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Ending:
-    """A contradiction between the new claim and the fact `key`: the older of them stopped holding `at`."""
-
-    key: int
-    at: datetime
-    reason: str
-    """Fixed words that repeat nothing the user said, since the history outlives a forgotten turn."""
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    """What a claim does to the facts already known."""
-
-    action: Literal["add", "update", "repeat"]
-    reason: str
-    """Fixed words, as in `Ending`."""
-    target: int | None = None
-    """The fact that is updated or repeated."""
-    supersedes: tuple[Ending, ...] = ()
-    """Facts that end because of this claim, or end sooner than was known."""
-    superseded_by: Ending | None = None
-    """Set when an added claim arrives already outdated by a known fact."""

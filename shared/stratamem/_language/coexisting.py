@@ -2,7 +2,7 @@
 
 import re
 
-from stratamem._language.claims import Claim, Frame
+from stratamem._language.claims import Frame, RuleClaim
 from stratamem._language.distinctions import are_distinct
 from stratamem._language.lexicon import FOOD_GROUP, GROUPS, KNOWN_PLACES, key
 from stratamem._language.occasions import is_momentary
@@ -13,7 +13,7 @@ _A_RELATIVES_OWN = re.compile(r"[^']{1,60}'s [\w -]{1,30}'s ")
 _ALCOHOL = key("alcohol")
 
 
-def coexist(later: Claim, earlier: Claim) -> bool:
+def coexist(later: RuleClaim, earlier: RuleClaim) -> bool:
     a, b = later.frame, earlier.frame
     if not a or not b:
         return False

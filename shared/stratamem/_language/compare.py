@@ -2,33 +2,29 @@
 
 from datetime import timedelta
 
-from stratamem._language.claims import Claim, Frame
+from stratamem._language.claims import Frame, RuleClaim
 from stratamem._language.coexisting import coexist
 from stratamem._language.conflicts import conflict, words_of
 from stratamem._language.endings import calls_off, outgrows, takes_up
 from stratamem._language.exchanging import exchanges, settles
-from stratamem._language.lexicon import (
-    BEINGS,
-    CHANGE_WORDS,
-    GIVEN_NAMES,
-    key,
-)
+from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, key
 from stratamem._language.outline import is_plain, outline
 from stratamem._language.repeats import overlap
 from stratamem._language.replacing import displaces
 from stratamem._language.weighing import outweighs
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _BETWEEN_JOBS = timedelta(days=60)
 _PEOPLE = frozenset(map(key, GIVEN_NAMES)) | BEINGS | CHANGE_WORDS["titles"]
 
 
-def ends(later: Claim, earlier: Claim) -> str | None:
+def supersedes(later: RuleClaim, earlier: RuleClaim) -> str | None:
     """Why `earlier` cannot still hold once `later` does, if so."""
     reason = _reason(later, earlier)
     return None if reason and coexist(later, earlier) else reason
 
 
-def _reason(later: Claim, earlier: Claim) -> str | None:
+def _reason(later: RuleClaim, earlier: RuleClaim) -> str | None:
     reasons = (conflict(a, b) for a in _frames(later) for b in _frames(earlier))
     reason = next(filter(None, reasons), None)
     if not reason and _changed_employer(later, earlier):
@@ -39,7 +35,7 @@ def _reason(later: Claim, earlier: Claim) -> str | None:
     return reason or ("outdated by later news" if outweighs(later, earlier) and not overlap(later, earlier) else None)
 
 
-def _changed_employer(later: Claim, earlier: Claim) -> bool:
+def _changed_employer(later: RuleClaim, earlier: RuleClaim) -> bool:
     """In one chat, "I work for Initech" and "I work at Acme" may be a client and a desk. Months apart they are not."""
     if later.said_at - earlier.said_at < _BETWEEN_JOBS or not (old := earlier.frame) or old.slot != "works_for":
         return False
@@ -50,7 +46,7 @@ def _changed_employer(later: Claim, earlier: Claim) -> bool:
     return bool(conflict(firms[0].model_copy(update=employer), old.model_copy(update=employer)))
 
 
-def _is_one_occasion(later: Claim, earlier: Claim) -> bool:
+def _is_one_occasion(later: RuleClaim, earlier: RuleClaim) -> bool:
     """ "My train was cancelled this morning" ends no commute, though it ends a journey that had a date."""
     words = later.text.lower().split()
     verb = next((index for index, word in enumerate(words) if word in ("cancelled", "canceled")), 0)
@@ -67,7 +63,7 @@ def _names_a_person(frame: Frame) -> bool:
     return frame.slot == "works_for" and not _PEOPLE.isdisjoint(words_of(frame))
 
 
-def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:
+def _ends_by_gist(later: RuleClaim, earlier: RuleClaim) -> str | None:
     a, b = later.frame, earlier.frame
     if not a or not b or a.qualified or a.mode in ("unsure", "temporary"):
         return None
@@ -84,5 +80,5 @@ def _ends_by_gist(later: Claim, earlier: Claim) -> str | None:
     return "replaced by a newer value" if is_replaced else None
 
 
-def _frames(claim: Claim) -> list[Frame]:
+def _frames(claim: RuleClaim) -> list[Frame]:
     return [frame for frame in (claim.frame, claim.frame and claim.frame.implies) if frame]

@@ -2,7 +2,7 @@
 
 import re
 
-from stratamem._language.claims import Claim, Frame
+from stratamem._language.claims import Frame, RuleClaim
 from stratamem._language.lexicon import CHANGES, GROUPS, entries
 from stratamem._language.outline import WORDS
 
@@ -17,7 +17,7 @@ def _pattern(names: str) -> re.Pattern[str]:
 _DISTINCTIONS = [[*map(_pattern, entries(sorts))] for sorts in CHANGES["distinctions"].values()]
 
 
-def are_distinct(later: Claim, earlier: Claim) -> bool:
+def are_distinct(later: RuleClaim, earlier: RuleClaim) -> bool:
     (ours, thing), (theirs, other) = map(_qualified, (later, earlier))
     if thing == other and ours and ours.isdisjoint(theirs) and (theirs or thing in GROUPS["work"] | {"team"}):
         return True
@@ -28,7 +28,7 @@ def are_distinct(later: Claim, earlier: Claim) -> bool:
     return False
 
 
-def _qualified(claim: Claim) -> tuple[set[str], str]:
+def _qualified(claim: RuleClaim) -> tuple[set[str], str]:
     """The words that qualify what it is about, and that thing."""
     name = claim.speaker or "用户"
     if claim.text.startswith(name) and (owned := _OWNED.match(claim.text, len(name))):

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from stratamem._language.claims import Frame
 from stratamem._language.graph import chinese, english, values
 from stratamem._language.graph.kinds import UNTYPED
 from stratamem._language.graph.roles import Found, role_of
 from stratamem._language.lexicon import SLOTS, Slot
+from stratamem._language.parse import Parse
 from stratamem._schemas.results import Entity, Triple
-
-if TYPE_CHECKING:
-    from stratamem._language.reading import Reading
 
 _MAX_ENTITIES = 12
 _MAX_ALIASES = 32
@@ -23,7 +20,7 @@ _ONLY_OF_PEOPLE = ("job", "employer", "works_for", "study", "allergy", "diet", "
 _TYPE_OF_OBJECT = {slot.predicate: slot.entity for slot in SLOTS.values()}
 
 
-def graph_of(reading: "Reading", text: str, speaker: str | None) -> tuple[tuple[Entity, ...], tuple[Triple, ...]]:
+def graph_of(reading: Parse, text: str, speaker: str | None) -> tuple[tuple[Entity, ...], tuple[Triple, ...]]:
     frame = reading.frame
     text = text.encode(errors="replace").decode()
     in_chinese = text.startswith(("我", "用户", "用戶")) or _is_mostly_chinese(text.replace(speaker or "", ""))
@@ -65,7 +62,7 @@ def _predicate(frame: Frame, slot: Slot) -> str | None:
     return slot.opposite if frame.negated else slot.predicate
 
 
-def _add_own_name(found: Found, reading: "Reading", me: str) -> None:
+def _add_own_name(found: Found, reading: Parse, me: str) -> None:
     frame = reading.frame
     if frame.negated or frame.mode not in ("state", "change"):
         return
@@ -76,7 +73,7 @@ def _add_own_name(found: Found, reading: "Reading", me: str) -> None:
         found.entities.insert(0, Entity(name=me, type="person", aliases=[name, *given]))
 
 
-def _add_values(found: Found, reading: "Reading", text: str, me: str) -> None:
+def _add_values(found: Found, reading: Parse, text: str, me: str) -> None:
     slot = reading.frame.slot
     typed: list[Entity] = []
     stated: list[tuple[str, str]] = []
@@ -97,7 +94,7 @@ def _add_values(found: Found, reading: "Reading", text: str, me: str) -> None:
     found.links += [(subject, *said) for subject in found.subjects if subject in known for said in stated]
 
 
-def _fillings(reading: "Reading") -> list[tuple[str | None, str, str]]:
+def _fillings(reading: Parse) -> list[tuple[str | None, str, str]]:
     """Each value with its slot's type, and with its predicate if it is said to hold."""
     frame = reading.frame
     if frame.slot.startswith("my:") and frame.implies and frame.implies.slot == "likes":

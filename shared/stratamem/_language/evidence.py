@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from stratamem._language.claims import Claim, Term
+from stratamem._language.claims import RuleClaim, Term
 from stratamem._language.knowledge import CLASSES
 from stratamem._language.marking import digest
 from stratamem._language.marks import Mark
@@ -33,7 +33,7 @@ _SIGNALS = {
 }
 
 
-def features(later: Claim, earlier: Claim) -> dict[str, float]:
+def features(later: RuleClaim, earlier: RuleClaim) -> dict[str, float]:
     """Empty if nothing links the two."""
     new, old = side(later.context), side(fact_terms(earlier.text, earlier.speaker))
     pairs = [(theirs, ours) for theirs in old.content for ours in new.terms if _same_word(theirs, ours)]
@@ -130,7 +130,7 @@ def _of_classes(new: Side, old: Side) -> dict[str, float]:
 
 
 def _of_endings(
-    new: Side, old: Side, strong: Sequence[tuple[Term, Term]], related: Sequence[Term], earlier: Claim
+    new: Side, old: Side, strong: Sequence[tuple[Term, Term]], related: Sequence[Term], earlier: RuleClaim
 ) -> dict[str, float]:
     over = [theirs for theirs, ours in strong if ours.marks & Mark.OVER]
     denial = (

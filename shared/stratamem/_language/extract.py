@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from typing import TypeVar
 
 from stratamem._language.chinese import frames as chinese_frames
 from stratamem._language.chinese import statements as chinese_statements
-from stratamem._language.claims import Claim, Utterance
+from stratamem._language.claim_builder import to_claim
+from stratamem._language.claims import RuleClaim
 from stratamem._language.context import in_context
 from stratamem._language.english import answers as english_answers
 from stratamem._language.english import frames as english_frames
@@ -16,27 +18,29 @@ from stratamem._language.english import statements as english_statements
 from stratamem._language.english.corrections import corrected
 from stratamem._language.english.questions import opening_talk
 from stratamem._language.english.statements import Faint
-from stratamem._language.reading import Draft, Reading, to_claim
+from stratamem._language.parse import Draft, Parse
 from stratamem._language.voice import own_sentences
 from stratamem._priority import yielding
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.fields import FactKind
+from stratamem._schemas.reader import Utterance
 
 MAX_CLAIMS = 32
 """The most that one turn gives. Those that belong in the persona are kept first."""
 _MAX_ANSWER_CHARS = 80
 _MAX_BEFORE_CHARS = 400
 _MAX_READ_CHARS = 1200
+_ClaimT = TypeVar("_ClaimT", bound=Claim)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 
 
-def extract(utterance: Utterance, sentences: Iterable[tuple[int, int]] | None = None) -> list[Claim]:
-    """The statements that the speaker makes about their own life, in the order they were said.
-
-    `sentences` narrows it to some of the turn's `own_sentences`.
-    """
-    claims: dict[str, Claim] = {}
-    for draft in _drafts(utterance, own_sentences(utterance.text) if sentences is None else sentences):
+def extract(utterance: Utterance) -> list[RuleClaim]:
+    """The statements that the speaker makes about their own life, in the order they were said."""
+    claims: dict[str, RuleClaim] = {}
+    for draft in _drafts(
+        utterance, own_sentences(utterance.text) if utterance.sentences is None else utterance.sentences
+    ):
         if draft.text not in claims:
             reading = _read(draft.text, utterance.speaker, utterance.at)
             quote = utterance.text[draft.start : draft.end]
@@ -46,16 +50,16 @@ def extract(utterance: Utterance, sentences: Iterable[tuple[int, int]] | None = 
     return in_context(best(claims.values()), utterance)
 
 
-def best(found: Iterable[Claim]) -> list[Claim]:
+def best(found: Iterable[_ClaimT]) -> list[_ClaimT]:
     """Those of one turn's claims that it keeps, in their order."""
-    claims: dict[str, Claim] = {}
+    claims: dict[str, _ClaimT] = {}
     for claim in found:
         claims.setdefault(claim.text, claim)
     kept = set(sorted(claims, key=lambda text: _rank(claims[text]))[:MAX_CLAIMS])
     return [claim for text, claim in claims.items() if text in kept]
 
 
-def restate(text: str, *, kind: FactKind | None, speaker: str | None, at: datetime) -> Claim:
+def parse_statement(text: str, *, kind: FactKind | None, speaker: str | None, at: datetime) -> RuleClaim:
     """Read a note, or a fact as a user corrected it, in the first or third person. The text is kept as it is."""
     reading = _read(text[:_MAX_READ_CHARS], speaker, at)
     return to_claim(reading, text=text, quote=text, speaker=speaker, at=at, kind=kind)
@@ -105,7 +109,7 @@ def _is_chinese(text: str, speaker: str | None) -> bool:
     return characters > 0 and (text.startswith(("我", "用户")) or characters > len(_LATIN_WORD.findall(text)))
 
 
-def _read(text: str, speaker: str | None, at: datetime) -> Reading:
+def _read(text: str, speaker: str | None, at: datetime) -> Parse:
     """Extracted and corrected facts are both read from their final wording, so the two always agree."""
     read = chinese_frames.read if _is_chinese(text, speaker) else english_frames.read
     return read(text, speaker, at)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TypedDict
 
-from stratamem._language.keywords import is_chinese, keywords, places
+from stratamem._language.keywords import keywords, places
 from stratamem._language.themes import GENERAL_WORDS, themes_in
+from stratamem._schemas.reader import TopicDescriptor
+from stratamem._text.scripts import is_chinese
 from stratamem._text.terms import content_terms
 
-TRAVEL = "travel"
 _MAX_CHARS = 600
 _MAX_THEMES = 4
 _MAX_PHRASES = 8
@@ -16,25 +16,14 @@ _LONGEST_PHRASE_CHARS = 40
 _GENERAL_TERMS = frozenset(term for word in GENERAL_WORDS if word.isascii() for term in content_terms(word))
 
 
-class Gist(TypedDict):
-    themes: dict[str, float]
-    """The surest first."""
-    phrases: list[str]
-    """Its noun phrases, as it words them."""
-    terms: list[str]
-    """The words of those phrases, in the form under which they are compared."""
-    places: list[str]
-    """Where it goes, which tells one trip from another."""
-
-
-def gist_of(text: str, speaker: str | None) -> Gist:
+def gist_of(text: str, speaker: str | None) -> TopicDescriptor:
     text = text[:_MAX_CHARS]
     if speaker:
         # A speaker may be called Rose or 文化, and is not the topic.
         text = text.replace(speaker, "用户" if is_chinese(text) else "User")
     found = (phrase for phrase in keywords(text) if len(phrase) <= _LONGEST_PHRASE_CHARS and "User" not in phrase)
     phrases = list(dict.fromkeys(found))[:_MAX_PHRASES]
-    return Gist(
+    return TopicDescriptor(
         themes=dict(list(themes_in(text).items())[:_MAX_THEMES]),
         phrases=phrases,
         terms=sorted({term for phrase in phrases for term in terms_of(phrase)}),

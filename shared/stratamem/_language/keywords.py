@@ -11,10 +11,9 @@ from stratamem._language.english import words as w
 from stratamem._language.english.tokens import Token, joined, tokenize
 from stratamem._language.lexicon import key
 from stratamem._language.themes import GENERAL_WORDS, singular_forms, themes_in
-from stratamem._text.terms import HAN, content_terms
+from stratamem._text.scripts import is_chinese
+from stratamem._text.terms import content_terms
 
-_HAN = re.compile(f"[{HAN}]")
-_LATIN_WORD = re.compile("[A-Za-z]+")
 _FIGURE_OR_DAY = re.compile(
     r"[\W\d]+|\d+(?:st|nd|rd|th|k|am|pm)|[ap]m|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
     r"|january|february|march|april|may|june|july|august|september|october|november|december"
@@ -41,11 +40,6 @@ def keywords(text: str) -> list[str]:
     """`text` is a fact, so it begins with who it is about, and that is left out."""
     text = text[:_MAX_CHARS]
     return _chinese(text) if is_chinese(text) else _english(tokenize(text, _ANY_MOMENT))
-
-
-def is_chinese(text: str) -> bool:
-    """A Chinese name in an English sentence does not make it so."""
-    return not text.isascii() and len(_HAN.findall(text)) > 1.5 * len(_LATIN_WORD.findall(text))
 
 
 def places(text: str) -> list[str]:

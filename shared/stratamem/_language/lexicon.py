@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 import Stemmer
 
-from stratamem._language.claims import Exclusive, Section
+from stratamem._language.claims import Exclusive
+from stratamem._schemas.claims import Section
 from stratamem._schemas.fields import FactKind
 
 Sense = Literal["holds", "begins", "ends", "against"]
@@ -66,7 +67,6 @@ GROUPS: Mapping[str, frozenset[str]] = {name: _keys(text) for name, text in _THI
 GROUP_WORDS: Mapping[str, list[str]] = {name: entries(text) for name, text in _THINGS["groups"].items()}
 _ENTITIES = load("entities")
 _NAMES = _ENTITIES["names"]
-GIVEN_NAMES = frozenset(_NAMES["person"].split())
 KNOWN_PLACES = frozenset(" ".join(map(key, name.split("_"))) for name in _NAMES["place"].split())
 NATIONALITIES = GROUPS["languages"] | frozenset(map(key, _ENTITIES["words"]["nationalities"].split()))
 TOOLS = GROUPS["tools"] | frozenset(map(key, _NAMES["technology"].split()))

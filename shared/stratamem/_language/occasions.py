@@ -2,11 +2,12 @@
 
 import re
 
-from stratamem._language.claims import Claim
-from stratamem._language.lexicon import GIVEN_NAMES, SOMEONE, TOOLS, key
+from stratamem._language.claims import RuleClaim
+from stratamem._language.lexicon import SOMEONE, TOOLS, key
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS, Outline
 from stratamem._language.sides import marks_of
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _FOR_GOOD = re.compile(r"\b(?:for good|forever|permanently|altogether|anymore|no longer|finally|last ever|instead)\b")
 _FOR_A_MOMENT = re.compile(
@@ -27,7 +28,7 @@ _STILL_WON = WORDS["won"] | WORDS["at_last"]
 _READ_CHARS = 300
 
 
-def is_momentary(later: Claim, new: Outline, old: Outline) -> bool:
+def is_momentary(later: RuleClaim, new: Outline, old: Outline) -> bool:
     text = later.text[:_READ_CHARS].lower()
     if _FOR_GOOD.search(text):
         return False

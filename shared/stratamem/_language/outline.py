@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stratamem._language.claims import Frame, Gist
+from stratamem._language.claims import ChangeFeatures, Frame
 from stratamem._language.knowledge import CLASS_WORDS, MILESTONE_WORDS, MILESTONES, Alternatives, Milestone, plain
 from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GROUPS, key
 
@@ -128,15 +128,15 @@ def outline(frame: Frame, speaker: str | None) -> Outline:
     )
 
 
-def _gist_of(frame: Frame) -> Gist:
+def _gist_of(frame: Frame) -> ChangeFeatures:
     """For a frame that was stored without one."""
     family, _, named = frame.slot.partition(":")
     verb = named if family == "do" else {"likes": "like", "has": "have", "vehicle": "drive", "eats": "eat"}.get(family)
     values = " ".join(frame.values).split()
     words = (*(named.split() or ([verb] if verb else [])), *values, *frame.detail)
     if frame.slot == "text" or frame.mode == "event":
-        return Gist()
-    return Gist(
+        return ChangeFeatures()
+    return ChangeFeatures(
         words=words,
         verb=verb or "",
         ended=frame.values if frame.slot == "dropped" and not frame.limited else (),
@@ -210,7 +210,7 @@ def _classes(words: list[str], said: list[str]) -> dict[Alternatives, Mention]:
 
 
 def _milestones(
-    frame: Frame, gist: Gist, said: list[str], words: list[str]
+    frame: Frame, gist: ChangeFeatures, said: list[str], words: list[str]
 ) -> tuple[frozenset[Milestone], frozenset[Milestone]]:
     """The life events that it tells of, and those that would end it."""
     holds = frame.mode in ("state", "change")

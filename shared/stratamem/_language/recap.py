@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from stratamem._language.chinese.words import WORDS
-from stratamem._language.claims import Claim
 from stratamem._language.english import words as w
-from stratamem._language.themes import CLEAR, THEMES, themes_in
+from stratamem._language.themes import THEMES, themes_in
 from stratamem._language.voice import own_sentences
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import CLEAR
 from stratamem._text.excerpts import ELLIPSIS, excerpt, headline
 from stratamem._text.terms import content_terms, mostly_non_latin
 from stratamem._text.tokens import count_tokens

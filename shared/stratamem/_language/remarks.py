@@ -2,11 +2,12 @@
 
 import re
 
-from stratamem._language.claims import Claim
-from stratamem._language.lexicon import CHANGES, GIVEN_NAMES, KNOWN_PLACES, NATIONALITIES, TOOLS, entries, key
+from stratamem._language.claims import RuleClaim
+from stratamem._language.lexicon import CHANGES, KNOWN_PLACES, NATIONALITIES, TOOLS, entries, key
 from stratamem._language.marks import Mark
 from stratamem._language.outline import WORDS, Outline, strength
 from stratamem._language.sides import marks_of
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _MEASURE_OF = {key(unit): name for name, units in CHANGES["measures"].items() for unit in entries(units)}
 _QUANTITY = re.compile(r"([$€£¥]?)\d[\d,.]{0,20}+ ?(%|[a-z]{1,12}\b)?")
@@ -16,7 +17,7 @@ _VALUES_BY_THEMSELVES = ("name", "age", "marital", "diet", "condition")
 _READ_CHARS = 200
 
 
-def only_remarks(later: Claim, earlier: Claim, new: Outline, old: Outline) -> bool:
+def only_remarks(later: RuleClaim, earlier: RuleClaim, new: Outline, old: Outline) -> bool:
     if new.is_denial or old.is_denial or _tells_of_a_change(later, new):
         return False
     ours, theirs = (claim.text[:_READ_CHARS].lower() for claim in (later, earlier))
@@ -38,7 +39,7 @@ def only_remarks(later: Claim, earlier: Claim, new: Outline, old: Outline) -> bo
     return is_a_remark or is_placed or (bool(earlier_sort) and not new.news and "/" not in new.frame.subject)
 
 
-def _tells_of_a_change(claim: Claim, new: Outline) -> bool:
+def _tells_of_a_change(claim: RuleClaim, new: Outline) -> bool:
     """By more than a "now", in itself or in the rest of its turn."""
     if (new.ended and not new.frame.limited) or new.news not in (0, strength("now")) or "new" in new.words:
         return True

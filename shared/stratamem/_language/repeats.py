@@ -1,19 +1,17 @@
 """Whether two claims are one statement, and which of them says more."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from stratamem._language.claims import Claim, Frame
+from stratamem._language.claims import Frame, RuleClaim
 from stratamem._language.conflicts import holds, is_within, words_of
 from stratamem._language.lexicon import (
     CHANGE_WORDS,
 )
 from stratamem._language.outline import outline
+from stratamem._schemas.reader import Overlap
 
-Overlap = Literal["same", "more", "less"]
 
-
-def overlap(new: Claim, old: Claim) -> Overlap | None:
+def overlap(new: RuleClaim, old: RuleClaim) -> Overlap | None:
     """How much `new` says beside `old`, if they are one statement."""
     a, b = new.frame, old.frame
     if new.text.casefold() == old.text.casefold() and new.date == old.date:
@@ -43,7 +41,7 @@ def overlap(new: Claim, old: Claim) -> Overlap | None:
     return _by_words(words_of(a), words_of(b))
 
 
-def _differ_in_amount(new: Claim, old: Claim) -> bool:
+def _differ_in_amount(new: RuleClaim, old: RuleClaim) -> bool:
     """Values leave out "twice" and 六点, so these would pass for a repeat of "once" and 八点."""
     if not (new.frame and old.frame):
         return False
@@ -60,7 +58,7 @@ def _says_nothing(a: Frame, b: Frame) -> bool:
     return a.slot.removeprefix("do:") in CHANGE_WORDS["light"] and not (words_of(a) and words_of(b))
 
 
-def _limits(claim: Claim) -> bool:
+def _limits(claim: RuleClaim) -> bool:
     return claim.kind == "constraint" or bool(claim.frame and claim.frame.negated)
 
 

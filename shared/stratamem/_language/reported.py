@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from stratamem._language.lexicon import GROUP_WORDS, alternatives, load
+from stratamem._language.lexicon import GROUP_WORDS, load
 from stratamem._text import scan
+from stratamem._text.word_lists import REPORTING_VERBS
 
 AT_AN_OPENING = r"(?!(?<=[a-z])[a-z]|(?<=[^\n]) )"
 """Put before many alternatives, it spares trying each of them inside a word or at a space."""
 
-_REPORTING = alternatives("reporting")
+_REPORTING = "|".join(REPORTING_VERBS)
 _PEOPLE = [word for group in ("family", "acquaintances") for word in GROUP_WORDS[group]]
 _ENGLISH_PEOPLE = "|".join([*(word for word in _PEOPLE if word.isascii()), "mom", "mum", "dad", "he", "she"])
 _CHINESE_PEOPLE = "|".join(word for word in _PEOPLE if not word.isascii())

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import rjieba
 
 from stratamem._language.lexicon import entries, load
+from stratamem._schemas.reader import CLEAR
 from stratamem._text.terms import HAN, fold
 
 _RUN = re.compile(f"[a-z0-9]+|[{HAN}]+")
 _MAX_WORDS = 3
 _MAX_CHARACTERS = 5
 _HINT = 0.4
-CLEAR = 0.7
-"""The weight of a background theme, and the least at which a fact is taken to be about a theme."""
 _EACH_FURTHER_WORD = 0.4
 
 

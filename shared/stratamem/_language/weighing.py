@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from stratamem._language.claims import Claim
+from stratamem._language.claims import RuleClaim
 from stratamem._language.endings import only_renews
 from stratamem._language.evidence import features
 from stratamem._language.lexicon import JOB_SLOTS, load
@@ -16,7 +16,7 @@ _MODEL = load("change_weights")
 _LEFT_TO_RULES = ("allergy", "condition", "origin", "language")
 
 
-def outweighs(later: Claim, earlier: Claim) -> bool:
+def outweighs(later: RuleClaim, earlier: RuleClaim) -> bool:
     # The claims of one turn share its words, so each would seem to speak of the others.
     if not later.context or later.said_at <= earlier.said_at or not may_be_outweighed(earlier, later):
         return False
@@ -28,7 +28,7 @@ def score(found: Mapping[str, float], weights: Mapping[str, float]) -> float:
     return sum(weights.get(name, 0.0) * value for name, value in found.items())
 
 
-def may_be_outweighed(earlier: Claim, later: Claim) -> bool:
+def may_be_outweighed(earlier: RuleClaim, later: RuleClaim) -> bool:
     """A short statement of how things stand, none of whose values would be lost unnamed."""
     frame = earlier.frame
     if not frame or frame.mode == "unsure" or frame.slot in _LEFT_TO_RULES:

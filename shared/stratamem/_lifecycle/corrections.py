@@ -3,12 +3,12 @@
 import re
 from typing import cast
 
-from stratamem._language.claims import Claim, Section
-from stratamem._language.extract import restate
 from stratamem._llm.grounding import units
 from stratamem._pipeline.facts import derive
 from stratamem._pipeline.word_overlap import WORD, denials, is_amount, resembles
+from stratamem._schemas.claims import Claim, Section
 from stratamem._schemas.fields import FactKind
+from stratamem._schemas.reader import Reader
 from stratamem._store import clock
 from stratamem._store.records import Record
 from stratamem._text.sentences import sentence_spans
@@ -22,13 +22,13 @@ _PRONOUN = re.compile(r"^(?:(?:s?he|they) |[他她它]们?)", re.IGNORECASE)
 _SECTION_OF_KIND: dict[str, Section] = {"constraint": "constraints", "decision": "work", "preference": "preferences"}
 
 
-def read(fact: Record, sentence: str | None = None) -> Claim:
+def read(reader: Reader, fact: Record, sentence: str | None = None) -> Claim:
     """What a user's own wording states. A longer note is a document: it names entities, but states no one thing.
 
     `sentence` is the text with the subject that it leaves out. It is kept as the claim's quote.
     """
     kind = cast(FactKind, fact.kind) if "kind" in fact.edited and fact.kind != "note" else None
-    claim = _restate(fact, sentence or fact.text, kind)
+    claim = _parse(reader, fact, sentence or fact.text, kind)
     if len(fact.text) > _STATEMENT_CHARS or (fact.written and len(sentence_spans(fact.text)) > 1):
         claim = claim.model_copy(update={"cues": (), "relations": (), "section": claim.section if kind else None})
     if fact.held:
@@ -38,7 +38,7 @@ def read(fact: Record, sentence: str | None = None) -> Claim:
     return claim.model_copy(update=own)
 
 
-def correct(fact: Record, text: str, before: Claim, *, new_section: bool = False) -> None:
+def correct(reader: Reader, fact: Record, text: str, before: Claim, *, new_section: bool = False) -> None:
     """Give the fact this text. It keeps its kind and section, and the subject of `before` if the text names none."""
     kind, section = fact.kind, None if new_section else fact.section
     if not fact.written:
@@ -49,9 +49,9 @@ def correct(fact: Record, text: str, before: Claim, *, new_section: bool = False
             derive.adopt(fact, extracted)
             return
         # A new kind is read together with the wording, so extraction must leave both alone.
-        fact.corrected_from, fact.edited = extracted.model_dump(mode="json"), sorted({*fact.edited, "text"})
-    fact.text, sentence = _with_subject(fact, text, before)
-    claim = read(fact, sentence)
+        fact.corrected_from, fact.edited = extracted.body(), sorted({*fact.edited, "text"})
+    fact.text, sentence = _with_subject(reader, fact, text, before)
+    claim = read(reader, fact, sentence)
     if not (fact.held or (fact.written and kind == "note" and len(text) > _STATEMENT_CHARS)):
         chosen = _SECTION_OF_KIND.get(kind) if "kind" in fact.edited else None
         claim = claim.model_copy(update={"section": section or claim.section or chosen})
@@ -59,23 +59,24 @@ def correct(fact: Record, text: str, before: Claim, *, new_section: bool = False
     fact.kind = kind
 
 
-def _restate(fact: Record, text: str, kind: FactKind | None = None) -> Claim:
+def _parse(reader: Reader, fact: Record, text: str, kind: FactKind | None = None) -> Claim:
     at = clock.to_datetime(fact.at, fact.at_offset)
-    return restate(text[:_READ_CHARS], kind=kind, speaker=fact.speaker, at=at)
+    return reader.parse_statement(text[:_READ_CHARS], kind=kind, speaker=fact.speaker, at=at)
 
 
-def comparable(fact: Record) -> Claim:
+def comparable(reader: Reader, fact: Record) -> Claim:
     """The fact as its own sentence reads, without what its turn or an LLM added. Two wordings then differ only so."""
-    return Claim.model_validate(fact.claim) if fact.written or fact.corrected_from else _restate(fact, fact.text)
+    return reader.open(fact.claim) if fact.written or fact.corrected_from else _parse(reader, fact, fact.text)
 
 
-def is_unread(claim: Claim) -> bool:
-    return claim.frame is None or claim.frame.slot == "text"
+def is_unread(reader: Reader, claim: Claim) -> bool:
+    return not ((attribute := reader.attribute(claim)) and attribute.name)
 
 
-def _with_subject(fact: Record, text: str, before: Claim) -> tuple[str, str | None]:
+def _with_subject(reader: Reader, fact: Record, text: str, before: Claim) -> tuple[str, str | None]:
     """The text to show and the sentence to read. "Lives in Braga" goes on from the start of the earlier sentence."""
-    if not before.frame or is_unread(before) or not before.cues or len(text) > _STATEMENT_CHARS:
+    was = reader.attribute(before)
+    if not (was and was.name) or not before.cues or len(text) > _STATEMENT_CHARS:
         return text, None
     earlier = ((fact.written or before.corrected_at) and before.quote) or before.text
     leads = [earlier[: word.end()] for word in WORD.finditer(earlier)][:_MAX_LEAD_WORDS] or [earlier]
@@ -86,25 +87,24 @@ def _with_subject(fact: Record, text: str, before: Claim) -> tuple[str, str | No
     if " " in subject:
         # "Son is allergic" still speaks of the user's son.
         rest = re.sub(f"(?i)^{re.escape(subject.split()[-1])} ", "", rest)
-    alone = _restate(fact, rest)
-    if _USER.match(rest) or not is_unread(alone):
+    alone = _parse(reader, fact, rest)
+    if _USER.match(rest) or not is_unread(reader, alone):
         return text, None
     if " " in rest and rest[1:2].islower() and not any(rest.startswith(entity.name) for entity in alone.entities):
         rest = rest[0].lower() + rest[1:]
+    parsed = (_parse(reader, fact, f"{lead}{' ' * lead[-1].isascii()}{rest}") for lead in leads)
     readings = [
-        claim
-        for lead in leads
-        if not is_unread(claim := _restate(fact, f"{lead}{' ' * lead[-1].isascii()}{rest}"))
-        and claim.frame
-        and claim.frame.subject == before.frame.subject
+        (claim, now.name)
+        for claim in parsed
+        if (now := reader.attribute(claim)) and now.name and now.subject == was.subject
     ]
     if not readings:
         return text, None
-    claim = readings[0]
+    claim = readings[0][0]
     if not claim.relations:
-        claim = next((each for each in readings if each.frame and each.frame.slot == before.frame.slot), claim)
+        claim = next((each for each, name in readings if name == was.name), claim)
     # With no name, a line in a prompt is taken to be about the user.
-    is_clear = before.frame.subject in ("user", "用户") or units(subject) - units("user 用户") <= units(text)
+    is_clear = was.subject in ("user", "用户") or units(subject) - units("user 用户") <= units(text)
     return text if is_clear else f"{subject}: {text}", claim.text
 
 

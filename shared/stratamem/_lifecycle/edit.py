@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stratamem._language.claims import Claim
-from stratamem._language.compare import ends
 from stratamem._lifecycle import corrections
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._pipeline.facts import derive
@@ -32,9 +30,9 @@ def write_note(
         raise InvalidInputError(f"id: {PERSONA_ID!r} is the persona's own id")
     keyed_id = idempotency_key and f"note_{space.digest('note', idempotency_key)[:20]}"
     note_id = request.id or keyed_id or new_id("note")
-    # A form names no user, so that it outlasts a merge. The last is that of stores before schema 0004.
+    # A form names no user, so that it outlasts a merge.
     sent = [request, *other_forms]
-    forms = [*dict.fromkeys(each.model_copy(update={"user_id": ""}).identity() for each in sent), sent[-1].identity()]
+    forms = [each.model_copy(update={"user_id": ""}).identity() for each in sent]
     fingerprints = [space.digest(form, idempotency_key) for form in forms]
     at = clock.to_micros(request.at) if request.at else clock.now()
     note = Record(
@@ -86,7 +84,7 @@ def _was_forgotten(space: SpaceReader, forms: Sequence[str], idempotency_key: st
 
 def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
     """Read a new or released note, store it, and let it retire what it contradicts."""
-    derive.adopt(note, corrections.read(note))
+    derive.adopt(note, corrections.read(space.reader, note))
     memories.save(space, [note])
     claims.file_under_cues(space, [note])
     if note.section:
@@ -106,7 +104,7 @@ def _content(note: Record) -> tuple[object, ...]:
 
 def uphold(space: SpaceWriter, fact: Record) -> list[Record]:
     """Supersede what the user's own word contradicts, and return those facts."""
-    working_set = FactWorkingSet(space, fact.claim["cues"])
+    working_set = FactWorkingSet(space, space.reader, fact.claim["cues"])
     working_set.uphold(fact)
     working_set.save(space)
     if working_set.changed:
@@ -165,7 +163,7 @@ def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> li
         text = request.text or fact.text
         undone = fact.written and text != fact.text and text == history.first_wording(space, fact.key)
         corrections.correct(
-            fact, text, Claim.model_validate(fact.claim), new_section=undone or fact.kind != before.kind
+            space.reader, fact, text, space.reader.open(fact.claim), new_section=undone or fact.kind != before.kind
         )
         corrections.drop_outdated(fact, before.text, summary=not new_summary, relations=request.relations is None)
         # The turns that repeated a note no longer say what holds.
@@ -179,21 +177,22 @@ def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> li
 
 def _reopen(space: SpaceWriter, fact: Record, before: Record) -> list[Record]:
     """Undo the endings that rested on the earlier wording: of other facts by this one, and its own."""
-    was, now = corrections.comparable(before), corrections.comparable(fact)
-    if corrections.is_unread(now) and fact.corrected and not (before.corrected or fact.written):
+    reader = space.reader
+    was, now = corrections.comparable(reader, before), corrections.comparable(reader, fact)
+    if corrections.is_unread(reader, now) and fact.corrected and not (before.corrected or fact.written):
         # "Paris, not Lyon!" is no sign that the home before Lyon is back.
         return []
     freed = [
         other
         for other in superseded.ended_by(space, [fact.id])
-        if ends(was, theirs := Claim.model_validate(other.claim)) and not ends(now, theirs)
+        if reader.supersedes(was, theirs := reader.open(other.claim)) and not reader.supersedes(now, theirs)
     ]
-    if (successor := memories.by_id(space, fact.superseded_by or "")) and not corrections.is_unread(now):
-        theirs = corrections.comparable(successor)
-        freed += [fact] if ends(theirs, was) and not ends(theirs, now) else []
+    if (successor := memories.by_id(space, fact.superseded_by or "")) and not corrections.is_unread(reader, now):
+        theirs = corrections.comparable(reader, successor)
+        freed += [fact] if reader.supersedes(theirs, was) and not reader.supersedes(theirs, now) else []
     if not freed:
         return []
-    working_set = FactWorkingSet(space, {cue for each in freed for cue in each.claim["cues"]})
+    working_set = FactWorkingSet(space, reader, {cue for each in freed for cue in each.claim["cues"]})
     for each in sorted(freed, key=lambda each: -each.at):
         working_set.reopen(each)
     working_set.save(space)

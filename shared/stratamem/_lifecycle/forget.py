@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import AbstractContextManager
 
-from stratamem._language.claims import Claim
 from stratamem._lifecycle import provenance
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._lifecycle.replies import cut_echoes
@@ -15,6 +14,7 @@ from stratamem._pipeline.facts import statements
 from stratamem._pipeline.facts.llm_extract import SUPPORT_REACH
 from stratamem._pipeline.persona.selection import keys_of
 from stratamem._pipeline.sessions import forget_in_summaries
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._schemas.statements import Selection

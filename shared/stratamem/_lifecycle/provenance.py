@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from stratamem._language.claims import Claim
 from stratamem._lifecycle.corrections import correct, names_in
 from stratamem._llm.grounding import substance
 from stratamem._pipeline.facts import derive
 from stratamem._pipeline.word_overlap import WORD, denials, resembles
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Reader
 from stratamem._store import claims, clock, history, memories, superseded, vectors
 from stratamem._store.claims import StoredClaim
 from stratamem._store.records import GAP, Record
@@ -34,7 +35,7 @@ def withdraw(
                 if (rest := loss.cut(text)) != text:
                     history.reword(space, key, rest)
             before = fact.searchable_text
-            _withdraw_words(fact, loss, derive.wording(fact, _bodies(left)))
+            _withdraw_words(space.reader, fact, loss, derive.wording(fact, _bodies(left)))
             _withdraw_labels(
                 fact, [gone[c.turn_key] for c in taken if c.turn_key in gone], [turns[c.turn_key] for c in left]
             )
@@ -93,7 +94,7 @@ class _Loss:
         return "".join([*pieces, text[position:]])
 
 
-def _withdraw_words(fact: Record, loss: _Loss, extracted: Claim) -> None:
+def _withdraw_words(reader: Reader, fact: Record, loss: _Loss, extracted: Claim) -> None:
     if loss.cut(fact.summary) != fact.summary:
         fact.summary, fact.edited = "", [name for name in fact.edited if name != "summary"]
     if "relations" in fact.edited:
@@ -106,12 +107,12 @@ def _withdraw_words(fact: Record, loss: _Loss, extracted: Claim) -> None:
         text = extracted.text
     before = Claim.model_validate(fact.claim)
     if text != fact.text or loss.cut(before.quote) != before.quote:
-        fact.corrected_from = extracted.model_dump(mode="json")
-        correct(fact, text, extracted)
+        fact.corrected_from = extracted.body()
+        correct(reader, fact, text, extracted)
         # The gap is no name, and the moment of the correction tells a repeat of the mistake from news.
         fact.claim["entities"] = [entity for entity in fact.claim["entities"] if GAP[1] not in entity["name"]]
         if fact.corrected_from:
-            fact.claim["corrected_at"] = before.model_dump(mode="json")["corrected_at"]
+            fact.claim["corrected_at"] = before.body()["corrected_at"]
 
 
 def _withdraw_labels(fact: Record, gone: Sequence[Record], left: Sequence[Record]) -> None:

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from stratamem._language.claims import Claim
 from stratamem._pipeline.facts import derive
 from stratamem._pipeline.persona.selection import refresh_persona
 from stratamem._pipeline.scenes.stage import refresh_scenes
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import claims, memories, vectors

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, partial
 
-from stratamem._language.claims import Support
-from stratamem._language.voice import own_sentences
 from stratamem._llm import grounding, stance
 from stratamem._llm.grounding import missing, units
 from stratamem._llm.windows import Turn, Window
+from stratamem._schemas.claims import Support
+from stratamem._schemas.reader import Reader
 from stratamem._text.dates import find_periods, has_time_word
 from stratamem._text.sentences import sentence_spans, trimmed
 
@@ -38,11 +38,11 @@ class Evidence:
 class EvidenceFinder:
     """Checks facts against one window."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, reader: Reader) -> None:
         self._window = window
         self._all = [*window.earlier, *window.turns]
         self._names = {turn.name for turn in self._all}
-        self._clauses = cache(_own_clauses)
+        self._clauses = cache(partial(_own_clauses, reader))
         self._units = cache(units)
 
     def evidence(self, text: str, numbers: Sequence[int], *, strict: bool) -> Evidence | None:
@@ -155,9 +155,9 @@ def _last_first(cited: list[Turn]) -> Iterator[tuple[Turn, list[Turn]]]:
     return ((cited[index], cited[:index]) for index in reversed(range(len(cited))))
 
 
-def _own_clauses(text: str) -> list[tuple[int, int, set[str]]]:
+def _own_clauses(reader: Reader, text: str) -> list[tuple[int, int, set[str]]]:
     clauses = []
-    for start, end in own_sentences(text):
+    for start, end in reader.own_sentences(text):
         cuts = [position for match in _BETWEEN_CLAUSES.finditer(text, start, end) for position in match.span()]
         edges = [start, *cuts, end]
         spans = (trimmed(text, first, last) for first, last in zip(edges[::2], edges[1::2], strict=True))

@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from stratamem._language.claims import Claim, Section
-from stratamem._language.extract import restate
 from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.evidence import Evidence, EvidenceFinder
 from stratamem._llm.prompts import Ask, question
 from stratamem._llm.windows import Turn, Window, shown_text
+from stratamem._schemas.claims import Claim, Section
 from stratamem._schemas.fields import storable
+from stratamem._schemas.reader import Reader
 from stratamem._schemas.results import Entity, Triple
 from stratamem._text.terms import entity_key
 
@@ -82,7 +82,7 @@ class Extracted:
     summary: str | None = None
 
 
-def extract_window(ask: Ask, window: Window, instructions: str | None) -> Extracted | None:
+def extract_window(ask: Ask, reader: Reader, window: Window, instructions: str | None) -> Extracted | None:
     reply = ask(question("extract", window.shown(), instructions))
     if reply is None:
         return None
@@ -90,7 +90,7 @@ def extract_window(ask: Ask, window: Window, instructions: str | None) -> Extrac
     found = Extracted(dropped=len(reply["facts"]) - len(facts), summary=_summary(reply.get("summary"), window))
     everyone = {turn.key for turn in window.turns}
     found.doubted |= everyone if found.dropped else set()
-    witness, seen = EvidenceFinder(window), set()
+    witness, seen = EvidenceFinder(window, reader), set()
     for fact in facts:
         evidence = witness.evidence(
             fact.text, fact.turns, strict=fact.kind == "constraint" or fact.section == "constraints"
@@ -100,7 +100,7 @@ def extract_window(ask: Ask, window: Window, instructions: str | None) -> Extrac
             found.doubted |= {window.turns[n - 1].key for n in fact.turns if 1 <= n <= len(window.turns)} or everyone
         elif (evidence.turn.key, fact.text) not in seen:
             seen.add((evidence.turn.key, fact.text))
-            found.claims.append((evidence.turn.key, _claim(fact, evidence)))
+            found.claims.append((evidence.turn.key, _claim(reader, fact, evidence)))
     found.doubted |= {turn.key for turn in window.turns if shown_text(turn, window.tokens) != turn.text}
     return found
 
@@ -114,10 +114,10 @@ def _summary(text: object, window: Window) -> str | None:
     return text if grounding.is_grounded(text, dated, _SUMMARY_TOLERANCE) else None
 
 
-def _claim(fact: _Fact, evidence: Evidence) -> Claim:
-    """The built-in reader gives it a frame and cues, so that it can be reconciled when the LLM is away."""
+def _claim(reader: Reader, fact: _Fact, evidence: Evidence) -> Claim:
+    """The reader gives it its payload and cues, so that it can be reconciled when the LLM is away."""
     turn = evidence.turn
-    read = restate(fact.text, kind=fact.kind, speaker=turn.speaker, at=turn.at)
+    read = reader.parse_statement(fact.text, kind=fact.kind, speaker=turn.speaker, at=turn.at)
     quote = turn.text[evidence.start : evidence.end]
     said = f"{fact.text}\n{quote}\n{turn.name}"
     entities = {entity_key(entity.name): entity for entity in (*read.entities, *_entities(fact.entities, said, turn))}

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from stratamem._language.claims import Claim, Judgement
-from stratamem._language.compare import ends
-from stratamem._language.repeats import overlap
 from stratamem._llm import grounding, stance
 from stratamem._llm.chat import valid_items
 from stratamem._llm.prompts import Ask, question
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Judge, Overlap, Reader
 
+Judgement = Literal["same", "more", "conflict", "apart"]
+"""What the LLM found a new claim to be, beside a known fact."""
 # A fact may take another's place only if it has this share of the other's words, and all its names and numbers.
 _TOLERANCE = 0.34
 
@@ -30,7 +31,28 @@ class Judged:
     refused: int = 0
 
 
-def judge(ask: Ask, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[int]]) -> Judged:
+@dataclass(frozen=True, slots=True)
+class LlmJudge:
+    """The `Judge` for one new claim: the LLM's verdicts on the claims that it was shown with, and else `fallback`."""
+
+    verdicts: Sequence[tuple[Claim, Judgement]]
+    fallback: Judge
+
+    def overlap(self, new: Claim, old: Claim) -> Overlap | None:
+        if (verdict := self._verdict(new, old)) is None:
+            return self.fallback.overlap(new, old)
+        return verdict if verdict in ("same", "more") else None
+
+    def supersedes(self, later: Claim, earlier: Claim) -> str | None:
+        if (verdict := self._verdict(later, earlier)) is None:
+            return self.fallback.supersedes(later, earlier)
+        return "contradicted, as the LLM judged" if verdict == "conflict" else None
+
+    def _verdict(self, one: Claim, other: Claim) -> Judgement | None:
+        return next((verdict for claim, verdict in self.verdicts if claim is one or claim is other), None)
+
+
+def judge(ask: Ask, reader: Reader, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[int]]) -> Judged:
     """`similar` gives, by key, each new statement's facts and earlier new statements. `claims` has them all."""
     # The LLM sees small numbers of this request's own, so there is no id by which it could reach another fact.
     keys = sorted({*similar, *(key for others in similar.values() for key in others)})
@@ -48,67 +70,67 @@ def judge(ask: Ask, claims: Mapping[int, Claim], similar: Mapping[int, Sequence[
     for verdict in valid_items(_Verdict, reply["verdicts"]):
         key = key_of.get(verdict.id, 0)
         targets = [key_of.get(target, 0) for target in verdict.targets] if verdict.op != "ADD" else []
-        if key in similar and set(targets) <= set(similar[key]) and _is_sound(verdict.op, key, targets, claims):
-            judged.by_key.setdefault(key, _judgements(verdict.op, key, targets, similar[key], claims))
+        if key in similar and set(targets) <= set(similar[key]) and _is_sound(reader, verdict.op, key, targets, claims):
+            judged.by_key.setdefault(key, _judgements(reader, verdict.op, key, targets, similar[key], claims))
     judged.refused = len(reply["verdicts"]) - len(judged.by_key)
     return judged
 
 
-def _is_sound(op: str, key: int, targets: Sequence[int], claims: Mapping[int, Claim]) -> bool:
+def _is_sound(reader: Reader, op: str, key: int, targets: Sequence[int], claims: Mapping[int, Claim]) -> bool:
     if op == "ADD":
         return True
     if op == "DELETE":
-        return bool(targets) and all(_may_conflict(claims[key], claims[target]) for target in targets)
+        return bool(targets) and all(_may_conflict(reader, claims[key], claims[target]) for target in targets)
     if len(targets) != 1:
         return False
     new, old = claims[key], claims[targets[0]]
-    return _says_all_of(old, new) if op == "NOOP" else _says_all_of(new, old)
+    return _says_all_of(reader, old, new) if op == "NOOP" else _says_all_of(reader, new, old)
 
 
-def _may_conflict(new: Claim, old: Claim) -> bool:
+def _may_conflict(reader: Reader, new: Claim, old: Claim) -> bool:
     """An allergy that is wrongly retired can do harm, so what ends a constraint must at least speak of it."""
     earlier, later = (old, new) if old.said_at <= new.said_at else (new, old)
-    if earlier.section != "constraints" or ends(later, earlier):
+    if earlier.section != "constraints" or reader.supersedes(later, earlier):
         return True
-    if _are_two_people(earlier, later):
+    if _are_two_people(reader, earlier, later):
         return False
-    if earlier.frame and earlier.frame.slot == "allergy" and earlier.frame.values:
+    if (attribute := reader.attribute(earlier)) and attribute.name == "allergy" and attribute.values:
         # Every allergy has the word "allergic", so it is the allergens that must be named.
-        return not grounding.missing(grounding.units(" ".join(earlier.frame.values)), grounding.units(later.text))
+        return not grounding.missing(grounding.units(" ".join(attribute.values)), grounding.units(later.text))
     about = grounding.substance(earlier.text, [earlier.speaker or ""])
     return grounding.missing(about, grounding.units(later.text)) != about
 
 
-def _are_two_people(one: Claim, other: Claim) -> bool:
+def _are_two_people(reader: Reader, one: Claim, other: Claim) -> bool:
     """Whether one is about a person and the other about their son, say, which has all of the same words."""
     people = [grounding.units(claim.text) & grounding.PEOPLE for claim in (one, other)]
-    subjects = {claim.frame.subject for claim in (one, other) if claim.frame}
+    subjects = {attribute.subject for attribute in map(reader.attribute, (one, other)) if attribute}
     return people[0] != people[1] and len(subjects) > 1
 
 
-def _says_all_of(kept: Claim, lost: Claim) -> bool:
-    if overlap(kept, lost) in ("same", "more"):
+def _says_all_of(reader: Reader, kept: Claim, lost: Claim) -> bool:
+    if reader.overlap(kept, lost) in ("same", "more"):
         return True
     tolerance = 0 if "constraint" in (kept.kind, lost.kind) else _TOLERANCE
     return (
         grounding.is_grounded(lost.text, kept.text, tolerance)
         and stance.is_negative(lost.text) == stance.is_negative(kept.text)
-        and not ends(kept, lost)
-        and not _are_two_people(kept, lost)
+        and not reader.supersedes(kept, lost)
+        and not _are_two_people(reader, kept, lost)
     )
 
 
 def _judgements(
-    op: str, key: int, targets: Sequence[int], shown: Sequence[int], claims: Mapping[int, Claim]
+    reader: Reader, op: str, key: int, targets: Sequence[int], shown: Sequence[int], claims: Mapping[int, Claim]
 ) -> dict[int, Judgement]:
     meanings: dict[str, Judgement] = {"NOOP": "same", "UPDATE": "more", "DELETE": "conflict", "ADD": "apart"}
-    open_ones = (other for other in shown if not _is_beyond_doubt(claims[key], claims[other]))
+    open_ones = (other for other in shown if not _is_beyond_doubt(reader, claims[key], claims[other]))
     return {other: meanings[op] if other in targets else "apart" for other in open_ones}
 
 
-def _is_beyond_doubt(new: Claim, old: Claim) -> bool:
+def _is_beyond_doubt(reader: Reader, new: Claim, old: Claim) -> bool:
     """The same statement twice, two homes, or a user's correction: there the built-in comparison stands."""
     if old.corrected_at:
         return True
-    one_at_a_time = all(claim.frame and claim.frame.exclusive == "always" for claim in (new, old))
-    return overlap(new, old) == "same" or (one_at_a_time and bool(ends(new, old)))
+    one_at_a_time = all(attribute and attribute.single_valued for attribute in map(reader.attribute, (new, old)))
+    return reader.overlap(new, old) == "same" or (one_at_a_time and bool(reader.supersedes(new, old)))

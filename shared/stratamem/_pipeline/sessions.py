@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from stratamem._language.claims import Claim
-from stratamem._language.recap import recap
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.errors import NotFoundError
 from stratamem._store import claims, clock, jobs, lanes, memories, summaries
 from stratamem._store.jobs import JobRecord
@@ -85,7 +84,7 @@ def _any_corrected(space: SpaceReader, turns: Sequence[Record]) -> bool:
     return any(fact.corrected for fact in memories.by_keys(space, filter(None, (c.fact_key for c in stored))).values())
 
 
-def _recap(space: SpaceReader, turns: Sequence[Record]) -> str:
+def _recap(space: SpaceWriter, turns: Sequence[Record]) -> str:
     stored = sorted(claims.of_turns(space, [turn.key for turn in turns]), key=lambda claim: claim.key)
     facts = memories.by_keys(space, filter(None, (claim.fact_key for claim in stored)))
     said: dict[int, Claim] = {}
@@ -96,7 +95,8 @@ def _recap(space: SpaceReader, turns: Sequence[Record]) -> str:
         if fact and (fact.valid_to is None or fact.valid_to > last):
             own = Claim.model_validate(fact.claim if fact.corrected else claim.body)
             said[fact.key] = max(said.get(fact.key, own), own, key=lambda each: len(each.text))
-    if lanes.get(space, "distil").model == LLM_ONLY:
-        return recap(list(said.values()), [])
     people = [(turn.speaker, turn.text) for turn in turns if turn.role == "user"]
-    return recap(list(said.values()), people or [(turn.speaker or turn.role, turn.text) for turn in turns])
+    talk = people or [(turn.speaker or turn.role, turn.text) for turn in turns]
+    return space.reader.session_summary(
+        list(said.values()), [] if lanes.get(space, "distil").model == LLM_ONLY else talk
+    )

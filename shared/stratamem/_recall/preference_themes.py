@@ -5,9 +5,9 @@ from itertools import compress
 
 import numpy as np
 
-from stratamem._language.themes import THEMES, themes_in
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.ranking.relevance import bears
+from stratamem._schemas.reader import Topics
 
 # What a shared area of life adds to a cosine.
 _SAME_AREA = 0.12
@@ -23,12 +23,12 @@ _ALSO_BEARS_ON = {
 }
 
 
-def bearing_on(request: str, closest: Sequence[Candidate]) -> list[Candidate]:
+def bearing_on(topics: Topics, request: str, closest: Sequence[Candidate]) -> list[Candidate]:
     """Those of the closest preferences that bear on `request` by their score or their theme, best first."""
-    asked = _areas(request[-_READ_CHARS:], reach=False)
+    asked = _areas(topics, request[-_READ_CHARS:], reach=False)
     shared = np.zeros(len(closest))
     for number, candidate in enumerate(closest if asked else ()):
-        own = _areas(candidate.record.text[:_READ_CHARS], reach=True)
+        own = _areas(topics, candidate.record.text[:_READ_CHARS], reach=True)
         shared[number] = max(weight * own.get(area, 0) for area, weight in asked.items())
     kept = bears(np.array([candidate.score for candidate in closest])) | (shared >= _ENOUGH_ALONE)
     for candidate, bonus in zip(closest, (_SAME_AREA * shared).round(6).tolist(), strict=True):
@@ -37,10 +37,10 @@ def bearing_on(request: str, closest: Sequence[Candidate]) -> list[Candidate]:
     return sorted(compress(closest, kept), key=lambda candidate: -candidate.score)
 
 
-def _areas(text: str, *, reach: bool) -> dict[str, float]:
+def _areas(topics: Topics, text: str, *, reach: bool) -> dict[str, float]:
     areas: dict[str, float] = {}
-    for theme, weight in themes_in(text).items():
-        own = THEMES[theme].area.english
+    for theme, weight in topics.themes(text).items():
+        own = topics.areas[theme]
         areas[own] = min(1, areas.get(own, 0) + weight)
         for other in _ALSO_BEARS_ON.get(theme, ()) if reach else ():
             areas[other] = max(areas.get(other, 0), _REACH * min(1, weight))

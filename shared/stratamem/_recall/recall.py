@@ -107,7 +107,8 @@ class _Run:
         if request.layers and "persona" not in request.layers:
             return []
         if request.as_of:
-            return lines_as_of(space, self._recaller.settings.persona.max_tokens, to_micros(request.as_of))
+            reader, max_tokens = self._recaller.store.reader, self._recaller.settings.persona.max_tokens
+            return lines_as_of(space, reader, max_tokens, to_micros(request.as_of))
         return memories.persona_lines(space)
 
     def finish(self) -> Recall:

@@ -98,9 +98,9 @@ class SpaceSearch:
                 found.ranked = self._current_first(space, found.ranked, outdated)
             if lenders := [result for result in lenders if result.key in records]:
                 lending = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in lenders]
-                found.ranked = self._with_facts_of(space, lending, found.ranked, surveyed.reading.terms)[:most]
+                found.ranked = self._with_facts_of(space, lending, found.ranked, surveyed.parsed.terms)[:most]
         if advice:
-            found.standing = bearing_on(query.text, found.standing)[:_MAX_FOR_ADVICE]
+            found.standing = bearing_on(self.store.reader, query.text, found.standing)[:_MAX_FOR_ADVICE]
         if "fact" in self.scope.layers:
             found.hops = self._hop(found.ranked, by_entity=has_room)
         return found

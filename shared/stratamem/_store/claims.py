@@ -4,10 +4,10 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select, update
 
+from stratamem._schemas.claims import ClaimBody
 from stratamem._store.array_param import among_keys
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
@@ -28,7 +28,7 @@ class StoredClaim:
     key: int
     turn_key: int
     fact_key: int | None
-    body: dict[str, Any]
+    body: ClaimBody
 
 
 def _load(space: SpaceReader, condition: ColumnElement[bool], limit: int | None = None) -> list[StoredClaim]:
@@ -68,7 +68,7 @@ def leaning_on(space: SpaceReader, turns: Sequence[Record], reach: int) -> list[
     return [claim for claim in found if claim.body.get("supports")]
 
 
-def add(space: SpaceWriter, found: Iterable[tuple[int, dict[str, Any]]]) -> None:
+def add(space: SpaceWriter, found: Iterable[tuple[int, ClaimBody]]) -> None:
     space.insert(claims, [{"key": space.next_key(), "turn_key": turn_key, "body": body} for turn_key, body in found])
 
 

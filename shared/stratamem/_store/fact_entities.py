@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Protocol
 
+from stratamem._schemas.claims import ClaimBody
 from stratamem._text.terms import fold
 
 USER = "user"
@@ -37,7 +38,7 @@ class Fact(Protocol):
     valid_to: int | None
     relations: list[Any]
     edited: list[str]
-    claim: dict[str, Any]
+    claim: ClaimBody
 
 
 @dataclass(slots=True)

@@ -3,9 +3,11 @@
 import secrets
 import zlib
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, cast
 
+from stratamem._schemas.claims import ClaimBody
 from stratamem._schemas.fields import Layer, Role
+from stratamem._schemas.reader import DescribedFact
 from stratamem._schemas.results import MemoryItem
 from stratamem._store.clock import to_datetime
 from stratamem._text.excerpts import headline
@@ -32,6 +34,33 @@ class Line(TypedDict):
     """The keys of other facts whose words are in `text`."""
     joined: NotRequired[bool]
     """The LLM wrote it, so it need not hold any of its facts word for word."""
+
+
+class SceneLine(Line, DescribedFact):
+    """A scene keeps each fact's topics in the line that shows it, so they go when the fact does."""
+
+    session: str | None
+    position: int
+
+
+class SceneHeading(TypedDict, total=False):
+    """What the LLM wrote for a scene, with the `mark` of each line that it was shown."""
+
+    title: str
+    summary: str
+    marks: list[str]
+
+
+class JoinedLine(TypedDict):
+    text: str
+    marks: list[str]
+
+
+class PersonaWording(TypedDict, total=False):
+    """The `mark` of each line that the LLM was offered, and the lines that it made of several."""
+
+    offered: list[str]
+    joined: list[JoinedLine]
 
 
 def mark(line: Line) -> str:
@@ -84,13 +113,29 @@ class Record:
     relations: list[Any] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
     """The fields that a user set, which extraction leaves alone."""
-    claim: dict[str, Any] = field(default_factory=dict)
-    """The `Claim` that words a fact. For a scene or the persona, what the LLM wrote, with the `mark` of its facts."""
-    corrected_from: dict[str, Any] = field(default_factory=dict)
+    claim: ClaimBody = field(default_factory=ClaimBody)
+    """What words a fact. The column also holds a scene's `heading` and the persona's `wording`."""
+    corrected_from: ClaimBody = field(default_factory=ClaimBody)
     lines: list[Line] = field(default_factory=list)
     expires_at: int | None = None
     held: str | None = None
     """Why the guard holds it back. Until it is released, nothing is derived from it and no recall shows it."""
+
+    @property
+    def heading(self) -> SceneHeading:
+        return cast(SceneHeading, self.claim)
+
+    @heading.setter
+    def heading(self, heading: SceneHeading) -> None:
+        self.claim = cast(ClaimBody, heading)
+
+    @property
+    def wording(self) -> PersonaWording:
+        return cast(PersonaWording, self.claim)
+
+    @wording.setter
+    def wording(self, wording: PersonaWording) -> None:
+        self.claim = cast(ClaimBody, wording)
 
     @property
     def cited(self) -> list[SourceRef]:

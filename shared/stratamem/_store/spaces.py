@@ -25,6 +25,7 @@ from sqlalchemy import (
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from stratamem._schemas.errors import UnavailableError
+from stratamem._schemas.reader import Reader
 from stratamem._store import clock, tables
 from stratamem._store.database import Database
 from stratamem._store.undo import undo
@@ -119,10 +120,14 @@ class SpaceReader:
 class SpaceWriter(SpaceReader):
     """A transaction that holds the space's lock and commits as its next revision."""
 
-    def __init__(self, connection: Connection, secret: bytes, row: Row[*tuple[Any, ...]], searched: bool) -> None:
+    def __init__(
+        self, connection: Connection, secret: bytes, row: Row[*tuple[Any, ...]], searched: bool, reader: Reader
+    ) -> None:
         super().__init__(connection, secret, row.id, row.revision, row.last_key, row.pruned_revision, row.pruned_key)
         self.tenant: str = row.tenant
         self.searched = searched
+        self.reader = reader
+        """For deriving again, in this transaction, what rests on the memories that it changes."""
         self.bulk = False
         """Set by a bulk run, so that the work that it makes for other lanes is bulk too."""
         self.told_indexes = False
@@ -155,9 +160,10 @@ class SpaceWriter(SpaceReader):
 class Store:
     """Opens transactions on spaces, by name for requests and by id for workers."""
 
-    def __init__(self, database: Database, *, searched: bool = False) -> None:
+    def __init__(self, database: Database, reader: Reader, *, searched: bool = False) -> None:
         """`searched` says that a search server must be told of every change."""
         self.database = database
+        self.reader = reader
         self._searched = searched
         self.on_due: Callable[[Due], None] = lambda _due: None
         """Told, after the commit, that a stage has work. Only a hint: a sweep finds the same work."""
@@ -226,7 +232,7 @@ class Store:
         spaces = tables.spaces
         with self.database.write() as connection:
             rows = [_admitted(connection, self._lock(connection, space), lease) for space in named]
-            writers = [SpaceWriter(connection, self._secret, row, self._searched) for row in rows]
+            writers = [SpaceWriter(connection, self._secret, row, self._searched, self.reader) for row in rows]
             yield writers
             for row, writer in zip(rows, writers, strict=True):
                 if writer.last_key != row.last_key:

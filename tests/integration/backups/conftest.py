@@ -4,6 +4,6 @@ from tests.support.stores import Site
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, scripted_reader):
     with Site(tmp_path) as opened:
         yield opened

@@ -3,9 +3,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._language.claims import KnownFact, Utterance
 from stratamem._language.extract import extract
-from stratamem._language.reconcile import decide
+from stratamem._language.reader import RuleReader
+from stratamem._pipeline.facts.decide import KnownFact, decide
+from stratamem._schemas.reader import Utterance
+
+RULES = RuleReader()
 
 
 class Ledger:
@@ -25,7 +28,7 @@ class Ledger:
         def shares_a_cue(fact):
             return set(claim.cues) & {*fact.claim.cues, *(fact.corrected_from.cues if fact.corrected_from else ())}
 
-        decision = decide(claim, [fact for fact in self.facts if shares_a_cue(fact)])
+        decision = decide(claim, [fact for fact in self.facts if shares_a_cue(fact)], RULES, RULES)
         self.decisions.append(decision)
         if decision.action == "add":
             valid_to = decision.superseded_by.at if decision.superseded_by else None

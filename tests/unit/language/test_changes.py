@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks import changes, fit_changes
-from stratamem._language.claims import Claim, Utterance
 from stratamem._language.extract import extract
 from stratamem._language.lexicon import load
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Utterance
 
 
 def pairs(text):

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stratamem._language.chinese.words import WORDS, keys
-from stratamem._language.claims import Utterance
-from stratamem._language.extract import extract, restate
+from stratamem._language.extract import extract, parse_statement
+from stratamem._schemas.reader import Utterance
 
 AT = datetime(2025, 3, 12, 9, tzinfo=UTC)  # a Wednesday
 
@@ -203,4 +203,4 @@ def test_any_string_of_listed_words_is_read_without_error(text, previous):
     for claim in claims(f"我{text}", f"你{previous}？") + claims(text, previous):
         assert claim.text.startswith("用户")
         assert claim.quote in f"我{text}"
-    assert restate(f"用户{text}", kind=None, speaker=None, at=AT).text == f"用户{text}"
+    assert parse_statement(f"用户{text}", kind=None, speaker=None, at=AT).text == f"用户{text}"

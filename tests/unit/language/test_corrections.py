@@ -3,14 +3,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._language.extract import restate
+from stratamem._language.extract import parse_statement
 
 CORRECTED_AT = datetime(2024, 6, 1, tzinfo=UTC)
 
 
 def corrected(ledger, said, edit):
     (fact,) = ledger.say(said, "2024-01-01").facts
-    claim = restate(edit, kind=None, speaker=None, at=fact.claim.said_at)
+    claim = parse_statement(edit, kind=None, speaker=None, at=fact.claim.said_at)
     claim = claim.model_copy(update={"corrected_at": CORRECTED_AT})
     ledger.facts[0] = replace(fact, claim=claim, corrected_from=fact.claim)
     return ledger

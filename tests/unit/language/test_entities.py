@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stratamem._language.extract import restate
+from stratamem._language.extract import parse_statement
 
 NOW = datetime(2025, 3, 12, tzinfo=UTC)
 
 
 def read(text, speaker=None):
-    return restate(text, kind=None, speaker=speaker, at=NOW)
+    return parse_statement(text, kind=None, speaker=speaker, at=NOW)
 
 
 def types(text):

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stratamem._language.claims import Claim, Utterance
-from stratamem._language.extract import MAX_CLAIMS, extract, restate
+from stratamem._language.extract import MAX_CLAIMS, extract, parse_statement
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Utterance
 
 AT = datetime.fromisoformat("2025-03-12T09:00-08:00")
 
@@ -72,7 +73,7 @@ def test_statements_are_put_in_the_third_person(row):
 @pytest.mark.parametrize("row", WORDINGS, ids=lambda row: row[0])
 def test_a_facts_text_reads_back_as_the_same_claim(row, speaker):
     for claim in claims(row[0], speaker):
-        again = restate(claim.text, kind=None, speaker=speaker, at=AT)
+        again = parse_statement(claim.text, kind=None, speaker=speaker, at=AT)
         of_the_turn = {"quote", "context", "cues"}
         assert again.model_dump(exclude=of_the_turn) == claim.model_dump(exclude=of_the_turn)
         assert set(again.cues) <= set(claim.cues)
@@ -159,7 +160,7 @@ def test_a_named_speaker_owns_the_fact_and_its_triples():
 
 def test_a_note_keeps_its_text_and_is_read_in_either_person():
     first, third = (
-        restate(text, kind="note", speaker=None, at=AT) for text in ("i live in Porto", "User lives in Porto.")
+        parse_statement(text, kind="note", speaker=None, at=AT) for text in ("i live in Porto", "User lives in Porto.")
     )
     assert (first.text, first.kind, first.section, first.frame) == ("i live in Porto", "note", "identity", third.frame)
 
@@ -184,7 +185,7 @@ def test_any_text_gives_exact_disjoint_quotes_and_never_raises(text, previous, s
     for claim in claims(text, speaker, previous):
         assert claim.quote
         position = text.index(claim.quote, position) + len(claim.quote)
-    note = restate(text, kind=None, speaker=speaker, at=AT)
+    note = parse_statement(text, kind=None, speaker=speaker, at=AT)
     assert note.text == text
     if "\ud800" not in text:
         assert Claim.model_validate_json(note.model_dump_json()) == note

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks import fit_worth
-from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
 from stratamem._language.lexicon import load
+from stratamem._schemas.reader import Utterance
 
 AT = datetime(2025, 3, 12, tzinfo=UTC)
 

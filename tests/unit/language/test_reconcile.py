@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from stratamem._language.extract import restate
+from stratamem._language.extract import parse_statement
 
 EARLY = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -212,12 +212,12 @@ def test_speakers_never_merge_or_collide(ledger):
 
 def test_repeating_a_corrected_statement_leaves_the_correction(ledger):
     (fact,) = ledger.say("I live in Lyon", "2024-01-01").facts
-    corrected = restate("User lives in Lille.", kind=None, speaker=None, at=EARLY)
+    corrected = parse_statement("User lives in Lille.", kind=None, speaker=None, at=EARLY)
     ledger.facts[0] = replace(fact, claim=corrected, corrected_from=fact.claim)
     assert ledger.say("I live in Lyon").active == ["User lives in Lille."]
 
 
 def test_a_note_is_retired_only_in_a_single_valued_slot(ledger):
     for text in ("User lives in Lyon.", "User loves steak."):
-        ledger.apply(restate(text, kind="note", speaker=None, at=EARLY))
+        ledger.apply(parse_statement(text, kind="note", speaker=None, at=EARLY))
     assert ledger.say("I moved to Porto. I no longer eat meat.").retired == ["User lives in Lyon."]

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
+from stratamem._schemas.reader import Utterance
 
 
 def facts(text):

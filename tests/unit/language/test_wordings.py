@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._language.claims import Utterance
 from stratamem._language.extract import extract
+from stratamem._schemas.reader import Utterance
 
 AT = datetime(2025, 3, 12, tzinfo=UTC)
 

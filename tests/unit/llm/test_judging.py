@@ -2,16 +2,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from stratamem._language.extract import restate
 from stratamem._llm.judge import judge
+from stratamem._pipeline.reader import load_reader
 
 
 def verdict_on(old, new, op):
+    reader = load_reader()
     claims = {
-        key: restate(text, kind=None, speaker=None, at=datetime(2025, key, 1, tzinfo=UTC))
+        key: reader.parse_statement(text, kind=None, speaker=None, at=datetime(2025, key, 1, tzinfo=UTC))
         for key, text in ((1, old), (2, new))
     }
-    return judge(lambda _: {"verdicts": [{"id": 2, "op": op, "targets": [1]}]}, claims, {2: [1]})
+    return judge(lambda _: {"verdicts": [{"id": 2, "op": op, "targets": [1]}]}, reader, claims, {2: [1]})
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stratamem._language.lexicon import GIVEN_NAMES, alternatives
 from stratamem._schemas.errors import InvalidInputError
+from stratamem._text.word_lists import GIVEN_NAMES, REPORTING_VERBS
 from stratamem_services.importers import limits
 from stratamem_services.importers.entries import Choices
 from stratamem_services.importers.formats.speakers import name_key, role_of
@@ -20,7 +20,6 @@ _LABEL = re.compile(
     r"|注意|注|备注|例如|提示|标题|主题|日期|时间)\d*"
 )
 _PARTICLES = frozenset(["de", "da", "di", "du", "del", "la", "le", "van", "von", "der", "bin", "al"])
-_REPORTING = frozenset(alternatives("reporting").split("|"))
 # A title may have a few labels of its own above the first message.
 _OPENING = 5
 
@@ -68,7 +67,7 @@ def is_name(start: Start) -> bool:
     # "Things to bring:" and "Here is the plan:" are prose.
     first, *others = start.name.split()
     capitals = all(not word[0].islower() or word in _PARTICLES for word in others)
-    capitals |= first in GIVEN_NAMES and len(others) == 1 and others[0] not in _REPORTING
+    capitals |= first in GIVEN_NAMES and len(others) == 1 and others[0] not in REPORTING_VERBS
     is_sentence = len(start.name) > 8 and all(unicodedata.east_asian_width(char) == "W" for char in start.name)
     return capitals and not (is_sentence or _LABEL.fullmatch(name_key(start.name)))
 

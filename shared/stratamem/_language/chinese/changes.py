@@ -5,7 +5,7 @@ import re
 from stratamem._language.chinese.clauses import SWITCH, Clause
 from stratamem._language.chinese.predicates import Predicate
 from stratamem._language.chinese.words import BEINGS, DATE, WORDS, any_of, keys, listed, names_in, tagged
-from stratamem._language.claims import Gist, News
+from stratamem._language.claims import ChangeFeatures, News
 from stratamem._language.lexicon import SLOTS
 
 _ADVERBS = any_of(
@@ -37,11 +37,11 @@ _AILMENT = re.compile(
 _MAX_CHARS = 60
 
 
-def gist(clause: Clause, predicate: Predicate, tail: str, *, negated: bool) -> Gist:
+def gist(clause: Clause, predicate: Predicate, tail: str, *, negated: bool) -> ChangeFeatures:
     if clause.has("former") and not ending_in(clause.rest):
-        return Gist()
+        return ChangeFeatures()
     if _SOMEONES.match(clause.rest) and tagged(clause.rest)[0][1][0] == "n" and predicate.slot.startswith("do:"):
-        return Gist()  # 我表妹的同学退学了
+        return ChangeFeatures()  # 我表妹的同学退学了
     said = [part for part in tail.split("，") if not part.startswith("因为")]
     instead = [match[1] for part in said if (match := _INSTEAD.match(part))]
     rest = re.sub(f"于(?:{DATE})", "", "，".join([clause.rest, *(part for part in said if not _INSTEAD.match(part))]))
@@ -55,7 +55,7 @@ def gist(clause: Clause, predicate: Predicate, tail: str, *, negated: bool) -> G
         *instead,
         *_ended(clause, predicate, narrowing, negated=negated),
     ]
-    return Gist(
+    return ChangeFeatures(
         words=words,
         verb=next(iter(keys(predicate.verb)), "是" if clause.attribute or predicate.verb == "是" else ""),
         ended=_phrases(ended),
@@ -67,16 +67,16 @@ def gist(clause: Clause, predicate: Predicate, tail: str, *, negated: bool) -> G
     )
 
 
-def gist_of_matter(text: str) -> Gist:
+def gist_of_matter(text: str) -> ChangeFeatures:
     """For a statement whose subject is not the speaker."""
     done, mark, after = text.rpartition("了")
     text = re.sub(f"于(?:{DATE})", "", done) + mark + after
     ending, switch = ending_in(text), switch_in(text)
     if _SOMEONES.match(text) and not re.search("办|手续|母胎|终于|已经", text):
-        return Gist(ended=_phrases([ending or ""]))  # their wedding or their notice, not the speaker's
+        return ChangeFeatures(ended=_phrases([ending or ""]))  # their wedding or their notice, not the speaker's
     origin = re.search("[从由](.{1,12})$", switch[0]) if switch else None
     is_now = re.search("现在|以后|今后|固定|统一|开始|了$", text) or is_won(text)
-    return Gist(
+    return ChangeFeatures(
         words=keys(_SWITCH.sub(" ", text)),
         verb="过" if is_won(text) else "是",
         ended=_phrases([ending or "", origin[1] if origin else "", replaced_in(text)]),

@@ -14,7 +14,7 @@ from stratamem._language.chinese.temporary import is_temporary, periods_in, unda
 from stratamem._language.chinese.words import DATE, MEASURE, WORDS, any_of, keys, listed
 from stratamem._language.claims import Exclusive, Frame, Mode
 from stratamem._language.lexicon import GROUPS, JOB_SLOTS, SLOTS
-from stratamem._language.reading import Reading, unread
+from stratamem._language.parse import Parse, unread
 from stratamem._text.dates import Period
 
 _ONE_THING = ("name", "home", "employer", "workplace", "job", "study", "origin")
@@ -29,7 +29,7 @@ _REACTION = re.compile(f"[吃喝碰].{{1,12}}(?:{any_of(WORDS['symptoms'])})")
 _NOT_BY_THE_DAY = ("allergy", "name", "age", "origin", "marital", "condition", "language", "decision")
 
 
-def read(text: str, speaker: str | None, at: datetime) -> Reading:
+def read(text: str, speaker: str | None, at: datetime) -> Parse:
     name = speaker or "用户"
     text = text.encode(errors="replace").decode().strip().rstrip("。！!.")
     spoken = simplified(text.replace(f"{name}等人", "我们", 1).replace(name, "我", 1))
@@ -72,7 +72,7 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     bound |= not frame.negated and bool(_REACTION.search(head))
     liked = clause.attribute.startswith("最") or (mode == "state" and bool(_TASTE_IN.match(clause.rest)))
     objects = tuple(as_written(item, text) for item in items)
-    return Reading(
+    return Parse(
         frame,
         shown,
         objects,
@@ -84,7 +84,7 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
     )
 
 
-def _matter(text: str, name: str, period: Period | None, at: datetime) -> Reading:
+def _matter(text: str, name: str, period: Period | None, at: datetime) -> Parse:
     told = gist_of_matter(text)
     mode: Mode = "change" if told.news or told.ended else "state"
     if period and period.first == period.last == at.date() and not re.search("起|开始|卖|戒|退|辞|死|走|去世", text):
@@ -97,7 +97,7 @@ def _matter(text: str, name: str, period: Period | None, at: datetime) -> Readin
         gist=told,
         qualified=is_beside_the_point(text),
     )
-    return Reading(frame, name, period=period, kind="constraint" if is_anothers_allergy(text) else None)
+    return Parse(frame, name, period=period, kind="constraint" if is_anothers_allergy(text) else None)
 
 
 def _ties(frame: Frame, clause: Clause, predicate: Predicate, items: list[str]) -> list[tuple[str, str]]:

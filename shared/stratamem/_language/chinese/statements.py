@@ -17,7 +17,7 @@ from stratamem._language.chinese.word_order import in_plain_order, with_owner
 from stratamem._language.chinese.wording import dated, later_mentions, third_person
 from stratamem._language.chinese.words import BEINGS, MEASURE, WORDS, any_of, has_substance, listed, tagged
 from stratamem._language.chinese.worth import is_worth_keeping
-from stratamem._language.reading import Draft
+from stratamem._language.parse import Draft
 
 # A space between two characters does the work of a comma in a quick message.
 _BREAK = r"[，；;。！!？?\n～~…]|,(?![0-9]{3})|(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])| (?=[太好真我])"

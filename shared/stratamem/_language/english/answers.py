@@ -8,7 +8,7 @@ from stratamem._language.english.statements import drafts
 from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.worth import substance
 from stratamem._language.lexicon import key
-from stratamem._language.reading import Draft
+from stratamem._language.parse import Draft
 from stratamem._text.sentences import sentence_spans
 
 _YES = frozenset(("yes", "yeah", "yep", "yup"))

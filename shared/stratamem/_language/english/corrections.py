@@ -5,7 +5,7 @@ from datetime import datetime
 
 from stratamem._language.english.references import Talk
 from stratamem._language.english.statements import statements
-from stratamem._language.reading import Draft
+from stratamem._language.parse import Draft
 from stratamem._text.sentences import sentence_spans
 
 _MAX_CHARS = 400

@@ -7,7 +7,8 @@ from stratamem._language.english.clauses import Clause, parse
 from stratamem._language.english.predicates import SLOT_VERBS
 from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
-from stratamem._language.lexicon import BEINGS, GIVEN_NAMES, GROUPS, KNOWN_PLACES, SLOTS, key
+from stratamem._language.lexicon import BEINGS, GROUPS, KNOWN_PLACES, SLOTS, key
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _BEFORE_ANOTHER = frozenset(("with", "about", "to", "by", "for", "like", "than", "that", "because", "since"))
 _NEWS = frozenset(("anymore", "now", "again", "nowadays", "lately"))

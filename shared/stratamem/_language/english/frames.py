@@ -16,7 +16,7 @@ from stratamem._language.english.slots import Filling, fill, fill_attribute
 from stratamem._language.english.temporary import is_temporary
 from stratamem._language.english.tokens import Token, joined, lows, supplied, tokenize
 from stratamem._language.lexicon import BEINGS, GROUPS, SLOTS, key
-from stratamem._language.reading import STILL_NEWS, Reading, unread
+from stratamem._language.parse import STILL_NEWS, Parse, unread
 from stratamem._schemas.results import Entity
 from stratamem._text.dates import Period
 
@@ -24,7 +24,7 @@ _OFF = (["me", "off"], ["them", "off"], ["i", "off"])  # the speaker's name is r
 _FAVOURITE = key("favorite")
 
 
-def read(text: str, speaker: str | None, at: datetime) -> Reading:
+def read(text: str, speaker: str | None, at: datetime) -> Parse:
     name = speaker or "User"
     tokens = _first_person(text, name, at)
     clause = parse(_having(tokens))
@@ -71,7 +71,7 @@ def read(text: str, speaker: str | None, at: datetime) -> Reading:
         relations += ((shown, SLOTS[filling.implies.slot].predicate or "", filling.implies.objects[0]),)
     found = (*_speaker_entity(speaker, tokens), *names(tokens))
     passing, routine = is_passing(clause, predicate, filling), is_routine(clause)
-    return Reading(frame, shown, filling.objects, found, period, kind, relations, passing, routine)
+    return Parse(frame, shown, filling.objects, found, period, kind, relations, passing, routine)
 
 
 def _having(tokens: list[Token]) -> list[Token]:

@@ -1,6 +1,6 @@
 """Reads a sentence's words, and what it says is over or new, whatever it is about."""
 
-from stratamem._language.claims import Gist, News
+from stratamem._language.claims import ChangeFeatures, News
 from stratamem._language.english import words as w
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.endings import BEGINNING, Wordings, ended_in
@@ -30,11 +30,11 @@ _ALWAYS_A_SWITCH = frozenset(
 _ASPECTS = frozenset(map(key, ("start", "begin", "stop", "quit", "keep", "decide", "resume", "switch", "end")))
 
 
-def read_gist(clause: Clause, *, long_ago: bool) -> Gist:
+def read_gist(clause: Clause, *, long_ago: bool) -> ChangeFeatures:
     said = [*clause.lead, *clause.subject, *(_helper(word, clause) for word in clause.helpers), clause.verb]
     whole = [*said, *_without_reasons(clause.rest)]
     if long_ago or (clause.past and _LONG_AGO.occurs(whole)):
-        return Gist()
+        return ChangeFeatures()
     tokens = _IDIOMS.removed(whole)
     start = next((index for index, token in enumerate(tokens) if token is clause.verb), 0)
     verb = _main_verb(tokens[start:])
@@ -48,7 +48,7 @@ def read_gist(clause: Clause, *, long_ago: bool) -> Gist:
         elif token.low not in w.NEGATIONS and (index > start or not _is_the_person(token, clause)):
             words += keys([token])
     words = words[:_MAX_WORDS]
-    return Gist(
+    return ChangeFeatures(
         words=tuple(words),
         verb=verb,
         ended=ended_in(clause, tokens, start),

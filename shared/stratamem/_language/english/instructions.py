@@ -6,7 +6,7 @@ from stratamem._language.english import words as w
 from stratamem._language.english.generality import is_general
 from stratamem._language.english.tokens import Token, lows, supplied, unopened
 from stratamem._language.english.wishes import wish
-from stratamem._language.lexicon import GIVEN_NAMES
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _ASKING = (
     ["i", "want", "you", "to"],

@@ -7,8 +7,9 @@ from stratamem._language.english import words as w
 from stratamem._language.english.phrases import keys
 from stratamem._language.english.signals import DENIALS, mark_signals
 from stratamem._language.english.tokens import Token, lows, tokenize
-from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GIVEN_NAMES, key
+from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, key
 from stratamem._language.marks import Mark, Marked
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _ANY_DAY = datetime(2024, 1, 1, tzinfo=UTC)  # dates are only told from other words
 _BREAKS = frozenset((",", ";", ":", "—", "–", "-", "(", "but", "so", "because", "though", "although", "which"))

@@ -13,7 +13,7 @@ from stratamem._language.english.tokens import Token, lows, supplied, tokenize
 from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import substance
 from stratamem._language.lexicon import key
-from stratamem._language.reading import Draft
+from stratamem._language.parse import Draft
 from stratamem._text.sentences import sentence_spans
 
 _MAX_SENTENCES = 4

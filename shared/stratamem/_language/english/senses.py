@@ -4,16 +4,8 @@ from stratamem._language.english import words as w
 from stratamem._language.english.phrases import keys, split_values
 from stratamem._language.english.predicates import Predicate
 from stratamem._language.english.tokens import Token, lows
-from stratamem._language.lexicon import (
-    BEINGS,
-    CHANGE_WORDS,
-    GIVEN_NAMES,
-    GROUP_WORDS,
-    GROUPS,
-    NATIONALITIES,
-    SOMEONE,
-    key,
-)
+from stratamem._language.lexicon import BEINGS, CHANGE_WORDS, GROUP_WORDS, GROUPS, NATIONALITIES, SOMEONE, key
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _NOW_AND_THEN = frozenset(("when", "whenever", "if", "sometimes", "occasionally"))
 _JOBS = frozenset(GROUP_WORDS["occupations"])

@@ -14,7 +14,6 @@ from stratamem._language.lexicon import (
     BEINGS,
     CHANGE_WORDS,
     FOOD_GROUP,
-    GIVEN_NAMES,
     GROUP_WORDS,
     GROUPS,
     KNOWN_PLACES,
@@ -25,6 +24,7 @@ from stratamem._language.lexicon import (
     key,
     slot_phrases,
 )
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _NOUNS = {" ".join(map(key, noun.split())): slot for noun, slot in slot_phrases("nouns").items()}
 _BECOMING = frozenset(map(key, ("become", "go", "turn", "get")))

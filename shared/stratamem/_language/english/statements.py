@@ -38,7 +38,7 @@ from stratamem._language.english.wishes import refusal
 from stratamem._language.english.wording import speaker_first, third_person
 from stratamem._language.english.worth import is_worth_keeping, substance
 from stratamem._language.lexicon import VITAL_SLOTS, key
-from stratamem._language.reading import Draft
+from stratamem._language.parse import Draft
 
 _REASONS = frozenset(("because", "since", "as", "cause", "cuz"))
 

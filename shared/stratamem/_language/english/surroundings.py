@@ -5,8 +5,9 @@ from stratamem._language.english.changes import is_history
 from stratamem._language.english.clauses import Clause
 from stratamem._language.english.slots import slot_of
 from stratamem._language.english.tokens import Token, lows
-from stratamem._language.lexicon import GIVEN_NAMES, VITAL_SLOTS, key
+from stratamem._language.lexicon import VITAL_SLOTS, key
 from stratamem._text.dates_en import WEEKDAYS
+from stratamem._text.word_lists import GIVEN_NAMES
 
 _MAX_SUBJECT = 6
 _GUESSING = (w.MODALS - {"will"}) | w.DOUBT

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from stratamem._language.lexicon import BEINGS, ENGLISH, GROUPS, IRREGULAR, entries, key
+from stratamem._text import word_lists
 
 
 def _class(name: str) -> frozenset[str]:
@@ -56,7 +57,7 @@ CHANGE = _class("change")
 ADDITION = _class("addition")
 HABIT = _class("habit")
 NUMBERS = _class("numbers")
-FILLERS = _class("fillers")
+FILLERS = word_lists.FILLERS
 TRAILING = _class("trailing")
 FICTIONS = _class("fictions")
 VAGUE = _class("vague")

@@ -4,6 +4,7 @@ import re
 
 from stratamem._language.chinese.script import simplified
 from stratamem._language.lexicon import FOOD_GROUP, GROUP_WORDS, GROUPS, key, load
+from stratamem._text.word_lists import GIVEN_NAMES
 
 LISTS = load("entities")
 UNTYPED = "thing"
@@ -22,6 +23,7 @@ _NAMES = (
     dict.fromkeys(GROUP_WORDS["tools"], "technology")
     | dict.fromkeys(GROUP_WORDS["regions"], "place")
     | dict.fromkeys(GROUP_WORDS["languages"], "language")
+    | dict.fromkeys(GIVEN_NAMES, "person")
     | by_word("names")
 )
 _NOUNS = dict.fromkeys(FOOD_GROUP, "food") | dict.fromkeys(GROUPS["pets"], "animal")

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from stratamem._language.claims import Claim, KnownFact
+from stratamem._pipeline.facts.decide import KnownFact
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Reader
 from stratamem._store.clock import offset_of, to_datetime, to_micros
 from stratamem._store.filter_labels import facets_of
 from stratamem._store.records import MAX_SOURCES, Record, new_id
@@ -21,7 +23,7 @@ def new_fact(key: int, claim: Claim, turn: Record) -> Record:
 def adopt(fact: Record, claim: Claim) -> None:
     """Make `claim` what the fact says."""
     fact.text = claim.text
-    fact.claim = claim.model_dump(mode="json")
+    fact.claim = claim.body()
     fact.section = claim.section
     # A statement that was recognised down to a triple is the surer and usually the weightier.
     fact.salience = claim.confidence + bool(claim.relations)
@@ -36,7 +38,7 @@ def reword(fact: Record, claim: Claim, turn: Record) -> None:
     if fact.written:
         return
     if "text" in fact.edited:
-        fact.corrected_from = claim.model_dump(mode="json")
+        fact.corrected_from = claim.body()
     else:
         adopt(fact, claim)
     fact.at, fact.at_offset = to_micros(claim.said_at), offset_of(claim.said_at)
@@ -82,12 +84,12 @@ def wording(fact: Record, claims: Sequence[Claim]) -> Claim:
     return max(claims, key=lambda claim: (claim == last, len(claim.text)))
 
 
-def as_known(fact: Record) -> KnownFact:
+def as_known(fact: Record, reader: Reader) -> KnownFact:
     return KnownFact(
         key=fact.key,
-        claim=Claim.model_validate(fact.claim),
+        claim=reader.open(fact.claim),
         valid_from=to_datetime(fact.at if fact.valid_from is None else fact.valid_from),
         valid_to=None if fact.valid_to is None else to_datetime(fact.valid_to),
         last_said=to_datetime(fact.at if fact.last_said is None else fact.last_said),
-        corrected_from=Claim.model_validate(fact.corrected_from) if fact.corrected_from else None,
+        corrected_from=reader.open(fact.corrected_from) if fact.corrected_from else None,
     )

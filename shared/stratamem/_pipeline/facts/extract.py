@@ -1,20 +1,20 @@
 """L1, first half: reads the claims out of a slice of turns."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from stratamem._jobs.long_texts import LongText, is_long, size_of
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
-from stratamem._language.addressing import asks_another
-from stratamem._language.claims import Claim, Utterance
-from stratamem._language.extract import best, extract
-from stratamem._language.voice import own_sentences
 from stratamem._pipeline.debounce import after_no_facts, back_to_turns
-from stratamem._pipeline.facts.llm_extract import Found, WindowExtraction
+from stratamem._pipeline.facts.addressee import asks_another
+from stratamem._pipeline.facts.llm_extract import LlmExtractor
 from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.sessions import LLM_ONLY, summarise_again
 from stratamem._priority import yielding
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Extractor, Found, Reader, Utterance
 from stratamem._schemas.settings import Settings
 from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
 from stratamem._store.clock import to_datetime
@@ -22,13 +22,33 @@ from stratamem._store.lanes import Lane
 from stratamem._store.records import AGED, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
-_CLAIMS = TypeAdapter(list[Claim])
 _RUN_BYTES = 64_000
 _DEFERRED = "extract: only an LLM can follow the extraction instructions, so the facts will follow when one answers"
 
 
+@dataclass(frozen=True, slots=True)
+class _ReaderAlone:
+    """The reader as an `Extractor`. It cannot follow instructions, and has read a `long` turn in parts already."""
+
+    reader: Reader
+    instructions: str | None
+    long: LongText | None
+
+    def extract(self, turns: Mapping[int, Utterance]) -> Found | None:
+        if self.instructions:
+            return None
+        if not self.long:
+            return self.reader.extract(turns)
+        in_parts = (self.reader.open(body) for result in yielding(self.long.results) for body in from_json(result))
+        return [(self.long.record.key, claim) for claim in self.reader.merge_parts(in_parts)]
+
+
+def _read_part(reader: Reader, said: Utterance, spans: Sequence[tuple[int, int]]) -> bytes:
+    return to_json([claim.body() for _, claim in reader.extract({0: replace(said, sentences=spans)})])
+
+
 def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
-    settings = stage_context.settings
+    settings, reader = stage_context.settings, stage_context.store.reader
     with stage_context.store.read(lane.space_id) as space:
         instructions = _instructions(space, settings)
         if any(map(_is_long, memories.of_layer(space, "turn", after=lane.done_key, limit=1))):
@@ -38,37 +58,30 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         turns = waiting = _one_run(late or new)
         by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and not instructions
         long = LongText(space, waiting[0], "extract") if by_parts else None
-        reading = None
+        extractor: Extractor = _ReaderAlone(reader, instructions, long)
+        llm = None
         if stage_context.llm and settings.extraction.enabled and waiting:
             llm_tracker = LlmUsageTracker(
                 stage_context, stage_context.llm, space, "extract", falls_back=not instructions
             )
-            reading = WindowExtraction(llm_tracker, space, waiting, settings, instructions)
-            turns = reading.turns
+            extractor = llm = LlmExtractor(llm_tracker, space, waiting, settings, instructions, reader, extractor)
+            turns = llm.turns
         spoken = _utterances(space, turns) if settings.extraction.enabled else {}
         # A retried job reads turns a second time.
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
     lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
     if long and not long.results:
         said = spoken[long.record.key]
-        return long.step(lane, lambda: own_sentences(said.text), lambda spans: _CLAIMS.dump_json(extract(said, spans)))
-
-    def built_in() -> Found | None:
-        if instructions:
-            return None
-        if long:
-            in_parts = (claim for result in yielding(long.results) for claim in _CLAIMS.validate_json(result))
-            return [(long.record.key, claim) for claim in best(in_parts)]
-        return [(key, claim) for key in yielding(spoken) for claim in extract(spoken[key])]
+        return long.step(lane, lambda: reader.own_sentences(said.text), lambda spans: _read_part(reader, said, spans))
 
     def past(taken: list[Record]) -> int:
         """Without a backlog the checkpoint passes every key, a commit's among them."""
         return taken[-1].key if len(taken) == size or len(taken) < len(new) else space.last_key
 
-    read = reading.claims(built_in) if reading else built_in()
+    read = extractor.extract(spoken)
     if read is None:
         # One failure stands for the whole slice, unless it was these turns that the LLM refused.
-        refused = turns if reading and reading.refused else []
+        refused = turns if llm and llm.refused else []
         done = (lane.done_key if late else past(turns)) if refused else past(new)
 
         def defer(space: SpaceWriter) -> Progress:
@@ -77,8 +90,8 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
                 deferred.dead_letter(space, [turn.key for turn in refused])
             else:
                 deferred.back_off(space, has_llm=stage_context.llm is not None)
-            if reading:
-                reading.commit(space, lane.done_key + 1, done)
+            if llm:
+                llm.commit(space, lane.done_key + 1, done)
             if deferred.keys(space, 1):
                 jobs.warn(space, _DEFERRED, lane.done_key + 1, done)
             return after_no_facts(space, replace(lane, done_key=done), settings, by_timer=not new)
@@ -97,9 +110,9 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         last = max(found[0][0], found[settings.extraction.max_facts][0] - 1)
 
     def commit(space: SpaceWriter) -> Progress:
-        claims.add(space, [(key, claim.model_dump(mode="json")) for key, claim in found if key <= last])
-        if reading:
-            reading.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
+        claims.add(space, [(key, claim.body()) for key, claim in found if key <= last])
+        if llm:
+            llm.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
         deferred.discard(space, [turn.key for turn in turns if turn.key <= last])
         if long:
             long.end(space)

@@ -1,14 +1,15 @@
 """L1 with an LLM: one request for the next turns of one session, with the built-in reader as the net beneath it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from stratamem._language.claims import Claim
 from stratamem._llm.extractor import extract_window
 from stratamem._llm.grounding import is_grounded
 from stratamem._llm.windows import Turn, Window, how_many_fit
 from stratamem._pipeline.llm_usage import LlmUsageTracker
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Extractor, Found, Reader, Utterance
 from stratamem._schemas.settings import Settings
 from stratamem._store import memories, summaries
 from stratamem._store.clock import to_datetime
@@ -20,11 +21,9 @@ SUPPORT_REACH = 300
 """A claim leans on no turn further away in its session than this."""
 _ANOTHER_WORDING = 0.34
 
-Found = list[tuple[int, Claim]]
 
-
-class WindowExtraction:
-    """Reads what it needs from the store when it is made, so that `claims` can run with no transaction open."""
+class LlmExtractor:
+    """Reads what it needs from the store when it is made, so that `extract` can run with no transaction open."""
 
     def __init__(
         self,
@@ -33,7 +32,10 @@ class WindowExtraction:
         waiting: list[Record],
         settings: Settings,
         instructions: str | None,
+        reader: Reader,
+        fallback: Extractor,
     ) -> None:
+        self._reader, self._fallback = reader, fallback
         self._llm_tracker = llm_tracker
         self._instructions = instructions
         self._session_id = str(waiting[0].session_id)
@@ -53,19 +55,18 @@ class WindowExtraction:
     def refused(self) -> bool:
         return self._llm_tracker.was_refused
 
-    def claims(self, built_in: Callable[[], Found | None]) -> Found | None:
-        """`built_in` gives None where it may not read. So does this, if the LLM fails as well."""
+    def extract(self, turns: Mapping[int, Utterance]) -> Found | None:
         if not any(turn.by_person for turn in self._window.turns):
             return []
-        extracted = extract_window(self._llm_tracker.ask, self._window, self._instructions)
+        extracted = extract_window(self._llm_tracker.ask, self._reader, self._window, self._instructions)
         if extracted is None:
-            return built_in()
+            return self._fallback.extract(turns)
         self._summary = extracted.summary
         self._llm_tracker.refused(extracted.dropped, "facts, which their turns do not support")
         # A missed allergy can do harm.
         net = [
             (key, claim)
-            for key, claim in built_in() or ()
+            for key, claim in self._fallback.extract(turns) or ()
             if (key in extracted.doubted or claim.section == "constraints")
             and not any(key == theirs and _same_words(claim, other) for theirs, other in extracted.claims)
         ]

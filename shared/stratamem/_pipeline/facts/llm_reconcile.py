@@ -6,15 +6,15 @@ import numpy as np
 
 from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._jobs.stage import StageContext
-from stratamem._language.claims import Claim, Judgement
-from stratamem._language.keywords import is_chinese
 from stratamem._llm.grounding import substance
-from stratamem._llm.judge import judge
+from stratamem._llm.judge import Judgement, judge
 from stratamem._pipeline.facts.working_set import FactWorkingSet
 from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector, similarity_scale
+from stratamem._schemas.claims import Claim
 from stratamem._store import vectors
 from stratamem._store.claims import StoredClaim
+from stratamem._text.scripts import is_chinese
 from stratamem._text.terms import entity_key
 
 CLAIMS_A_REQUEST = 32
@@ -34,7 +34,8 @@ def judgements(
     waiting: Sequence[StoredClaim],
 ) -> Mapping[int, Mapping[int, Judgement]]:
     """By each claim's key: what it is beside facts, and beside earlier claims, under their keys."""
-    new = {stored.key: Claim.model_validate(stored.body) for stored in waiting}
+    reader = stage_context.store.reader
+    new = {stored.key: reader.open(stored.body) for stored in waiting}
     # A plain repeat, or one of a mistake that the user has corrected, is not the LLM's to decide.
     new = {key: claim for key, claim in new.items() if working_set.decide(claim).action != "repeat"}
     embedder = stage_context.embeddings.embedder
@@ -50,7 +51,7 @@ def judgements(
         known[key] = claim
     if not similar:
         return {}
-    judged = judge(llm_tracker.ask, known, similar)
+    judged = judge(llm_tracker.ask, reader, known, similar)
     llm_tracker.refused(judged.refused, "verdicts, which named facts that it was not shown or would have lost one")
     return judged.by_key
 

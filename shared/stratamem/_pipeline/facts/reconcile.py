@@ -18,7 +18,9 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     with stage_context.store.read(lane.space_id) as space:
         waiting = claims.unreconciled(space, min(size, CLAIMS_A_REQUEST) if stage_context.llm else size)
         turns = memories.by_keys(space, (claim.turn_key for claim in waiting))
-        working_set = FactWorkingSet(space, {cue for claim in waiting for cue in claim.body["cues"]})
+        working_set = FactWorkingSet(
+            space, stage_context.store.reader, {cue for claim in waiting for cue in claim.body["cues"]}
+        )
         llm_tracker = (
             LlmUsageTracker(stage_context, stage_context.llm, space, "reconcile") if stage_context.llm else None
         )

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from stratamem._language.english.words import FILLERS
 from stratamem._store.records import GAP
 from stratamem._text.excerpts import Span
 from stratamem._text.sentences import sentence_spans
 from stratamem._text.terms import content_terms
+from stratamem._text.word_lists import FILLERS
 
 _MIN_TERMS = 2
 _ENDS = re.compile(r"[.!。！\n][\s\"'”’)]{0,7}\Z")

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from stratamem._language.claims import Claim, Decision, Ending, Judgement, KnownFact
-from stratamem._language.reconcile import decide
+from stratamem._llm.judge import Judgement, LlmJudge
 from stratamem._pipeline.facts import derive
+from stratamem._pipeline.facts.decide import Decision, Ending, KnownFact, decide
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Reader
 from stratamem._store import claims, history, memories, vectors
 from stratamem._store.claims import FACTS_PER_CUE, StoredClaim
 from stratamem._store.clock import to_micros
@@ -14,7 +16,8 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 
 class FactWorkingSet:
-    def __init__(self, space: SpaceReader, cues: Iterable[str]) -> None:
+    def __init__(self, space: SpaceReader, reader: Reader, cues: Iterable[str]) -> None:
+        self._reader = reader
         self._by_cue = claims.facts_by_cue(space, cues)
         self._facts = memories.by_keys(space, (key for keys in self._by_cue.values() for key in keys))
         self._known: dict[int, KnownFact] = {}
@@ -36,7 +39,7 @@ class FactWorkingSet:
 
         `judged` is what the LLM found it to be beside facts, and beside claims that were admitted before it.
         """
-        claim = Claim.model_validate(stored.body)
+        claim = self._reader.open(stored.body)
         # Several of those may have become one fact, and then the one that the verdict named speaks for it.
         named_last = sorted(judged.items(), key=lambda pair: pair[1] != "apart")
         decision = self.decide(claim, {self._fact_of_claim.get(key, key): how for key, how in named_last})
@@ -59,13 +62,13 @@ class FactWorkingSet:
 
     def uphold(self, fact: Record) -> None:
         """Retire what a note or a correction contradicts. It is the user's own word, so it merges with nothing."""
-        self._retire(self.decide(Claim.model_validate(fact.claim), apart_from=fact.key), fact)
+        self._retire(self.decide(self._reader.open(fact.claim), apart_from=fact.key), fact)
 
     def reopen(self, fact: Record) -> None:
         """What had ended it was corrected, so it holds again, unless another fact has taken its place."""
         ended_at, fact.valid_to, fact.superseded_by = fact.valid_to, None, None
         self._facts[fact.key] = fact
-        decision = self.decide(Claim.model_validate(fact.claim), apart_from=fact.key)
+        decision = self.decide(self._reader.open(fact.claim), apart_from=fact.key)
         twin = self._facts[decision.target] if decision.target else None
         if decision.superseded_by:
             self._end(fact, decision.superseded_by, self._facts[decision.superseded_by.key])
@@ -91,11 +94,13 @@ class FactWorkingSet:
         self, claim: Claim, judged: Mapping[int, Judgement] | None = None, apart_from: int | None = None
     ) -> Decision:
         keys = sorted(key for key in {*self.cued(claim), *(judged or ())} if key != apart_from)
-        return decide(claim, list(map(self._as_known, keys)), judged)
+        known = list(map(self._as_known, keys))
+        verdicts = [(fact.claim, judged[fact.key]) for fact in known if fact.key in judged] if judged else []
+        return decide(claim, known, self._reader, LlmJudge(verdicts, self._reader) if verdicts else self._reader)
 
     def _as_known(self, key: int) -> KnownFact:
         if key not in self._known:
-            self._known[key] = derive.as_known(self._facts[key])
+            self._known[key] = derive.as_known(self._facts[key], self._reader)
         return self._known[key]
 
     def _retire(self, decision: Decision, successor: Record) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+from stratamem._schemas.reader import Reader
 from stratamem._store import clock
 from stratamem._store.records import Record
 from stratamem._text.terms import content_terms
@@ -16,8 +17,8 @@ _DAY = 86_400 * clock.SECOND
 _CURRENT_DAYS = 180
 _HALF_LIFE_DAYS = {"work": 30}
 _USUAL_HALF_LIFE_DAYS = 180
-# A slot that is not listed comes after these.
-_SLOT_ORDER = {
+# An attribute that is not listed comes after these.
+_ATTRIBUTE_ORDER = {
     "constraints": ("allergy", "condition", "diet", "eats", "dropped", "reply_language", "address_as"),
     "identity": ("name", "home", "job", "employer", "works_for", "study", "marital", "household", "has", "age"),
 }
@@ -28,12 +29,12 @@ _PLAIN_BYTES = 70
 @dataclass(frozen=True, slots=True)
 class _Candidate:
     fact: Record
-    predicate: tuple[str, str, bool] | None
-    """Its subject, its slot and whether it is denied, if it was parsed."""
+    predicate: tuple[str, str | None, bool] | None
+    """Its subject, its attribute and whether it is denied, if it was parsed."""
     words: frozenset[str]
 
 
-def by_need(section: str, facts: Sequence[Record], latest: int, most: int) -> list[Record]:
+def by_need(reader: Reader, section: str, facts: Sequence[Record], latest: int, most: int) -> list[Record]:
     """The most needed first, each speaker in turn, without those that another says too.
 
     `latest` is the last moment at which anything for the persona was said.
@@ -41,7 +42,7 @@ def by_need(section: str, facts: Sequence[Record], latest: int, most: int) -> li
     speakers: defaultdict[str, list[_Candidate]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: -fact.key):
         if section != "work" or _is_own_word(fact) or latest - last_said(fact) <= _CURRENT_DAYS * _DAY:
-            speakers[fact.speaker or ""].append(_candidate(fact))
+            speakers[fact.speaker or ""].append(_candidate(reader, fact))
     rounds = zip_longest(*(_in_order(section, speakers[name], latest) for name in sorted(speakers)))
     return list(islice((fact for one_each in rounds for fact in one_each if fact), most))
 
@@ -54,12 +55,12 @@ def _is_own_word(fact: Record) -> bool:
     return fact.written or bool(fact.edited)
 
 
-def _candidate(fact: Record) -> _Candidate:
-    frame = fact.claim.get("frame")
-    if not frame:
+def _candidate(reader: Reader, fact: Record) -> _Candidate:
+    said = reader.attribute(reader.open(fact.claim))
+    if not said:
         return _Candidate(fact, None, frozenset(content_terms(fact.text)))
-    words = frozenset(word for part in (*frame["values"], *frame["detail"]) for word in part.split())
-    return _Candidate(fact, (frame["subject"], frame["slot"], frame["negated"]), words)
+    words = frozenset(word for part in (*said.values, *said.detail) for word in part.split())
+    return _Candidate(fact, (said.subject, said.name, said.negated), words)
 
 
 def _in_order(section: str, candidates: list[_Candidate], latest: int) -> Iterator[Record]:
@@ -101,7 +102,7 @@ def _says_too(other: _Candidate, own: _Candidate) -> bool:
 
 
 def _rank(section: str, candidate: _Candidate) -> int:
-    slots = _SLOT_ORDER.get(section, ())
+    slots = _ATTRIBUTE_ORDER.get(section, ())
     subject, slot, _ = candidate.predicate or ("", "", False)
     if section == "identity" and "/" in subject:
         slot = "has"  # A relative's name or home tells of the family.

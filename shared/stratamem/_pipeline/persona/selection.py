@@ -1,16 +1,16 @@
 """The persona: the few facts that every reply should respect, as lines in sections."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
 from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.persona.ranking import by_need, last_said
+from stratamem._schemas.reader import Reader
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import memories, personas
 from stratamem._store.clock import to_datetime
-from stratamem._store.records import PERSONA_ID, Line, Record, mark
+from stratamem._store.records import PERSONA_ID, JoinedLine, Line, PersonaWording, Record, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.delimiters import inert
 from stratamem._text.terms import mostly_non_latin
@@ -22,7 +22,7 @@ _LEADING_IDENTITY = 3
 _SMALLEST_LINE_TOKENS = 6
 
 
-def candidate_facts(space: SpaceReader, max_tokens: int, as_of: int | None = None) -> list[Record]:
+def candidate_facts(space: SpaceReader, reader: Reader, max_tokens: int, as_of: int | None = None) -> list[Record]:
     """The facts that might fit, the most needed first: constraints, who the user is, then each section in turn."""
     most = max_tokens // _SMALLEST_LINE_TOKENS
     pool = {fact.key: fact for section in HEADINGS for fact in memories.section_facts(space, section, most, as_of)}
@@ -32,7 +32,7 @@ def candidate_facts(space: SpaceReader, max_tokens: int, as_of: int | None = Non
     latest = max(map(last_said, pool.values()), default=0)
     latest = latest if as_of is None else min(latest, as_of)
     constraints, identity, *others = (
-        by_need(section, [fact for fact in pool.values() if fact.section == section], latest, most)
+        by_need(reader, section, [fact for fact in pool.values() if fact.section == section], latest, most)
         for section in HEADINGS
     )
     leading = [*constraints[:_LEADING_CONSTRAINTS], *identity[:_LEADING_IDENTITY]]
@@ -40,8 +40,8 @@ def candidate_facts(space: SpaceReader, max_tokens: int, as_of: int | None = Non
     return [*leading, *(fact for one_each in rounds for fact in one_each if fact)]
 
 
-def lines_as_of(space: SpaceReader, max_tokens: int, as_of: int) -> list[Line]:
-    return fit_lines([_line(fact) for fact in candidate_facts(space, max_tokens, as_of)], max_tokens, count_tokens)
+def lines_as_of(space: SpaceReader, reader: Reader, max_tokens: int, as_of: int) -> list[Line]:
+    return fit_lines(list(map(_line, candidate_facts(space, reader, max_tokens, as_of))), max_tokens, count_tokens)
 
 
 def lines_of(space: SpaceReader, facts: Sequence[Record]) -> list[Line]:
@@ -106,15 +106,15 @@ def _bullet(line: Line) -> str:
     return f"- {inert(line['text'])}"
 
 
-def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: Mapping[str, Any] | None = None) -> bool:
+def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: PersonaWording | None = None) -> bool:
     """Write the persona again from the facts, with no model. Returns whether that removed it.
 
     `written` is what the LLM has just made of it. Otherwise the earlier lines stay, for as long as their facts do.
     """
-    facts = {fact.key: fact for fact in candidate_facts(space, settings.max_tokens)}
+    facts = {fact.key: fact for fact in candidate_facts(space, space.reader, settings.max_tokens)}
     stored = memories.by_id(space, PERSONA_ID)
     plain = lines_of(space, list(facts.values()))
-    written = _still_true(written or (stored.claim if stored else {}), {mark(line) for line in plain})
+    written = _still_true(written or (stored.wording if stored else {}), {mark(line) for line in plain})
     lines = fit_lines(_joined(plain, written.get("joined", [])), settings.max_tokens, count_tokens)
     if stored and personas.same(stored.lines, lines):
         # The order decides what a small budget shows. It changes only with the lines, so prompt caches keep hitting.
@@ -124,7 +124,8 @@ def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: Mapp
         memories.remove(space, [stored] if stored else [])
         return stored is not None
     blank = stored or Record(key=space.next_key(), id=PERSONA_ID, layer="persona", kind="persona", text="", at=0)
-    persona = replace(blank, summary="Persona", lines=lines, text=persona_text(lines), claim=written)
+    persona = replace(blank, summary="Persona", lines=lines, text=persona_text(lines))
+    persona.wording = written
     keys = [key for line in lines for key in keys_of(line)]
     facts |= memories.by_keys(space, (key for key in keys if key not in facts))
     cite_facts(space, persona, [facts[key] for key in keys])
@@ -133,7 +134,7 @@ def refresh_persona(space: SpaceWriter, settings: PersonaSettings, written: Mapp
     return False
 
 
-def _still_true(written: Mapping[str, Any], marks: set[str]) -> dict[str, Any]:
+def _still_true(written: PersonaWording, marks: set[str]) -> PersonaWording:
     if not written:
         return {}
     return {
@@ -142,7 +143,7 @@ def _still_true(written: Mapping[str, Any], marks: set[str]) -> dict[str, Any]:
     }
 
 
-def _joined(plain: Sequence[Line], joined: Sequence[Mapping[str, Any]]) -> list[Line]:
+def _joined(plain: Sequence[Line], joined: Sequence[JoinedLine]) -> list[Line]:
     """Each of the LLM's lines stands where the most needed of its facts would."""
     owner = {own: line for line in joined for own in line["marks"]}
     lines: dict[str, Line] = {}

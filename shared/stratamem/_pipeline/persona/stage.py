@@ -1,7 +1,6 @@
 """L3, and the end of a pass: writes the persona and committed sessions' summaries, and lets the LLM polish."""
 
 from dataclasses import replace
-from typing import Any
 
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._llm.summariser import join_facts
@@ -10,10 +9,9 @@ from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.persona import selection
 from stratamem._pipeline.scenes.llm_titles import Headings
 from stratamem._pipeline.sessions import write_summary
-from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import jobs, memories, summaries
 from stratamem._store.lanes import Lane
-from stratamem._store.records import PERSONA_ID, Line, mark
+from stratamem._store.records import PERSONA_ID, JoinedLine, Line, PersonaWording, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.tokens import count_tokens
 
@@ -33,9 +31,7 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
                 headings = Headings(
                     LlmUsageTracker(stage_context, stage_context.llm, space, "consolidate"), space, settings.llm
                 )
-                offered = (
-                    [] if debounce.persona_is_put_off(space, lane, settings) else _to_offer(space, settings.persona)
-                )
+                offered = [] if debounce.persona_is_put_off(space, lane, settings) else _to_offer(space, stage_context)
     if headings:
         headings.write()
     written = _join(llm_tracker, offered) if llm_tracker and offered and not (headings and headings.more) else None
@@ -59,18 +55,19 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     return commit
 
 
-def _to_offer(space: SpaceReader, settings: PersonaSettings) -> list[Line]:
+def _to_offer(space: SpaceReader, stage_context: StageContext) -> list[Line]:
     """Constraints and changes are never reworded."""
-    lines = selection.lines_of(space, selection.candidate_facts(space, settings.max_tokens))
+    settings = stage_context.settings.persona
+    lines = selection.lines_of(space, selection.candidate_facts(space, stage_context.store.reader, settings.max_tokens))
     lines = selection.fit_lines(lines, settings.max_tokens * 3 // 2, count_tokens)
     lines = [line for line in lines if line["section"] != "constraints" and "also" not in line]
     stored = memories.by_id(space, PERSONA_ID)
-    seen = set(stored.claim.get("offered", ())) if stored else set()
+    seen = set(stored.wording.get("offered", ())) if stored else set()
     new = sum(mark(line) not in seen for line in lines)
     return lines if new >= max(2, len(lines) * _NEW_SHARE) else []
 
 
-def _join(llm_tracker: LlmUsageTracker, lines: list[Line]) -> dict[str, Any] | None:
+def _join(llm_tracker: LlmUsageTracker, lines: list[Line]) -> PersonaWording | None:
     sections: dict[str, dict[int, str]] = {}
     for line in lines:
         sections.setdefault(line["section"], {})[line["key"]] = line["text"]
@@ -78,7 +75,7 @@ def _join(llm_tracker: LlmUsageTracker, lines: list[Line]) -> dict[str, Any] | N
         return None
     llm_tracker.refused(result[1], "persona lines, which do not say just what their facts do")
     marks = {line["key"]: mark(line) for line in lines}
-    joined = [{"text": line.text, "marks": [marks[key] for key in line.keys]} for line in result[0]]
+    joined = [JoinedLine(text=line.text, marks=[marks[key] for key in line.keys]) for line in result[0]]
     return {"offered": list(marks.values()), "joined": joined}
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from stratamem._language.gist import TRAVEL, Gist
-from stratamem._language.themes import CLEAR, THEMES
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector
+from stratamem._schemas.reader import CLEAR, TRAVEL, TopicDescriptor
 
 # A fact belongs in a topic when these add up to 1.
 _SAME_THEME = 1.5
@@ -45,7 +44,7 @@ class Member:
     """A fact, as far as grouping needs it."""
 
     key: int
-    gist: Gist
+    gist: TopicDescriptor
     chinese: bool
     session: str | None
     position: int
@@ -106,11 +105,14 @@ class Topic:
 class Grouping:
     """Places new facts among the topics that exist, so that scenes keep their members and their ids."""
 
-    def __init__(self, topics: list[Topic], most: int, scales: Mapping[bool, SimilarityScale | None]) -> None:
+    def __init__(
+        self, topics: list[Topic], most: int, scales: Mapping[bool, SimilarityScale | None], areas: Mapping[str, str]
+    ) -> None:
         """`scales` holds the model's scale for Chinese under True, and for other text under False."""
         self.topics = topics
         self._most = most
         self._scales = scales
+        self._areas = areas
         self._spread = Counter(term for topic in topics for term in topic.terms)
         for topic in topics:
             if topic.vector is not None:
@@ -215,15 +217,15 @@ class Grouping:
 
     def _fit(self, part: Topic, topic: Topic, rarity: Mapping[str, float], nearby: Mapping[Turn, float]) -> float:
         size, last = len(topic.members), part.members[-1]
-        fit = _theme_fit(part, topic)
+        fit = _theme_fit(part, topic, self._areas)
         if shared := rarity.keys() & topic.terms.keys():
             held = sum(rarity[term] * math.sqrt(topic.terms[term] / size) for term in sorted(shared))
             fit += _SAME_WORDS * min(held / math.sqrt(len(rarity) + 1), 1)
-        if _is_one_trip(topic) and not topic.places.isdisjoint(last.gist["phrases"]):
+        if _is_one_trip(topic, self._areas) and not topic.places.isdisjoint(last.gist["phrases"]):
             fit += _SAME_TRIP
         if turns := topic.turns.keys() & nearby.keys():
             fit += _SAID_TOGETHER * max(nearby[turn] * topic.turns[turn] for turn in turns)
-        elif _is_one_trip(topic) and part.places and part.places.isdisjoint(topic.places):
+        elif _is_one_trip(topic, self._areas) and part.places and part.places.isdisjoint(topic.places):
             return 0.0
         stick = self._scales.get(last.chinese)
         if stick is None or part.vector is None or topic.vector is None:
@@ -234,7 +236,7 @@ class Grouping:
         return fit + (_SAME_MEANING if fit > 0 else _MEANING_ALONE) * closeness
 
 
-def _theme_fit(part: Topic, topic: Topic) -> float:
+def _theme_fit(part: Topic, topic: Topic, areas: Mapping[str, str]) -> float:
     if part.theme is None or topic.theme is None:
         return 0.0
     own, other = part.themes[part.theme], topic.themes[topic.theme]
@@ -242,15 +244,15 @@ def _theme_fit(part: Topic, topic: Topic) -> float:
     # Only the topic's leading theme draws facts. Its side themes would let it drift from one subject to the next.
     agreement = part.themes.get(topic.theme, 0) / own
     if not agreement:
-        same_area = THEMES[part.theme].area == THEMES[topic.theme].area
+        same_area = areas.get(part.theme, part.theme) == areas.get(topic.theme, topic.theme)
         if same_area and len(topic.members) <= _TINY and sure == 1 and other >= CLEAR:
             return _SAME_AREA_IF_TINY
         return (_SAME_AREA * same_area + _OTHER_THEME * sure) * min(other, 1)
     return _SAME_THEME * agreement**2 * sure * math.sqrt(min(other / len(topic.members) / CLEAR, 1))
 
 
-def _is_one_trip(topic: Topic) -> bool:
-    travelling = topic.theme is not None and THEMES[topic.theme].area == THEMES[TRAVEL].area
+def _is_one_trip(topic: Topic, areas: Mapping[str, str]) -> bool:
+    travelling = topic.theme is not None and areas.get(topic.theme, topic.theme) == areas.get(TRAVEL, TRAVEL)
     return travelling and 0 < len(topic.places) <= _MAX_PLACES_OF_A_TRIP
 
 

@@ -5,7 +5,7 @@ from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.scenes.stage import put_headings
 from stratamem._schemas.settings import LlmSettings
 from stratamem._store import memories
-from stratamem._store.records import Line, Record, mark
+from stratamem._store.records import Line, Record, SceneHeading, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._text.tokens import count_tokens
 
@@ -26,7 +26,7 @@ class Headings:
                 self._shown[scene.key] = _newest(scene)
                 tokens += sum(count_tokens(line["text"]) for line in self._shown[scene.key])
         self.more = len(outgrown) > len(self._shown)
-        self._written: dict[int, dict[str, object]] = {}
+        self._written: dict[int, SceneHeading] = {}
 
     def write(self) -> None:
         facts = {key: [line["text"] for line in lines] for key, lines in self._shown.items()}
@@ -37,8 +37,9 @@ class Headings:
         self._llm_tracker.refused(result[1], "scene headings, which their facts do not support")
         for key, lines in self._shown.items():
             # The marks are kept for a refused heading too, so that the same facts are not paid for twice.
-            heading = result[0][key].model_dump(exclude={"id"}) if key in result[0] else {}
-            self._written[key] = {**heading, "marks": list(map(mark, lines))}
+            self._written[key] = {"marks": list(map(mark, lines))}
+            if heading := result[0].get(key):
+                self._written[key] |= {"title": heading.title, "summary": heading.summary}
 
     def commit(self, space: SpaceWriter) -> None:
         self._llm_tracker.report(space)
@@ -51,6 +52,6 @@ def _newest(scene: Record) -> list[Line]:
 
 def _has_outgrown_its_heading(scene: Record) -> bool:
     """Once three in four of its newest facts are new to the LLM, so that it is not paid for again at each fact."""
-    seen = set(scene.claim.get("marks", ()))
+    seen = set(scene.heading.get("marks", ()))
     shown = _newest(scene)
     return len(shown) > 1 and 4 * sum(mark(line) not in seen for line in shown) >= 3 * len(shown)

@@ -1,18 +1,19 @@
 """Puts any embedding model's cosines on one scale: 0 for unrelated facts, and 1 for facts of one topic."""
 
+import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stratamem._embedding.embedder import Embedder
-from stratamem._language.lexicon import load
 
 Vector = NDArray[np.float32]
 
-_PAIRS = load("yardstick")
+_PAIRS = tomllib.loads(files("stratamem._pipeline.scenes").joinpath("similarity_pairs.toml").read_text("utf-8"))
 # Related pairs must stand this many deviations above unrelated ones, or the model cannot read the language.
 _MIN_SEPARATION = 2.5
 _MAX_KEPT = 512

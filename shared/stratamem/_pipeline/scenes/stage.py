@@ -2,47 +2,45 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
-from stratamem._language.gist import gist_of
-from stratamem._language.keywords import is_chinese
-from stratamem._language.themes import THEMES
 from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.scenes.clustering import Grouping, Member, Topic
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector, similarity_scale
-from stratamem._pipeline.scenes.titles import SceneLine, summary, title
 from stratamem._priority import yielding
+from stratamem._schemas.reader import Topics
 from stratamem._store import jobs, lanes, memories, vectors
 from stratamem._store import scenes as stored_scenes
 from stratamem._store.clock import to_datetime
 from stratamem._store.filter_labels import facets_of
 from stratamem._store.lanes import Lane
-from stratamem._store.records import NO_SCENE, Line, Record, mark, new_id
+from stratamem._store.records import NO_SCENE, Line, Record, SceneHeading, SceneLine, mark, new_id
 from stratamem._store.spaces import SpaceWriter
+from stratamem._text.scripts import is_chinese
 
 # A scene shows its latest facts. Older ones stay its members, and are recalled as facts.
 _SHOWN_FACTS = 40
 
 
 def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
-    embedder = stage_context.embeddings.embedder
+    embedder, reader = stage_context.embeddings.embedder, stage_context.store.reader
     with stage_context.store.read(lane.space_id) as space:
         facts = memories.unplaced_facts(space, size)
         scenes = {scene.key: scene for scene in memories.of_layer(space, "scene")} if facts else {}
         found = vectors.by_keys(space, embedder.name, [*(fact.key for fact in facts), *scenes]) if embedder else {}
     meaning = {key: rows[0].astype(np.float32) for key, rows in found.items()}
-    lines = {fact.key: _line(fact, None) for fact in yielding(facts)}
+    lines = {fact.key: _line(reader, fact, None) for fact in yielding(facts)}
     topics = []
     for key, scene in yielding(scenes.items()):
-        shown = [_with_gist(line) for line in scene.lines]
+        shown = _lines_of(scene)
         topics.append(Topic(key, meaning.get(key), bool(scene.edited)).add([_member(line, None) for line in shown]))
         lines |= {line["key"]: line for line in shown}
     scales = _scales(embedder, facts) if embedder and meaning else {}
-    grouping = Grouping(topics, stage_context.settings.pipeline.max_scenes, scales)
+    grouping = Grouping(topics, stage_context.settings.pipeline.max_scenes, scales, reader.areas)
     grouping.place([_member(lines[fact.key], meaning.get(fact.key)) for fact in facts])
 
     def commit(space: SpaceWriter) -> Progress:
@@ -82,22 +80,25 @@ def _new_scene(space: SpaceWriter) -> Record:
 
 def refresh_scenes(space: SpaceWriter, keys: Collection[int | None]) -> int:
     """Write these scenes again after their facts changed. Returns how many were left empty, and removed."""
-    scenes = memories.by_keys(space, filter(None, keys)).values()
-    if not scenes:
-        return 0
-    lines = {line["key"]: _with_gist(line) for scene in scenes for line in scene.lines}
-    return _write_all(space, scenes, lanes.get(space, "index").model, lines)
+    return _rewrite(space, memories.by_keys(space, filter(None, keys)).values())
 
 
-def put_headings(space: SpaceWriter, written: Mapping[int, dict[str, Any]]) -> None:
+def put_headings(space: SpaceWriter, written: Mapping[int, SceneHeading]) -> None:
     """Give scenes the `title` and `summary` that the LLM wrote from the facts with those `marks`."""
     scenes = memories.by_keys(space, written).values()
     for scene in scenes:
-        scene.summary = "" if "title" in scene.claim else scene.summary
-        scene.claim = written[scene.key]
-    if scenes:
-        lines = {line["key"]: _with_gist(line) for scene in scenes for line in scene.lines}
-        _write_all(space, scenes, lanes.get(space, "index").model, lines)
+        scene.summary = "" if "title" in scene.heading else scene.summary
+        scene.heading = written[scene.key]
+    _rewrite(space, scenes)
+
+
+def _rewrite(space: SpaceWriter, scenes: Collection[Record]) -> int:
+    lines = {line["key"]: line for scene in scenes for line in _lines_of(scene)}
+    return _write_all(space, scenes, lanes.get(space, "index").model, lines) if scenes else 0
+
+
+def _lines_of(scene: Record) -> list[SceneLine]:
+    return cast(list[SceneLine], scene.lines)
 
 
 def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: Mapping[int, SceneLine]) -> int:
@@ -112,9 +113,9 @@ def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: 
     speakers = {fact.speaker for _, facts in shown for fact in facts if fact.speaker}
     several_speakers = len(speakers) > 1 or (bool(speakers) and stored_scenes.several_speakers(space))
     for scene, facts in shown:
-        lines = [_line(fact, known.get(fact.key)) for fact in sorted(facts, key=_held_from)]
+        lines = [_line(space.reader, fact, known.get(fact.key)) for fact in sorted(facts, key=_held_from)]
         titles.pop(scene.key, None)
-        _word(scene, facts, lines, titles.values(), several_speakers)
+        _word(space.reader, scene, facts, lines, titles.values(), several_speakers)
         titles[scene.key] = scene.summary
         # A filter finds a scene only if it would find every fact in it.
         shared = set.intersection(*(set(fact.facets) for fact in facts))
@@ -126,16 +127,16 @@ def _write_all(space: SpaceWriter, scenes: Iterable[Record], model: str, known: 
 
 
 def _word(
-    scene: Record, facts: Sequence[Record], lines: Sequence[SceneLine], taken: Collection[str], several_speakers: bool
+    topics: Topics, scene: Record, facts: list[Record], lines: list[SceneLine], taken: Collection[str], group: bool
 ) -> None:
     """Set a scene's title, summary and text. This runs inside a forget too, so it may call no model."""
     days = [_day(fact, moment) for fact in facts for moment in (fact.at, fact.last_said or fact.at)]
-    if scene.claim and not set(map(mark, lines)).issuperset(scene.claim["marks"]):
+    if scene.heading and not set(map(mark, lines)).issuperset(scene.heading["marks"]):
         # The LLM wrote its heading from a fact that has changed or gone.
-        scene.claim, scene.summary = {}, ""
-    scene.summary = scene.claim.get("title") or title(lines, scene.summary, taken, several_speakers)
+        scene.heading, scene.summary = {}, ""
+    scene.summary = scene.heading.get("title") or topics.scene_title(lines, scene.summary, taken, group)
     scene.lines = list(lines)
-    about = scene.claim.get("summary") or summary(lines, min(days), max(days))
+    about = scene.heading.get("summary") or topics.scene_summary(lines, min(days), max(days))
     scene.text = scene_text(f"{scene.summary}\n{about}", lines)
 
 
@@ -143,7 +144,7 @@ def scene_text(heading: str, lines: Sequence[Line]) -> str:
     return "\n".join([heading, *(f"{line['section']}: {line['text']}" for line in lines)])
 
 
-def _line(fact: Record, before: SceneLine | None) -> SceneLine:
+def _line(topics: Topics, fact: Record, before: SceneLine | None) -> SceneLine:
     same = before is not None and (before["text"], before["speaker"]) == (fact.text, fact.speaker)
     day = _day(fact, _held_from(fact))
     # "In 2019" began on the first of January, but nobody said that day.
@@ -152,7 +153,7 @@ def _line(fact: Record, before: SceneLine | None) -> SceneLine:
         key=fact.key,
         text=fact.text,
         section=period if period and day.startswith(period) and _held_from(fact) < fact.at else day,
-        gist=before["gist"] if before and same else gist_of(fact.text, fact.speaker),
+        gist=before["gist"] if before and same else topics.describe(fact.text, fact.speaker),
         speaker=fact.speaker,
         session=fact.session_id,
         position=fact.position or 0,
@@ -162,22 +163,10 @@ def _line(fact: Record, before: SceneLine | None) -> SceneLine:
 def with_gists(space: SpaceWriter, lines: Sequence[Line]) -> list[Line]:
     """Plain lines, with all that a scene keeps beside them."""
     facts = memories.by_keys(space, (line["key"] for line in lines))
-    full = [_line(facts[line["key"]], None) for line in lines]
+    full = [_line(space.reader, facts[line["key"]], None) for line in lines]
     for scene_line, line in zip(full, lines, strict=True):
         scene_line["text"], scene_line["section"] = line["text"], line["section"]
     return list(full)
-
-
-def _with_gist(line: Line) -> SceneLine:
-    """An earlier release may have stored the line with no gist, or with a theme that has since been renamed."""
-    stored = cast(SceneLine, line)
-    if "gist" in line and stored["gist"]["themes"].keys() <= THEMES.keys():
-        return stored
-    return SceneLine(**_plain(line), gist=gist_of(line["text"], None), speaker=None, session=None, position=0)
-
-
-def _plain(line: Line) -> Line:
-    return Line(key=line["key"], text=line["text"], section=line["section"])
 
 
 def _held_from(fact: Record) -> int:

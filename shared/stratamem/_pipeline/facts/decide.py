@@ -1,26 +1,64 @@
 """Decides what a new claim does to the facts already known, by when each held and not by when it arrived."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
-from stratamem._language.claims import Claim, Decision, Ending, Judgement, KnownFact
-from stratamem._language.compare import ends
-from stratamem._language.repeats import Overlap, overlap
+from stratamem._schemas.claims import Claim
+from stratamem._schemas.reader import Attribute, Judge, Reader
+
+_UNKNOWN = Attribute("", None)
 
 
-def decide(claim: Claim, known: Sequence[KnownFact], judged: Mapping[int, Judgement] | None = None) -> Decision:
-    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept.
+@dataclass(frozen=True, slots=True)
+class KnownFact:
+    """A stored fact, active or superseded, as reconciling sees it."""
 
-    Where `judged` has a fact's key, that takes the place of comparing the two. Time is settled here all the same.
-    """
-    judged = judged or {}
+    key: int
+    claim: Claim
+    """The claim that words it now."""
+    valid_from: datetime
+    valid_to: datetime | None
+    last_said: datetime
+    corrected_from: Claim | None = None
+    """The extracted claim, when a user's edit has replaced it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """A contradiction between the new claim and the fact `key`: the older of them stopped holding `at`."""
+
+    key: int
+    at: datetime
+    reason: str
+    """Fixed words that repeat nothing the user said, since the history outlives a forgotten turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a claim does to the facts already known."""
+
+    action: Literal["add", "update", "repeat"]
+    reason: str
+    """Fixed words, as in `Ending`."""
+    target: int | None = None
+    """The fact that is updated or repeated."""
+    supersedes: tuple[Ending, ...] = ()
+    """Facts that end because of this claim, or end sooner than was known."""
+    superseded_by: Ending | None = None
+    """Set when an added claim arrives already outdated by a known fact."""
+
+
+def decide(claim: Claim, known: Sequence[KnownFact], reader: Reader, judge: Judge) -> Decision:
+    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept."""
     facts = sorted((fact for fact in known if _same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
     held = _held_at(claim)
-    successor = _successor(claim, facts, judged)
-    supersedes = tuple(_predecessors(claim, facts, judged))
-    overlaps = ((_overlap(claim, fact.claim, judged.get(fact.key)), fact) for fact in facts)
+    successor = _successor(claim, facts, judge)
+    supersedes = tuple(_predecessors(claim, [fact for fact in facts if _may_end(fact, reader)], judge))
+    overlaps = ((judge.overlap(claim, fact.claim), fact) for fact in facts)
     matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, held, successor)]
-    if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact)), None)):
+    if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact, reader)), None)):
         return Decision("repeat", "repeats what the user corrected", corrected.key)
     if not matches:
         reason = "outdated when it arrived" if successor else "new"
@@ -31,46 +69,30 @@ def decide(claim: Claim, known: Sequence[KnownFact], judged: Mapping[int, Judgem
     supersedes = tuple(end for end in supersedes if end.key != fact.key)
     if how == "more" and not fact.corrected_from and fact.claim.kind != "note":
         return Decision("update", "said with more detail", fact.key, supersedes)
-    if how == "more" and _was_corrected(claim, fact):
+    if how == "more" and _was_corrected(claim, fact, reader):
         return Decision("repeat", "repeats what the user corrected", fact.key)  # the edit took this detail out
     if how == "more":
         return Decision("add", "adds to what the user wrote", supersedes=supersedes, superseded_by=successor)
     return Decision("repeat", "said again", fact.key, supersedes)
 
 
-def _overlap(new: Claim, old: Claim, judgement: Judgement | None) -> Overlap | None:
-    if judgement is None:
-        return overlap(new, old)
-    return judgement if judgement in ("same", "more") else None
-
-
-def _ends(later: Claim, earlier: Claim, judgement: Judgement | None) -> str | None:
-    if judgement is None:
-        return ends(later, earlier)
-    return "contradicted, as the LLM judged" if judgement == "conflict" else None
-
-
-def _was_corrected(claim: Claim, fact: KnownFact) -> bool:
+def _was_corrected(claim: Claim, fact: KnownFact, reader: Reader) -> bool:
     """Whether `claim` is only the mistake that the user's edit of `fact` put right, said once more."""
     mistake = fact.corrected_from
-    if not mistake or overlap(claim, mistake) not in ("same", "less"):
+    if not mistake or reader.overlap(claim, mistake) not in ("same", "less"):
         return False
     if claim.said_at <= mistake.said_at:
         return True
-    is_news = _is_change(claim) and (not _is_change(mistake) or claim.date != mistake.date)
+    new, mistaken, edited = (reader.attribute(each) or _UNKNOWN for each in (claim, mistake, fact.claim))
+    is_news = new.changed and (not mistaken.changed or claim.date != mistake.date)
     if is_news or (fact.valid_to is not None and claim.said_at >= fact.valid_to):
         return False
     if fact.claim.corrected_at and claim.said_at < fact.claim.corrected_at:
         return True
-    if overlap(claim, fact.claim):
+    if reader.overlap(claim, fact.claim):
         return True
     # An edit that cannot be read ("Paris, not Lyon!") still stands in the one place that the slot has.
-    unread = not fact.claim.frame or fact.claim.frame.slot == "text"
-    return bool(ends(claim, fact.claim) or (unread and claim.frame and claim.frame.exclusive == "always"))
-
-
-def _is_change(claim: Claim) -> bool:
-    return claim.frame is not None and claim.frame.mode == "change"
+    return bool(reader.supersedes(claim, fact.claim)) or (edited.name is None and new.single_valued)
 
 
 def _same_voice(claim: Claim, other: Claim) -> bool:
@@ -96,23 +118,23 @@ def _spans(fact: KnownFact, moment: datetime, successor: Ending | None) -> bool:
     return moment >= fact.valid_from or successor is None or successor.at > fact.valid_from
 
 
-def _successor(claim: Claim, facts: Sequence[KnownFact], judged: Mapping[int, Judgement]) -> Ending | None:
+def _successor(claim: Claim, facts: Sequence[KnownFact], judge: Judge) -> Ending | None:
     """The first contradicting fact that is known to have held after the claim did."""
     held = _held_at(claim)
     found = [
         Ending(fact.key, fact.valid_from if fact.valid_from > held else _last_held(fact), reason)
         for fact in facts
-        if _last_held(fact) > held and (reason := _ends(fact.claim, claim, judged.get(fact.key)))
+        if _last_held(fact) > held and (reason := judge.supersedes(fact.claim, claim))
     ]
     return min(found, key=lambda ending: ending.at, default=None)
 
 
-def _predecessors(claim: Claim, facts: Sequence[KnownFact], judged: Mapping[int, Judgement]) -> list[Ending]:
+def _predecessors(claim: Claim, facts: Sequence[KnownFact], judge: Judge) -> list[Ending]:
     held = _held_at(claim)
     found = []
     for fact in facts:
         last = _last_held(fact)
-        if last > held or not _may_end(fact) or not (reason := _ends(claim, fact.claim, judged.get(fact.key))):
+        if last > held or not (reason := judge.supersedes(claim, fact.claim)):
             continue
         # "I moved last year" starts in January, but the old home held for as long as it was still being named.
         at = claim.valid_from if claim.valid_from > last else held
@@ -121,6 +143,5 @@ def _predecessors(claim: Claim, facts: Sequence[KnownFact], judged: Mapping[int,
     return found
 
 
-def _may_end(fact: KnownFact) -> bool:
-    frame = fact.claim.frame
-    return fact.claim.kind != "note" or (frame is not None and frame.exclusive == "always")
+def _may_end(fact: KnownFact, reader: Reader) -> bool:
+    return fact.claim.kind != "note" or (reader.attribute(fact.claim) or _UNKNOWN).single_valued

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
-from stratamem._language.gist import TRAVEL, Gist, terms_of, themes_of
-from stratamem._language.keywords import is_chinese
-from stratamem._language.themes import CLEAR, THEMES, Name
-from stratamem._store.records import Line
+from stratamem._language.gist import terms_of, themes_of
+from stratamem._language.themes import THEMES, Name
+from stratamem._schemas.reader import CLEAR, TRAVEL, DescribedFact
 from stratamem._text.excerpts import headline
+from stratamem._text.scripts import is_chinese
 
 # A title stays while it scores this share of the best, so that it does not change with every fact.
 _STAYS = 0.65
@@ -20,20 +20,11 @@ _LONGEST_QUOTE_CHARS = 160
 _PRODUCTS = frozenset(("app", "application", "website", "site", "project", "platform", "dashboard", "bot", "tracker"))
 
 
-class SceneLine(Line):
-    """A scene keeps each fact's gist in the line that shows it, so the gist goes when the fact does."""
-
-    gist: Gist
-    speaker: str | None
-    session: str | None
-    position: int
-
-
-def title(lines: Sequence[SceneLine], previous: str, taken: Collection[str], several_speakers: bool) -> str:
+def title(lines: Sequence[DescribedFact], previous: str, taken: Collection[str], group: bool) -> str:
     """`previous` is kept only if these facts could give it, so a forgotten word never stays in a title."""
     chinese = _in_chinese(lines)
     [(speaker, said)] = Counter(line["speaker"] for line in lines).most_common(1)
-    owner = speaker if several_speakers and said >= _OWNS * len(lines) else None
+    owner = speaker if group and said >= _OWNS * len(lines) else None
     scores: dict[str, float] = {}
     for name, score, ownable in _names(lines, chinese):
         scores.setdefault(_capitalised(name), score)
@@ -48,7 +39,7 @@ def title(lines: Sequence[SceneLine], previous: str, taken: Collection[str], sev
     return previous if free.get(previous, 0) >= _STAYS * free[best] else best
 
 
-def _names(lines: Sequence[SceneLine], chinese: bool) -> Iterator[tuple[str, float, bool]]:
+def _names(lines: Sequence[DescribedFact], chinese: bool) -> Iterator[tuple[str, float, bool]]:
     """Each name that is true of these facts, about the share of them that it covers, and if "Ana's" may precede it."""
 
     def worded(name: Name) -> str:
@@ -89,7 +80,7 @@ def _names(lines: Sequence[SceneLine], chinese: bool) -> Iterator[tuple[str, flo
 
 
 def _specific_names(
-    lines: Sequence[SceneLine], theme: str, share: float, things: Sequence[tuple[str, int]], chinese: bool
+    lines: Sequence[DescribedFact], theme: str, share: float, things: Sequence[tuple[str, int]], chinese: bool
 ) -> Iterator[tuple[str, float]]:
     """Names that beat the theme's own, when most of its facts are about one trip, product or thing."""
     places = Counter(place for line in lines if TRAVEL in line["gist"]["themes"] for place in line["gist"]["places"])
@@ -108,7 +99,7 @@ def _specific_names(
                 return
 
 
-def _theme_shares(lines: Sequence[SceneLine]) -> list[tuple[str, float]]:
+def _theme_shares(lines: Sequence[DescribedFact]) -> list[tuple[str, float]]:
     totals: defaultdict[str, float] = defaultdict(float)
     for line in lines:
         for theme, weight in line["gist"]["themes"].items():
@@ -117,7 +108,7 @@ def _theme_shares(lines: Sequence[SceneLine]) -> list[tuple[str, float]]:
     return sorted(totals.items(), key=lambda pair: -pair[1])
 
 
-def _things(lines: Sequence[SceneLine]) -> list[tuple[str, int]]:
+def _things(lines: Sequence[DescribedFact]) -> list[tuple[str, int]]:
     """The noun phrases that say most about these facts, best first, each with the number of facts that name it."""
     spread = Counter(term for line in lines for term in line["gist"]["terms"])
     said = Counter(phrase for line in lines for phrase in line["gist"]["phrases"])
@@ -141,7 +132,7 @@ def _things(lines: Sequence[SceneLine]) -> list[tuple[str, int]]:
     ]
 
 
-def summary(lines: Sequence[SceneLine], first_day: str, last_day: str) -> str:
+def summary(lines: Sequence[DescribedFact], first_day: str, last_day: str) -> str:
     """Who mentioned what and when, and in a longer scene the fact that stands best for the rest."""
     chinese = _in_chinese(lines)
     speakers = Counter(line["speaker"] or ("用户" if chinese else "User") for line in lines)
@@ -163,12 +154,12 @@ def summary(lines: Sequence[SceneLine], first_day: str, last_day: str) -> str:
     return f"{opening} Notably: {quote}" if quote else opening
 
 
-def _most_central(lines: Sequence[SceneLine]) -> str | None:
+def _most_central(lines: Sequence[DescribedFact]) -> str | None:
     """Quoted whole, since a cut could drop its "not". Of two that are as central, the later."""
     spread = Counter(term for line in lines for term in line["gist"]["terms"])
     leading = [theme for theme, _ in _theme_shares(lines)[:1]]
 
-    def centrality(line: SceneLine) -> tuple[bool, float]:
+    def centrality(line: DescribedFact) -> tuple[bool, float]:
         gist = line["gist"]
         shared = sum((spread[term] - 1) ** 0.5 for term in gist["terms"]) / (len(gist["terms"]) + 2) ** 0.5
         return list(gist["themes"])[:1] == leading, shared
@@ -178,7 +169,7 @@ def _most_central(lines: Sequence[SceneLine]) -> str | None:
     return " ".join(best["text"].split()) if best else None
 
 
-def _in_chinese(lines: Sequence[SceneLine]) -> bool:
+def _in_chinese(lines: Sequence[DescribedFact]) -> bool:
     return 2 * sum(is_chinese(line["text"]) for line in lines) > len(lines)
 
 

@@ -1,72 +1,30 @@
-"""What a language's reader hands back, and how that becomes a claim."""
+"""Makes a claim of a parsed sentence."""
 
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
-from stratamem._language.claims import Claim, Frame, Section
+from stratamem._language.claims import Frame, RuleClaim
 from stratamem._language.cues import cues
 from stratamem._language.entities import graph_of
 from stratamem._language.lexicon import FOOD_GROUP, GROUPS, NATIONALITIES, SLOTS, Slot, key
+from stratamem._language.parse import STILL_NEWS, Parse
+from stratamem._schemas.claims import Section
 from stratamem._schemas.fields import FactKind
-from stratamem._schemas.results import Entity
 from stratamem._text.dates import Period
 
-# A change told within a year is news about the present. An older one is history, which a later state outranks.
-STILL_NEWS = timedelta(days=366)
 _DOUBTFUL_CONFIDENCE = 0.5
 _UNRECOGNISED_CONFIDENCE = 0.8
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """A statement of a turn, put in the third person."""
-
-    text: str
-    start: int
-    end: int
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """What one third-person sentence means."""
-
-    frame: Frame
-    subject: str
-    """As it is shown: "User", "Ana", "User's sister"."""
-    objects: tuple[str, ...] = ()
-    """The frame's values as they were written."""
-    names: tuple[Entity, ...] = ()
-    period: Period | None = None
-    kind: FactKind | None = None
-    """Set when the wording says more than the slot does."""
-    relations: tuple[tuple[str, str, str], ...] = ()
-    """Triples besides the slot's own."""
-    passing: bool = False
-    """It is about the moment, or leans on its conversation, so it has no place in the persona."""
-    routine: bool = False
-    """The speaker does it on a schedule."""
-
-
-def unread(text: str, name: str, words: tuple[str, ...], names: tuple[Entity, ...] = ()) -> Reading:
-    """The reading of a text with no clause in it. It can be repeated, and nothing more."""
-    return Reading(
-        Frame(subject=name.casefold(), slot="text", detail=words or (text,), mode="event"),
-        name,
-        names=names,
-        kind="statement",
-    )
-
-
 def to_claim(
-    reading: Reading, *, text: str, quote: str, speaker: str | None, at: datetime, kind: FactKind | None = None
-) -> Claim:
+    reading: Parse, *, text: str, quote: str, speaker: str | None, at: datetime, kind: FactKind | None = None
+) -> RuleClaim:
     frame, period = reading.frame, reading.period
     slot = SLOTS.get(frame.slot, Slot())
     inferred = _kind(reading, slot)
     valid_from, held_at = _clocks(frame, period, at)
     entities, relations = graph_of(reading, text, speaker)
     known = frame.slot in SLOTS or frame.exclusive
-    return Claim(
+    return RuleClaim(
         text=text,
         quote=quote,
         kind=kind or inferred,
@@ -84,7 +42,7 @@ def to_claim(
     )
 
 
-def _kind(reading: Reading, slot: Slot) -> FactKind:
+def _kind(reading: Parse, slot: Slot) -> FactKind:
     frame = reading.frame
     if frame.slot == "decision" and _holds(frame):
         return "decision"
@@ -103,14 +61,14 @@ def _is_food(frame: Frame) -> bool:
     return frame.slot == "dropped" and any(cue in FOOD_GROUP for value in frame.values for cue in value.split())
 
 
-def _chosen_section(reading: Reading, slot: Slot, kind: FactKind | None) -> Section | None:
+def _chosen_section(reading: Parse, slot: Slot, kind: FactKind | None) -> Section | None:
     """A user who makes a fact a constraint or a decision wants it in the persona, whatever its wording."""
     if kind in ("constraint", "decision"):
         return "constraints" if kind == "constraint" else "work"
     return _section(reading, slot, kind)
 
 
-def _section(reading: Reading, slot: Slot, kind: FactKind | None) -> Section | None:
+def _section(reading: Parse, slot: Slot, kind: FactKind | None) -> Section | None:
     frame = reading.frame
     if frame.mode == "temporary" or reading.passing:
         return None
