@@ -1,5 +1,7 @@
 """What an importer asks before it stores: which sessions, messages and notes a space has, or has forgotten."""
 
+from dataclasses import dataclass
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from stratamem._schemas.fields import MAX_MESSAGES, Name
@@ -14,6 +16,26 @@ class LookupRequest(SpaceRequest):
     note_versions: list[Name] = Field([], max_length=MAX_MESSAGES)
     session_id: Name | None = Field(None, description="Alone, it asks for `known`. With messages, for `fingerprints`.")
     messages: list[Message] = Field([], max_length=MAX_MESSAGES)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A message that the session has had. A forgotten one has no turn."""
+
+    position: int
+    """Negative if its place in the session is not known."""
+    fingerprint: str
+    key: int = 0
+    turn_id: str | None = None
+    role: str | None = None
+    message_id: str | None = None
+    at: int | None = None
+    cut: bool = False
+    """Set only by `with_current_fingerprints`."""
+    blind: bool = False
+    """It lost words in another store, so no fingerprint tells it."""
+    remains: str | None = None
+    """The text of a blind message that lost only some."""
 
 
 class KnownMessage(BaseModel):

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, bindparam, func, select, union, update
 
+from stratamem._schemas.lookup import Seen
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import erasures, memories, spaces
@@ -20,26 +21,6 @@ _MERGED_IN = union(
     select(erasures.c.position).where(owned(erasures), erasures.c.session == _MERGES),
     select(spaces.c.id).where(spaces.c.merged_into.is_not(None), spaces.c.merged_into == bindparam("owner")),
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    """A message that the session has had. A forgotten one has no turn."""
-
-    position: int
-    """Negative if its place in the session is not known."""
-    fingerprint: str
-    key: int = 0
-    turn_id: str | None = None
-    role: str | None = None
-    message_id: str | None = None
-    at: int | None = None
-    cut: bool = False
-    """Set only by `with_current_fingerprints`."""
-    blind: bool = False
-    """It lost words in another store, so no fingerprint tells it."""
-    remains: str | None = None
-    """The text of a blind message that lost only some."""
 
 
 def fingerprints(

@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from stratamem._pipeline.capture.dedup import Sent, match
+from stratamem._schemas.lookup import Seen
 from stratamem._store import clock
-from stratamem._store.sessions import Seen
 from stratamem_services.importers.load.ids import Session
 
 

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 from stratamem import Memory, Message, SessionInfo, TooLargeError
 from stratamem._schemas.fields import MAX_NAME_CHARS
-from stratamem._schemas.lookup import Lookup, LookupRequest
-from stratamem._store.sessions import Seen
-from stratamem._store.spaces import batches
+from stratamem._schemas.lookup import Lookup, LookupRequest, Seen
 from stratamem._text.import_ids import UNNAMED, exported_session, landmark
 from stratamem_services.importers.load.comparison import Comparison
 from stratamem_services.importers.load.ids import Session
@@ -49,7 +47,7 @@ class Planner:
         return _plan(session, found[:1], found[0].session_id) if found else Plan(session.id, {})
 
     def forgotten_notes(self, versions: Sequence[str]) -> set[str]:
-        answers = (answer for batch in batches(versions) for answer in self._ask("note_versions", batch))
+        answers = (answer for batch in _sliced(versions) for answer in self._ask("note_versions", batch))
         return {version for answer in answers for version in answer.note_versions}
 
     def _plain(self, session: Session) -> Plan:
@@ -102,7 +100,7 @@ class Planner:
         return renamed
 
     def _known(self, names: Sequence[str]) -> list[str]:
-        answers = (answer for batch in batches(names) for answer in self._ask("session_ids", batch))
+        answers = (answer for batch in _sliced(names) for answer in self._ask("session_ids", batch))
         known = {name for answer in answers for name in answer.session_ids}
         return [name for name in names if name in known]
 
@@ -145,6 +143,10 @@ def _plan(session: Session, found: Sequence[Comparison], session_id: str) -> Pla
 
 def suffixed(name: str, mark: str) -> str:
     return f"{name[: MAX_NAME_CHARS - 9]}~{mark[:8]}"
+
+
+def _sliced(names: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (names[start : start + 2000] for start in range(0, len(names), 2000))
 
 
 def in_batches(messages: list[Message]) -> Iterator[list[Message]]:

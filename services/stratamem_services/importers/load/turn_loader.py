@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
-from stratamem._store.sessions import Seen
+from stratamem._schemas.lookup import Seen
 from stratamem_services.importers.entries import LeftOut
 from stratamem_services.importers.io.sources import Advance
 from stratamem_services.importers.io.spool import Spool

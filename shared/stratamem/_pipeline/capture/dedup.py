@@ -5,8 +5,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from stratamem._schemas.lookup import Seen
 from stratamem._store.clock import SECOND
-from stratamem._store.sessions import Seen
 from stratamem._text.canonical import canonical
 
 # One shared message could be a coincidence: people do say "yes" twice.

@@ -9,6 +9,7 @@ from stratamem._pipeline.capture.dedup import QUARTER_HOUR, Sent, could_be, matc
 from stratamem._pipeline.capture.filters import Screened, request_identities
 from stratamem._pipeline.capture.late_replies import cut_late_replies
 from stratamem._schemas.errors import ConflictError
+from stratamem._schemas.lookup import Seen
 from stratamem._schemas.requests import AddRequest
 from stratamem._schemas.results import Added
 from stratamem._schemas.settings import PipelineSettings
@@ -16,7 +17,6 @@ from stratamem._store import clock, jobs, lanes, memories, sessions
 from stratamem._store.filter_labels import facets_of
 from stratamem._store.jobs import JobRecord
 from stratamem._store.records import Record, new_id
-from stratamem._store.sessions import Seen
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _ANSWER_CHARS = 80
