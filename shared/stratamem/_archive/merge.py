@@ -126,9 +126,8 @@ class SpaceMerge:
         for turn in turns:
             if turn.key not in forgotten and turn.id not in had and sessions.identity_of(space, turn) not in stored:
                 self._new_keys[turn.key] = space.next_key()
-                arriving.append(
-                    replace(turn, key=self._new_keys[turn.key], position=self._placement.place(space, turn))
-                )
+                position = self._placement.place(space, turn)
+                arriving.append(replace(turn, key=self._new_keys[turn.key], position=position))
             else:
                 self._placement.skip(turn)
         memories.save(space, arriving)
@@ -145,7 +144,9 @@ class SpaceMerge:
             )
             identities = [(sessions.identity_of(ledger, r), r.key) for r in (*records, *worded) if r.fingerprint]
             known = sessions.forgotten(ledger, [identity for identity, _ in identities])
-            keys |= {key for identity, key in identities if identity in known} | tombstones.keys_buried(ledger, records)
+            keys |= {key for identity, key in identities if identity in known} | tombstones.forgotten_keys(
+                ledger, records
+            )
         self.kept_out |= keys
         return keys
 
@@ -155,15 +156,11 @@ class SpaceMerge:
         for fact in self._new_among(space, facts):
             key = self._new_keys[fact.key] = space.next_key()
             scene_key = None if not fact.written and fact.valid_to is None else NO_SCENE
-            wording: dict[str, Any] = {
-                "claim": self._rekeyed(fact.claim),
-                "corrected_from": self._rekeyed(fact.corrected_from),
-            }
+            wording: dict[str, Any] = {name: self._rekeyed(getattr(fact, name)) for name in ("claim", "corrected_from")}
             arriving.append(replace(fact, key=key, revision=0, scene_key=scene_key, superseded_by=None, **wording))
             for claim in self._claims[fact.key]:
-                claims.append(
-                    StoredClaim(space.next_key(), self._new_keys[claim.turn_key], key, self._rekeyed(claim.body))
-                )
+                turn_key = self._new_keys[claim.turn_key]
+                claims.append(StoredClaim(space.next_key(), turn_key, key, self._rekeyed(claim.body)))
         space.insert(tables.claims, list(map(asdict, claims)))
         rebuild_facts(space, arriving)
         self._standing += [fact.key for fact in arriving if fact.section]

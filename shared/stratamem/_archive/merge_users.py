@@ -1,7 +1,7 @@
 """Moves one user's memory into another's space, such as a visitor's into the account that they sign in to."""
 
 from stratamem._archive.merge import SpaceMerge
-from stratamem._archive.snapshot import contents, memories_of
+from stratamem._archive.snapshot import contents
 from stratamem._lifecycle import forget
 from stratamem._schemas.settings import PersonaSettings
 from stratamem._store import memories, sessions, tombstones
@@ -17,10 +17,10 @@ def merge(source: SpaceWriter, target: SpaceWriter, persona: PersonaSettings) ->
     job = merge.finish(target)
     # These were moved, not forgotten, so the ledger must not keep them out of a backup or a transcript. A turn that
     # has lost a sentence does go into it, since the target cannot tell its first wording.
-    for turns in memories_of(source, "turn"):
+    for turns in memories.in_batches(source, "turn"):
         tombstones.enter_in_ledger(source, [turn for turn in turns if not sessions.is_whole(source, turn)], moved=True)
         memories.remove(source, turns)
-    for facts in memories_of(source, "fact"):
+    for facts in memories.in_batches(source, "fact"):
         memories.remove(source, facts)
     forget.forget_everything(source)
     source.mark(merged_into=target.space_id)

@@ -39,19 +39,12 @@ def contents(space: SpaceReader) -> Iterator[Piece]:
     """In the order of `Piece`, and memories layer by layer. No cursor stays open."""
     yield from tombstones.every(space)
     for layer in get_args(Layer):
-        for records in memories_of(space, layer):
+        for records in memories.in_batches(space, layer):
             yield from records
     yield from _rows(space, tables.claims, StoredClaim)
     yield from _rows(space, tables.history, StoredStep)
     yield from reversed(personas.latest(space))
     yield from summaries.every(space)
-
-
-def memories_of(space: SpaceReader, layer: Layer) -> Iterator[list[Record]]:
-    after = 0
-    while records := memories.of_layer(space, layer, after=after, limit=_BATCH):
-        after = records[-1].key
-        yield records
 
 
 def _rows(space: SpaceReader, table: Table, kind: type[_RowT]) -> Iterator[_RowT]:

@@ -11,7 +11,7 @@ from stratamem._lifecycle import forget
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.grants import NO_TENANT
 from stratamem._schemas.settings import PersonaSettings
-from stratamem._store import jobs, memories
+from stratamem._store import jobs, memories, row_counts, tables
 from stratamem._store.spaces import SpaceReader, SpaceWriter, Store
 
 
@@ -50,15 +50,15 @@ class Replay:
         for family in replay_matches.families(known, self._ledger.merges()):
             if only is None or any(space.id in only for space in family):
                 stored = [space for space in family if handles.get(space.id) == space.handle]
-                self._catch_up(stored, [self._news(space) for space in family])
+                self._catch_up(stored, [self._new_erasures(space) for space in family])
         for tenant, deleted_at in self._ledger.deletions():
             self._delete(tenant, deleted_at)
         return self.erased
 
-    def _news(self, known: KnownSpace) -> NewErasures:
+    def _new_erasures(self, known: KnownSpace) -> NewErasures:
         erasures, cut = self._ledger.erasures(known), self._ledger.cuts(known)
         with self._store.glance(known.id) as space:
-            made = replay_queries.cut_marks(space) if cut else set()
+            made = set(space.column(tables.cuts.c.before) if cut else ())
             erasures = replay_queries.unknown_erasures(space, erasures) if erasures else []
         return NewErasures(known, space, erasures, {mark: spans for mark, spans in cut.items() if mark not in made})
 
@@ -78,9 +78,8 @@ class Replay:
         if not (known.nameless or known.erased_at):
             return False
         with self._store.read(known.id) as space:
-            return replay_queries.user_of(space) is not None and (
-                replay_queries.is_empty(space) or _is_older(space, known)
-            )
+            named = replay_queries.user_of(space) is not None
+            return named and (not space.has(tables.memories) or _is_older(space, known))
 
     def _erase(self, space: SpaceWriter, known: KnownSpace, news: Sequence[NewErasures]) -> Counter[Layer]:
         own = next(each for each in news if each.known == known)
@@ -90,7 +89,7 @@ class Replay:
             if gone or shortened:
                 removed = forget.forget(space, gone, self._persona, shortened)
                 self.erased.shortened_turns += len(memories.by_keys(space, (turn.key for turn in shortened)))
-        if wholly or (known.nameless and replay_queries.is_empty(space)):
+        if wholly or (known.nameless and not space.has(tables.memories)):
             user_id = replay_queries.user_of(space)
             removed += forget.forget_everything(space)
             if user_id is not None:
@@ -103,7 +102,7 @@ class Replay:
         with self._store.database.read() as connection:
             if not replay_queries.awaits_deletion(connection, tenant, deleted_at):
                 return
-            space_ids = replay_queries.spaces_of(connection, tenant)
+            space_ids = row_counts.space_ids(connection, tenant)
         # The tenant's audit entry comes last, and says that the deletion is whole.
         for space_id in space_ids:
             with self._store.write(space_id) as space:

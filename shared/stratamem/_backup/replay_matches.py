@@ -50,7 +50,7 @@ def forgotten(space: SpaceWriter, news: Sequence[NewErasures]) -> tuple[list[Rec
     """The turns and notes that must go, and the other turns, unsaved, that have now been cut."""
     cutting = [each for each in news if each.cuts]
     erasing = [(each, {entry.fingerprint for entry in each.erasures}) for each in news if each.erasures]
-    suspects: defaultdict[tuple[int, str | None], list[Record]] = defaultdict(list)
+    candidates: defaultdict[tuple[int, str | None], list[Record]] = defaultdict(list)
     shortened = []
     for record in _messages(space) if cutting or erasing else ():
         texts = [record.text] if record.written else _cut(space, record, cutting)
@@ -60,16 +60,14 @@ def forgotten(space: SpaceWriter, news: Sequence[NewErasures]) -> tuple[list[Rec
             moved = each.known.id != space.space_id
             for form in _forms(each.hashes, record, texts if moved else texts[:1]):
                 if form.fingerprint in fingerprints:
-                    suspects[each.known.id, sessions.identity_of(each.hashes, form)].append(record)
+                    candidates[each.known.id, sessions.identity_of(each.hashes, form)].append(record)
                     if moved and record.written:
                         # A merge gives a note another id if its own is taken.
-                        suspects[each.known.id, form.fingerprint].append(record)
+                        candidates[each.known.id, form.fingerprint].append(record)
     gone: dict[int, Record] = {}
     for each, _ in erasing:
         for entry in each.erasures:
-            alike = suspects.get((each.known.id, entry.identity)) or suspects.get(
-                (each.known.id, entry.fingerprint), []
-            )
+            alike = candidates[each.known.id, entry.identity] or candidates[each.known.id, entry.fingerprint]
             # One request may hold the same words twice, and then only the place tells which of them was forgotten.
             placed = [record for record in alike if record.position == entry.position]
             gone |= {record.key: record for record in placed or alike}
@@ -81,10 +79,9 @@ def _forms(ledger: SpaceReader, record: Record, texts: Sequence[str]) -> list[Re
     if record.written:
         return [record]
     forms = sessions.fingerprints(ledger, record.session_id, record.role, record.speaker, texts)
-    forms += [
-        str(record.fingerprint),
-        *([sessions.unknown_words(ledger, record.session_id, record.role)] * (GAP in record.text)),
-    ]
+    forms.append(str(record.fingerprint))
+    if GAP in record.text:
+        forms.append(sessions.unknown_words(ledger, record.session_id, record.role))
     return [replace(record, fingerprint=fingerprint) for fingerprint in dict.fromkeys(forms)]
 
 
@@ -101,7 +98,5 @@ def _cut(space: SpaceWriter, turn: Record, news: Sequence[NewErasures]) -> list[
 
 def _messages(space: SpaceReader) -> Iterator[Record]:
     for layer in ("turn", "fact"):
-        after = 0
-        while records := memories.of_layer(space, layer, after=after, limit=_BATCH):
+        for records in memories.in_batches(space, layer, _BATCH):
             yield from (record for record in records if record.fingerprint)
-            after = records[-1].key

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from stratamem._backup.erasure_log import TENANT_DELETED, USER_ERASED, Erasure, KnownSpace, Ledger
-from stratamem._store import audit, keys, tables, tenants
+from stratamem._store import audit, keys, row_counts, tables, tenants
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import api_keys, cuts, erasures, history, jobs, memories, spaces
 
@@ -51,14 +51,8 @@ def unknown_erasures(space: SpaceReader, entries: Sequence[Erasure]) -> list[Era
 
 
 def _erasures(space: SpaceReader) -> set[Erasure]:
-    return {
-        Erasure(*row)
-        for row in space.connection.execute(select(*erasures.c[Erasure._fields]).where(space.owns(erasures)))
-    }
-
-
-def cut_marks(space: SpaceReader) -> set[str]:
-    return set(space.connection.scalars(select(cuts.c.before).where(space.owns(cuts))))
+    rows = space.connection.execute(select(*erasures.c[Erasure._fields]).where(space.owns(erasures)))
+    return {Erasure(*row) for row in rows}
 
 
 def enter(space: SpaceWriter, entries: Sequence[Erasure], cut: dict[str, list[tuple[int, int]]]) -> None:
@@ -76,11 +70,8 @@ def enter(space: SpaceWriter, entries: Sequence[Erasure], cut: dict[str, list[tu
         taken.add((entry.session, entry.position))
         rows.append(entry._asdict())
     space.insert(erasures, rows)
-    space.insert(cuts, [{"before": mark, "spans": sorted(cut[mark])} for mark in cut.keys() - cut_marks(space)])
-
-
-def is_empty(space: SpaceReader) -> bool:
-    return space.connection.scalar(select(memories.c.key).where(space.owns(memories)).limit(1)) is None
+    made = set(space.column(cuts.c.before))
+    space.insert(cuts, [{"before": mark, "spans": sorted(cut[mark])} for mark in cut.keys() - made])
 
 
 def user_of(space: SpaceReader) -> str | None:
@@ -122,20 +113,14 @@ def end_keys(connection: Connection, ledger: Ledger) -> int:
     return len(ended)
 
 
-def spaces_of(connection: Connection, tenant: str) -> list[int]:
-    return list(connection.scalars(select(spaces.c.id).where(spaces.c.tenant == tenant)))
-
-
 def awaits_deletion(connection: Connection, tenant: str, deleted_at: int) -> bool:
     """Not if the store has seen the deletion, nor if the name has been used since."""
-    log = tables.audit
-    return tenants.exists(connection, tenant) and not (
-        connection.scalar(select(log.c.id).where(log.c.tenant == tenant, log.c.at >= deleted_at).limit(1))
-        or connection.scalar(
-            select(func.count()).where(api_keys.c.tenant == tenant, api_keys.c.created_at > deleted_at)
-        )
-        or any(written_since(connection, space_id, deleted_at) for space_id in spaces_of(connection, tenant))
-    )
+    log, space_ids = tables.audit, row_counts.space_ids(connection, tenant)
+    logged = exists().where(log.c.tenant == tenant, log.c.at >= deleted_at)
+    keyed = exists().where(api_keys.c.tenant == tenant, api_keys.c.created_at > deleted_at)
+    if not tenants.exists(connection, tenant) or connection.scalar(select(logged | keyed)):
+        return False
+    return not any(written_since(connection, space_id, deleted_at) for space_id in space_ids)
 
 
 def drop_tenant(connection: Connection, tenant: str, deleted_at: int) -> None:

@@ -17,13 +17,7 @@ from stratamem._backup.erasure_log import Ledger
 from stratamem._backup.replay import Erased, Replay
 from stratamem._lifecycle import forget
 from stratamem._pipeline.reader import load_reader
-from stratamem._schemas.errors import (
-    ConflictError,
-    IncompatibleDataError,
-    InvalidInputError,
-    StratamemError,
-    UnavailableError,
-)
+from stratamem._schemas import errors
 from stratamem._schemas.settings import Settings
 from stratamem._store import filesystem
 from stratamem._store.spaces import Store
@@ -49,9 +43,9 @@ def restore(
     target = folder / FILE_NAME
     with filesystem.explained(f"nothing was restored into {folder}", folder):
         if target.exists() and path.exists() and target.samefile(path):
-            raise InvalidInputError(f"{path} is the store itself, not a backup of it")
+            raise errors.InvalidInputError(f"{path} is the store itself, not a backup of it")
         backup = backup_file.verify(path)
-        _need_consent(folder, replace)
+        _check_destination(folder, replace)
         places = {path.parent, *([settings.backup.folder.expanduser()] if settings.backup.folder else [])}
         kept = [file for place in places if (file := erasure_log.path_in(place, backup.store)).exists()]
         with erasure_log.joined([*ledgers, *kept], backup.store) as known, _staging(folder) as staging:
@@ -61,11 +55,11 @@ def restore(
             return Restored(backup.taken_at, erased, known.as_of if known.as_of > backup.taken_at else None)
 
 
-def _need_consent(folder: Path, replace: bool) -> None:
+def _check_destination(folder: Path, replace: bool) -> None:
     if folder.is_file():
-        raise InvalidInputError(f"data: cannot use {folder}: it is a file, not a folder")
+        raise errors.InvalidInputError(f"data: cannot use {folder}: it is a file, not a folder")
     if (folder / FILE_NAME).exists() and not replace:
-        raise ConflictError(
+        raise errors.ConflictError(
             f"{folder} holds a store, which would lose all that was written after the backup. Add --replace if you "
             "mean that, or restore into an empty folder"
         )
@@ -78,7 +72,7 @@ def _staging(folder: Path) -> Iterator[Path]:
     try:
         held = FileLock(folder / _LOCK).acquire(timeout=1)
     except Timeout:
-        raise ConflictError(f"another restore into {folder} is running") from None
+        raise errors.ConflictError(f"another restore into {folder} is running") from None
     with held:
         shutil.rmtree(staging, ignore_errors=True)
         try:
@@ -103,7 +97,7 @@ def _take_from_later_backup(known: Ledger, backup: Backup, places: set[Path], st
             return
         try:
             backup_file.unpack(backup_file.verify(later.path), staging / "later")
-        except IncompatibleDataError as error:
+        except errors.IncompatibleDataError as error:
             logger.warning("A later backup's ledger was not applied: %s", error)
             continue
         with closing(SqliteDatabase(staging / "later")) as database, database.read() as connection:
@@ -125,11 +119,11 @@ def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings
         database.scrub()
     with filesystem.claimed(folder, alone=True) as alone:
         if not alone:
-            raise ConflictError(
+            raise errors.ConflictError(
                 f"the store in {folder} {obstacle}, so it cannot be replaced while it is open. Stop the processes that "
                 "use it, and restore again"
             )
-        _need_consent(folder, replace)
+        _check_destination(folder, replace)
         # SQLite would take the old store's log for the new one's.
         for suffix in ("-wal", "-shm", "-journal"):
             (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
@@ -150,7 +144,7 @@ def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: S
                 known.take(connection)
                 theirs = replay_queries.handles(connection)
             filesystem.check_integrity(raw)
-    except (sqlite3.Error, exc.DatabaseError, StratamemError, ValueError) as error:
+    except (sqlite3.Error, exc.DatabaseError, errors.StratamemError, ValueError) as error:
         if not _is_damage(error):
             raise
         logger.warning("The store that is being replaced is damaged, so its ledger may not have been read.")
@@ -162,9 +156,7 @@ def _take_from_replaced(known: Ledger, backup: Backup, folder: Path, restored: S
         return "has numbered its users differently since an earlier restore"
     with restored.database.write() as connection:
         # Before any space that only a ledger file knows can take one of these ids.
-        replay_queries.reserve_spaces(
-            connection, [space for space in known.spaces() if theirs.get(space.id) == space.handle]
-        )
+        replay_queries.reserve_spaces(connection, [one for one in known.spaces() if theirs.get(one.id) == one.handle])
     return None
 
 
@@ -172,7 +164,9 @@ def _is_damage(error: BaseException | None) -> bool:
     """As against a store that is busy, full or newer. The driver's own error may lie under others."""
     if isinstance(error, sqlite3.Error):
         return filesystem.is_damage(error)
-    if isinstance(error, StratamemError | exc.DatabaseError) and not isinstance(error, backup_file.NotAStoreError):
+    if isinstance(error, errors.StratamemError | exc.DatabaseError) and not isinstance(
+        error, backup_file.NotAStoreError
+    ):
         return _is_damage(error.__context__)
     return isinstance(error, backup_file.NotAStoreError | ValueError)
 
@@ -190,7 +184,9 @@ def _overwrite(folder: Path, ready: Path, store: Store, known: Ledger, replay: R
             with store.database.read() as restored:
                 present = replay_queries.handles(restored)
             if not replay_queries.handles(connection).items() <= present.items():
-                raise ConflictError(f"{folder} cannot be restored while it takes new users; stop its processes first")
+                raise errors.ConflictError(
+                    f"{folder} cannot be restored while it takes new users; stop its processes first"
+                )
             for space_id in list(present)[:1]:
                 # Should the scrub below fail, the purge lane takes the replaced bytes out later.
                 with store.write(space_id) as space:
@@ -202,5 +198,5 @@ def _overwrite(folder: Path, ready: Path, store: Store, known: Ledger, replay: R
         shutil.rmtree(ready)
         try:
             live.scrub()
-        except UnavailableError as error:
+        except errors.UnavailableError as error:
             logger.warning("The replaced data cannot be read, but leaves the files only later: %s", error)

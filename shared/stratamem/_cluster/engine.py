@@ -41,7 +41,7 @@ _WARM_UP_SECONDS = 10
 _WRITE_TIMEOUT_SECONDS = 10
 
 
-def patiently(step: Callable[[], T], seconds: float = START_SECONDS) -> T:
+def until_available(step: Callable[[], T], seconds: float = START_SECONDS) -> T:
     """Servers and the migration start in any order, so a process waits for what it needs."""
     deadline, last = time.monotonic() + seconds, ""
     while True:
@@ -65,9 +65,9 @@ class ClusterEngine(Engine):
             closing.callback(self.metrics.tracer.close)
             self.database = PostgresDatabase(settings.cluster)
             closing.callback(self.database.close)
-            patiently(self.database.check_schema, patience)
+            until_available(self.database.check_schema, patience)
             reader = load_reader()
-            self.store = patiently(lambda: Store(self.database, reader, searched=True), patience)
+            self.store = until_available(lambda: Store(self.database, reader, searched=True), patience)
             self._closing = closing.pop_all()
 
     @cached_property

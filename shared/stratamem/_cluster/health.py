@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from stratamem._cluster.postgres import PostgresDatabase
@@ -42,18 +43,18 @@ class ClusterTarget(CheckTarget):
         self._comparable = False
         self._silent_shards: set[str] = set()
 
-    def _searching(self, step: Callable[[SearchServer], T], otherwise: T) -> T:
+    def _searching(self, step: Callable[..., T], otherwise: T, *arguments: object) -> T:
         """A server that has failed is reported once, and not asked again."""
         if self._server is None or self._search_failure:
             return otherwise
         try:
-            return step(self._server)
+            return step(self._server, *arguments)
         except SearchError as error:
             self._search_failure = str(error)
             return otherwise
 
     def prepare(self, report: Report, *, repair: bool) -> bool:
-        self._searching(lambda server: self._prepare_index(server, report, repair), None)
+        self._searching(self._prepare_index, None, report, repair)
         return True
 
     def _prepare_index(self, server: SearchServer, report: Report, repair: bool) -> None:
@@ -67,34 +68,29 @@ class ClusterTarget(CheckTarget):
 
     def finish(self, report: Report, *, repair: bool, whole: bool) -> None:
         if whole and self._comparable:
-            self._searching(lambda server: self._check_strangers(server, report, repair), None)
+            self._searching(self._check_unknown_spaces, None, report, repair)
         away = +Counter(unreachable_search=+bool(self._search_failure), unreachable_shards=len(self._silent_shards))
         report.add(None, away, away)
         if self._search_failure:
             report.notes.append(f"The search index was not checked to the end: {self._search_failure}.")
         report.notes += [f"The shard {shard} was not checked to the end." for shard in sorted(self._silent_shards)]
 
-    def _check_strangers(self, server: SearchServer, report: Report, repair: bool) -> None:
+    def _check_unknown_spaces(self, server: SearchServer, report: Report, repair: bool) -> None:
         """Documents of spaces that the database does not have."""
         after, found, left = None, 0, 0
         while counts := server.spaces(after, _SPACES_A_PAGE):
             numbers = [int(name) for name in counts if name.isdecimal()]
             known = {str(space.id) for space in repair_queries.each_space(self._database, spaces.c.id.in_(numbers))}
-            strangers = sorted(counts.keys() - known)
-            here = sum(counts[name] for name in strangers)
+            unknown = sorted(counts.keys() - known)
+            here = sum(counts[name] for name in unknown)
             found += here
-            left += max(0, here - server.delete_spaces(strangers)) if repair and strangers else here
+            left += max(0, here - server.delete_spaces(unknown)) if repair and unknown else here
             after = list(counts)[-1]
         report.add(None, +Counter(left_over_documents=found), +Counter(left_over_documents=left))
 
     def word_checks(self) -> list[Check]:
-        def find(space_id: int) -> Faults:
-            return self._searching(lambda server: self._find_in_search(server, space_id), Counter())
-
-        def mend(space_id: int) -> bool:
-            return self._searching(lambda server: self._mend_search(server, space_id), False)
-
-        return [Check(find, mend)] if self._comparable else []
+        find = partial(self._searching, self._find_in_search, Counter[str]())
+        return [Check(find, partial(self._searching, self._fix_search, False))] if self._comparable else []
 
     def _find_in_search(self, server: SearchServer, space_id: int) -> Faults:
         with self.store.read(space_id) as space:
@@ -104,45 +100,44 @@ class ClusterTarget(CheckTarget):
         pages = audit.pages(self.store, server, space_id, at_least=at_least)
         return sum((page.faults for page in pages), +Counter(wrong_checkpoint=+wrong))
 
-    def _mend_search(self, server: SearchServer, space_id: int) -> bool:
-        if not self._set_checkpoint_right(server, space_id):
+    def _fix_search(self, server: SearchServer, space_id: int) -> bool:
+        if not self._fix_checkpoint(server, space_id):
             return False
         for page in audit.pages(self.store, server, space_id):
             if not page.faults:
                 continue
             with self.store.write(space_id) as space:
                 # The index keeps whichever write has the higher version.
-                repair_queries.outrun(space, page.highest_version, max(page.left_over, default=0))
+                repair_queries.advance_past(space, page.highest_version, max(page.left_over, default=0))
                 repair_queries.touch(space, sorted(page.resend))
-                repair_queries.give_notice(
-                    space, sorted({*page.left_over} - memories.revisions(space, page.left_over).keys())
-                )
+                gone = {*page.left_over} - memories.revisions(space, page.left_over).keys()
+                repair_queries.record_removals(space, sorted(gone))
                 lanes.restart(space, "search")
-            if not self._feed(server, space_id):
+            if not self._sync(server, space_id):
                 return False
         return True
 
-    def _set_checkpoint_right(self, server: SearchServer, space_id: int) -> bool:
+    def _fix_checkpoint(self, server: SearchServer, space_id: int) -> bool:
         if audit.checkpoint_is_wrong(self.store, server, space_id):
             revision, _ = server.checkpoint(server.alias, space_id)
             with self.store.write(space_id) as space:
-                repair_queries.outrun(space, revision)
+                repair_queries.advance_past(space, revision)
                 # A change for the lane to write a marker for, whose version no earlier marker can beat.
-                repair_queries.give_notice(space, [memories.NO_MEMORY])
+                repair_queries.record_removals(space, [memories.NO_MEMORY])
                 lanes.restart(space, "search")
-        return self._feed(server, space_id)
+        return self._sync(server, space_id)
 
-    def _feed(self, server: SearchServer, space_id: int) -> bool:
+    def _sync(self, server: SearchServer, space_id: int) -> bool:
         passed = stalled_jobs.catch_up(self, space_id, ["search"])
         stalled_jobs.catch_up(self, space_id, ["index"])
         server.refresh()
         return passed
 
     def rebuild_words(self, space_id: int) -> bool:
-        return self._searching(lambda server: self._resend(server, space_id), False)
+        return self._searching(self._resend, False, space_id)
 
     def _resend(self, server: SearchServer, space_id: int) -> bool:
-        after, moving = 0, self._set_checkpoint_right(server, space_id)
+        after, moving = 0, self._fix_checkpoint(server, space_id)
         with self.store.read(space_id) as space:
             last = space.last_key
         while moving and after < last:
@@ -150,27 +145,27 @@ class ClusterTarget(CheckTarget):
                 keys = memories.keys_after(writer, after, _RESENT_AT_ONCE)
                 repair_queries.touch(writer, keys)
                 lanes.restart(writer, "search")
-            after, moving = max(keys, default=last), self._feed(server, space_id)
+            after, moving = max(keys, default=last), self._sync(server, space_id)
         return moving
 
     def rebuild_shared(self, progress: Callable[[int], None]) -> bool:
-        def lend_a_hand(left: int) -> None:
+        def run_search_lanes(left: int) -> None:
             progress(left)
             for space_id, stage in lanes.ready(self._database, ["search"], _SPACES_A_PAGE):
                 run_stage(self.stage_context, space_id, stage)
 
-        self._searching(lambda server: reindex.reindex(self._database, server, lend_a_hand), "")
+        self._searching(lambda server: reindex.reindex(self._database, server, run_search_lanes), "")
         return True
 
     def vector_checks(self) -> list[Check]:
         def find(space_id: int) -> Faults:
             return +Counter(wrong_in_shards=sum(map(int, self._ask_shards("audit", space_id))))
 
-        def mend(space_id: int) -> bool:
+        def fix(space_id: int) -> bool:
             self.rebuild_vectors(space_id)
             return True
 
-        return [Check(find, mend)]
+        return [Check(find, fix)]
 
     def rebuild_vectors(self, space_id: int) -> None:
         self._ask_shards("rebuild", space_id)
@@ -181,9 +176,6 @@ class ClusterTarget(CheckTarget):
         answers = self._shards.everywhere(route, SpaceAt(space_id=space_id, revision=0), but=self._silent_shards)
         self._silent_shards |= {shard for shard, answer in answers.items() if answer is None}
         return [answer for answer in answers.values() if answer is not None]
-
-    def mended(self, space_id: int) -> None:
-        """Nothing: the indexes were compared one by one."""
 
 
 def _serves_this_release(server: SearchServer) -> bool:

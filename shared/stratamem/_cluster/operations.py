@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from stratamem._cluster.engine import ClusterEngine, patiently
+from stratamem._cluster.engine import ClusterEngine, until_available
 from stratamem._cluster.health import ClusterTarget
 from stratamem._cluster.postgres import PostgresDatabase
 from stratamem._cluster.search import reindex as search_index
@@ -17,8 +17,8 @@ _SERVER_SECONDS = 120
 
 def migrate(settings: Settings) -> None:
     with closing(PostgresDatabase(settings.cluster)) as database, closing(SearchServer(settings.cluster, 60)) as server:
-        patiently(database.migrate)
-        patiently(lambda: search_index.ensure_index(database, server))
+        until_available(database.migrate)
+        until_available(lambda: search_index.ensure_index(database, server))
 
 
 def reindex(settings: Settings, progress: Callable[[int], None]) -> str:

@@ -17,8 +17,6 @@ from stratamem._store.spaces import Store
 
 _LOADS_AT_ONCE = 2
 _LOADS_WAITING = 256
-# An index takes at most this many times its vectors' bytes in SQL, for a space of any size that matters.
-_OVERHEAD = 1.0
 
 
 class Shard(Collector):
@@ -81,13 +79,13 @@ class Shard(Collector):
     def _load(self, request: SpaceAt) -> LoadedSpace:
         try:
             with self._store.read(request.space_id) as space:
-                expected = int(vectors.stored_bytes(space, request.model) * _OVERHEAD)
+                # An index takes no more than its vectors do in SQL, for a space of any size that matters.
+                expected = vectors.stored_bytes(space, request.model)
             if expected > self._indexes.max_bytes:
                 raise UnavailableError("the space is larger than recall.cache_megabytes")
             self._loads += 1
-            return self._within_cap(
-                request, self._indexes.load(request.space_id, request.revision, request.model, expected)
-            )
+            loaded = self._indexes.load(request.space_id, request.revision, request.model, expected)
+            return self._within_cap(request, loaded)
         finally:
             with self._lock:
                 del self._loading[request.space_id, request.model]

@@ -55,9 +55,8 @@ class Shards:
         """Each shard's address, and the name that its certificate must have."""
 
     def call(self, route: str, request: SpaceAt) -> bytes:
-        for shard in [
-            shard for shard in in_order(request.space_id, self._members()) if not self._outage(shard).current
-        ][:_MAX_TRIES]:
+        up = [shard for shard in self._members() if not self._outage(shard).current]
+        for shard in in_order(request.space_id, up)[:_MAX_TRIES]:
             if (response := self._post(shard, route, request)) is not None:
                 if response.status_code == 503:
                     # It is loading the space. Asking the next would only load it twice.

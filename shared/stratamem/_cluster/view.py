@@ -6,8 +6,8 @@ What the search server cannot search yet, the tail, comes from SQL, and so does 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Self, TypeVar
 
 import numpy as np
@@ -18,10 +18,9 @@ from stratamem._cluster import shard_protocol as wire
 from stratamem._cluster.circuit_breaker import CircuitBreaker
 from stratamem._cluster.forward_index import Table, Tokens
 from stratamem._cluster.search import bodies
-from stratamem._cluster.search.bodies import Search
-from stratamem._cluster.search.client import Json, SearchError, SearchServer
+from stratamem._cluster.search.bodies import Json, Search
+from stratamem._cluster.search.client import SearchError, SearchServer
 from stratamem._cluster.shard_client import Shards
-from stratamem._cluster.summary_cache import CachedSummary, SummaryCache
 from stratamem._index.bm25 import saturation
 from stratamem._index.documents import Scope
 from stratamem._index.features import LAYERS, said_in, speak_of
@@ -35,6 +34,7 @@ from stratamem._store.vectors import Vectors
 T = TypeVar("T")
 
 _MAX_TAIL = 1000
+_MAX_SUMMARIES = 20_000
 # Both servers limit the clauses and filters of one request.
 _TERMS_A_REQUEST = 200
 _MAX_ENTITIES = 6000
@@ -42,16 +42,18 @@ _TURN = LAYERS["turn"]
 _UNEMBEDDED = TypeAdapter(Unembedded)
 
 
-@dataclass(frozen=True, slots=True)
-class ClusterIndexes:
-    store: Store
-    server: SearchServer
-    shards: Shards
-    outage: CircuitBreaker = field(default_factory=lambda: CircuitBreaker("The search server"))
-    settled: SummaryCache = field(default_factory=SummaryCache)
+_CachedSummary = dict[tuple[int, str], tuple[Json, Tokens]]
+"""Of one space, by a revision and model at which the search server had all of it, and its shard every vector."""
 
-    def open(self, space_id: int, revision: int, model: str, recall_deadline: RecallDeadline) -> "ClusterSpace":
-        return ClusterSpace(self, wire.SpaceAt(space_id=space_id, revision=revision, model=model), recall_deadline)
+
+class ClusterIndexes:
+    def __init__(self, store: Store, server: SearchServer, shards: Shards) -> None:
+        self.store, self.server, self.shards = store, server, shards
+        self.outage = CircuitBreaker("The search server")
+        self.cache_of: Callable[[int], _CachedSummary] = lru_cache(_MAX_SUMMARIES)(lambda _space_id: {})
+
+    def open(self, space_id: int, revision: int, model: str, deadline: RecallDeadline) -> "ClusterSpace":
+        return ClusterSpace(self, wire.SpaceAt(space_id=space_id, revision=revision, model=model), deadline)
 
     def search(self, space_id: int, requests: Sequence[Search]) -> list[Json]:
         if self.outage.current:
@@ -70,18 +72,20 @@ class ClusterIndexes:
 class ClusterSpace:
     """Lives for one recall. Once a server has failed it, it goes on without that server."""
 
-    def __init__(self, indexes: ClusterIndexes, at: wire.SpaceAt, recall_deadline: RecallDeadline) -> None:
+    def __init__(self, indexes: ClusterIndexes, at: wire.SpaceAt, deadline: RecallDeadline) -> None:
         self._indexes = indexes
         self._at = at
-        self._recall_deadline = recall_deadline
+        self._deadline = deadline
         self._search_down = self._shard_down = False
         self._unembedded: Callable[[], Unembedded | None] = lambda: None
         self._summary: Json = {}
-        self._settled = indexes.settled.get(at)
-        if self._settled:
-            self._summary, self._tokens = self._settled.summary, self._settled.tokens
+        self._cache = indexes.cache_of(at.space_id)
+        self._cached = self._cache.get((at.revision, at.model))
+        if self._cached:
+            self._summary, self._tokens = self._cached
             self._tail = Table([], self._tokens)
         else:
+            self._cache.clear()
             if at.model:
                 self._unembedded = cache(self._ask_shard("open", wire.SpaceAt, _UNEMBEDDED.validate_json))
             self._load_summary()
@@ -93,12 +97,12 @@ class ClusterSpace:
 
     def _load_tail(self) -> None:
         revision, key = (int(self._summarised(name) or 0) for name in ("done_revision", "done_key"))
-        with self._recall_deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
+        with self._deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
             self._tokens = Tokens(space)
             tail, whole = forward_index.newest_after(space, revision, key, _MAX_TAIL)
         self._tail = Table(tail, self._tokens)
         if not whole and self._summary:
-            self._recall_deadline.missing("lexical_backlog")
+            self._deadline.missing("lexical_backlog")
 
     @contextmanager
     def view(self) -> Iterator[Self]:
@@ -107,8 +111,7 @@ class ClusterSpace:
     def unembedded(self) -> Unembedded | None:
         found = self._unembedded()
         if found and not found.count and self._summary and not self._tail.entries:
-            at = self._at
-            self._indexes.settled.put(at.space_id, CachedSummary(at.revision, at.model, self._summary, self._tokens))
+            self._cache[self._at.revision, self._at.model] = self._summary, self._tokens
         return found
 
     def lend_vectors(self, revision: int, by_key: Mapping[int, Vectors]) -> None:
@@ -131,12 +134,12 @@ class ClusterSpace:
             # The index may have older versions of the tail, or the same ones while their marker is on its way.
             counting = [search.without(tail) for search in (*counting, bodies.sizes())]
         naming = [bodies.mentions(list(names), scope, self._tokens, most)] if names else []
-        checking = [bodies.marker()] if self._settled else []
+        checking = [bodies.marker()] if self._cached else []
         answers = self._search("lexical", [*counting, *naming, *checking])() or []
         if checking and answers and not self._summary.items() >= answers.pop()["aggregations"].items():
             # The index was lost or swapped, or has moved on, since the summary was taken.
-            self._indexes.settled.drop(self._at.space_id)
-            self._settled = None
+            self._cache.clear()
+            self._cached = None
             self._load_summary()
             return self.survey(terms, entities, scope, most)
         counted, named = answers[: len(counting)], answers[len(counting) :]
@@ -199,17 +202,17 @@ class ClusterSpace:
             queries = [wire.NearestQuery(vector=wire.pack(vector), scope=p.scope, depth=p.depth) for p in probes]
             nearest = self._ask_shard("nearest", wire.Nearest, wire.Keys.model_validate_json, queries=queries)()
             keys.update(*(nearest.keys if nearest else ()))
-            if self._settled and nearest and nearest.unembedded:
+            if self._cached and nearest and nearest.unembedded:
                 # A shard that started anew has lost the vectors that it was lent. The next recall lends them again.
-                self._indexes.settled.drop(self._at.space_id)
-                self._recall_deadline.missing("vector_backlog")
+                self._cache.clear()
+                self._deadline.missing("vector_backlog")
         keys.update(hit["sort"][-1] for answer in lexical() or () for hit in answer.get("hits", {}).get("hits", ()))
         keys.update(key for probe in probes for key in self._best_of_tail(probe))
 
-        with self._recall_deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
+        with self._deadline.metrics.arm("pool"), self._indexes.store.glance(self._at.space_id) as space:
             members, whole = forward_index.with_neighbours(space, keys) if keys else ([], True)
         if not whole:
-            self._recall_deadline.missing("lexical_backlog")
+            self._deadline.missing("lexical_backlog")
         table = Table(members, self._tokens)
         pools = []
         for probe in probes:
@@ -251,7 +254,7 @@ class ClusterSpace:
     def _search(self, arm: str, requests: Sequence[Search]) -> Callable[[], list[Json] | None]:
         if self._search_down or not requests:
             return lambda: None
-        pending = self._recall_deadline.start("lexical", arm, lambda: self._indexes.search(self._at.space_id, requests))
+        pending = self._deadline.start("lexical", arm, lambda: self._indexes.search(self._at.space_id, requests))
 
         def result() -> list[Json] | None:
             answers = pending()
@@ -269,11 +272,9 @@ class ClusterSpace:
         if self._shard_down:
             return lambda: None
         request = kind.model_validate(
-            {**self._at.model_dump(), "patience": self._recall_deadline.call_timeout * 0.9, **fields}
+            {**self._at.model_dump(), "patience": self._deadline.call_timeout * 0.9, **fields}
         )
-        pending = self._recall_deadline.start(
-            "vector", "vector", lambda: read(self._indexes.shards.call(route, request))
-        )
+        pending = self._deadline.start("vector", "vector", lambda: read(self._indexes.shards.call(route, request)))
 
         def result() -> T | None:
             answer = pending()

@@ -9,21 +9,7 @@ from sqlalchemy import Connection
 from stratamem._engine.base import BaseEngine
 from stratamem._engine.pagination import paged
 from stratamem._lifecycle import forget
-from stratamem._schemas.admin import (
-    AuditPage,
-    AuditRequest,
-    CreateKeyRequest,
-    Key,
-    KeyPage,
-    KeyRequest,
-    KeysRequest,
-    RotateKeyRequest,
-    SetTenantRequest,
-    TenantPage,
-    TenantReport,
-    TenantRequest,
-    TenantsRequest,
-)
+from stratamem._schemas import admin as schemas
 from stratamem._schemas.errors import ConflictError, InvalidInputError, NotFoundError
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.grants import NO_TENANT, Grant
@@ -44,7 +30,7 @@ class EngineAdmin:
     def _audit_log(self, tenant: str | None) -> AuditLog:
         return AuditLog(tenant or NO_TENANT, self._grant.actor)
 
-    def create_key(self, request: CreateKeyRequest) -> Key:
+    def create_key(self, request: schemas.CreateKeyRequest) -> schemas.Key:
         if request.access == "operator":
             self._grant.need_operator()
         elif request.tenant is None:
@@ -60,15 +46,15 @@ class EngineAdmin:
             self._audit_log(key.tenant).record(connection, "key.create", key.id, {"access": key.access})
         return key
 
-    def keys(self, request: KeysRequest) -> KeyPage:
+    def keys(self, request: schemas.KeysRequest) -> schemas.KeyPage:
         tenant = request.tenant or self._grant.tenant
         self._grant.need_admin_of(tenant)
         with self._database.read() as connection:
             found = keys.page(connection, tenant or None, request.cursor or "", request.limit + 1)
         shown, cursor = paged(found, request.limit, lambda key: key.id)
-        return KeyPage(items=shown, next_cursor=cursor)
+        return schemas.KeyPage(items=shown, next_cursor=cursor)
 
-    def rotate_key(self, key: KeyRequest, request: RotateKeyRequest) -> Key:
+    def rotate_key(self, key: schemas.KeyRequest, request: schemas.RotateKeyRequest) -> schemas.Key:
         with self._database.write() as connection:
             keys.confirm(connection, self._grant)
             old = self._key(connection, key)
@@ -77,7 +63,9 @@ class EngineAdmin:
             # Its expiry is now the end of its grace, which a second successor must not inherit.
             if old.expires_at and audit.has(connection, old.tenant or NO_TENANT, "key.rotate", old.id):
                 raise ConflictError("id: that key was rotated already; rotate its successor, which the audit log names")
-            new = keys.create(connection, CreateKeyRequest(**old.model_dump(include={*CreateKeyRequest.model_fields})))
+            new = keys.create(
+                connection, schemas.CreateKeyRequest(**old.model_dump(include={*schemas.CreateKeyRequest.model_fields}))
+            )
             if request.grace_seconds:
                 keys.end_by(connection, old.id, clock.after(request.grace_seconds))
             else:
@@ -86,7 +74,7 @@ class EngineAdmin:
         self._engine.after_revoke()
         return new
 
-    def revoke_key(self, key: KeyRequest) -> Key:
+    def revoke_key(self, key: schemas.KeyRequest) -> schemas.Key:
         with self._database.write() as connection:
             if (found := self._key(connection, key)).status != "revoked":
                 keys.revoke(connection, found.id)
@@ -95,26 +83,26 @@ class EngineAdmin:
         self._engine.after_revoke()
         return revoked
 
-    def _key(self, connection: Connection, request: KeyRequest) -> Key:
+    def _key(self, connection: Connection, request: schemas.KeyRequest) -> schemas.Key:
         key = keys.by_id(connection, request.id)
         if key is None or not self._grant.administers(key.tenant or NO_TENANT):
             raise NotFoundError("id: there is no such key; a key's id is its first 12 characters")
         return key
 
-    def tenants(self, request: TenantsRequest) -> TenantPage:
+    def tenants(self, request: schemas.TenantsRequest) -> schemas.TenantPage:
         self._grant.need_operator()
         with self._database.read() as connection:
             found = tenants.names(connection, request.cursor or "", request.limit + 1)
         shown, cursor = paged(found, request.limit, str)
-        return TenantPage(items=shown, next_cursor=cursor)
+        return schemas.TenantPage(items=shown, next_cursor=cursor)
 
-    def tenant(self, request: TenantRequest) -> TenantReport:
+    def tenant(self, request: schemas.TenantRequest) -> schemas.TenantReport:
         name, settings = request.tenant, self._engine.settings
         self._grant.need_admin_of(name)
         with self._database.read() as connection:
             _require(connection, name)
             own = tenants.settings(connection, name)
-            return TenantReport(
+            return schemas.TenantReport(
                 name=name,
                 users=row_counts.count_users(connection, name),
                 memories=row_counts.count_memories(connection, name),
@@ -125,14 +113,14 @@ class EngineAdmin:
                 retention=retention_of(settings, own).model_dump(exclude={"sweep_seconds"}),
             )
 
-    def set_tenant(self, request: SetTenantRequest) -> TenantReport:
+    def set_tenant(self, request: schemas.SetTenantRequest) -> schemas.TenantReport:
         self._grant.need_operator()
         changes = request.model_dump(exclude={"tenant"}, exclude_unset=True)
         tenants.change_settings(self._database, self._audit_log(request.tenant), changes)
         self._engine.quotas.changed(request.tenant)
         return self.tenant(request)
 
-    def delete_tenant(self, request: TenantRequest) -> Forgotten:
+    def delete_tenant(self, request: schemas.TenantRequest) -> Forgotten:
         """A space at a time, so a deletion that is cut short is finished by asking again."""
         self._grant.need_operator()
         name, removed = request.tenant, Counter[Layer]()
@@ -164,7 +152,7 @@ class EngineAdmin:
         with self._database.read() as connection:
             return row_counts.space_ids(connection, tenant)
 
-    def audit(self, request: AuditRequest) -> AuditPage:
+    def audit(self, request: schemas.AuditRequest) -> schemas.AuditPage:
         tenant = request.tenant or self._grant.tenant
         self._grant.need_admin_of(tenant)
         before = int(request.cursor) if request.cursor else None
@@ -172,7 +160,7 @@ class EngineAdmin:
             space_id = space.space_id if request.user_id else None
             found = audit.page(space.connection, tenant, space_id, before, request.limit + 1)
         shown, cursor = paged(found, request.limit, lambda entry: entry.id)
-        return AuditPage(items=shown, next_cursor=cursor)
+        return schemas.AuditPage(items=shown, next_cursor=cursor)
 
 
 def _require(connection: Connection, tenant: str) -> None:

@@ -26,54 +26,13 @@ from stratamem._pipeline.capture.turns import capture
 from stratamem._pipeline.facts import statements
 from stratamem._pipeline.facts.statements import Stated
 from stratamem._priority import QUICK_SECONDS, urgent, waive
+from stratamem._schemas import requests, results
 from stratamem._schemas.errors import ForbiddenError, InvalidInputError, NotFoundError
 from stratamem._schemas.fields import Layer, parse
 from stratamem._schemas.grants import Grant
 from stratamem._schemas.lookup import Lookup, LookupRequest
-from stratamem._schemas.requests import (
-    AddRequest,
-    CommitRequest,
-    EntitiesRequest,
-    FailedJobsRequest,
-    ForgetRequest,
-    GraphRequest,
-    ItemRequest,
-    ListRequest,
-    MergeRequest,
-    RecallRequest,
-    SessionRequest,
-    SessionsRequest,
-    SpaceRequest,
-    TenantUpdate,
-    UpdateRequest,
-    UsedRequest,
-    UsersRequest,
-    WriteRequest,
-)
-from stratamem._schemas.results import (
-    Added,
-    EntityPage,
-    Forgotten,
-    Graph,
-    Health,
-    Imported,
-    Job,
-    JobPage,
-    MemoryItem,
-    Page,
-    Persona,
-    PersonaVersions,
-    Recall,
-    RecallEvent,
-    Scope,
-    Session,
-    SessionPage,
-    Tenant,
-    Used,
-    UserPage,
-)
 from stratamem._schemas.statements import Selection, Statement
-from stratamem._store import history, jobs, keys, memories, row_counts, summaries, tenants
+from stratamem._store import history, jobs, keys, memories, row_counts, summaries, tables, tenants
 from stratamem._store.audit import AuditLog
 from stratamem._store.long_write import LongWrite
 from stratamem._store.records import Record
@@ -91,16 +50,16 @@ class EngineBackend:
         self._settings = engine.settings
         self._persona = engine.settings.persona
 
-    def _space(self, request: SpaceRequest) -> Space:
+    def _space(self, request: requests.SpaceRequest) -> Space:
         """Every request reaches its space through here."""
         self._grant.need_space(request.user_id)
         return Space(self._tenant, request.user_id)
 
-    def _to_change(self, request: SpaceRequest) -> Space:
+    def _to_change(self, request: requests.SpaceRequest) -> Space:
         self._grant.need_write_in(request.user_id)
         return self._space(request)
 
-    def _to_search(self, request: RecallRequest) -> str:
+    def _to_search(self, request: requests.RecallRequest) -> str:
         for user_id in request.also:
             self._grant.need_space(user_id, "also")
         return self._space(request).tenant
@@ -112,7 +71,7 @@ class EngineBackend:
             keys.confirm(writer.connection, self._grant)
 
     @urgent(QUICK_SECONDS)
-    def add(self, request: AddRequest, idempotency_key: str | None) -> Added:
+    def add(self, request: requests.AddRequest, idempotency_key: str | None) -> results.Added:
         named, quotas = self._to_change(request), self._engine.quotas
         quotas.admit_turns(self._tenant)
         limits = quotas.limits(self._tenant)
@@ -134,19 +93,19 @@ class EngineBackend:
         with self._store.read(self._to_change(request)) as space:
             return look_up(space, request, self._settings.capture)
 
-    def job(self, request: ItemRequest) -> Job:
+    def job(self, request: requests.ItemRequest) -> results.Job:
         return self._job(request)[0]
 
-    def _job(self, request: ItemRequest) -> tuple[Job, int]:
+    def _job(self, request: requests.ItemRequest) -> tuple[results.Job, int]:
         with self._store.read(self._space(request)) as space:
             return jobs.describe(space, _find_job(space, request.id), request.user_id), space.space_id
 
-    def wait(self, request: ItemRequest, timeout: float | None) -> Job:
+    def wait(self, request: requests.ItemRequest, timeout: float | None) -> results.Job:
         waive()
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         return self._engine.await_job(lambda: self._job(request), deadline)
 
-    def failed_jobs(self, request: FailedJobsRequest) -> JobPage:
+    def failed_jobs(self, request: requests.FailedJobsRequest) -> results.JobPage:
         if request.user_id is None:
             self._grant.need_whole_tenant()
         else:
@@ -154,9 +113,9 @@ class EngineBackend:
         with self._store.database.read() as connection:
             found = jobs.page(connection, self._tenant, request)
         shown, cursor = paged(found, request.limit, lambda job: job.id)
-        return JobPage(items=shown, next_cursor=cursor)
+        return results.JobPage(items=shown, next_cursor=cursor)
 
-    def retry(self, request: ItemRequest) -> Job:
+    def retry(self, request: requests.ItemRequest) -> results.Job:
         self._to_change(request)
         with self._write(self._job(request)[1]) as space:
             job = _find_job(space, request.id)
@@ -165,27 +124,27 @@ class EngineBackend:
                 self._audit_log.record(space, "retry", job.id)
         return self.job(request)
 
-    def used(self, recall_id: str, request: UsedRequest) -> Used:
+    def used(self, recall_id: str, request: requests.UsedRequest) -> results.Used:
         return self._engine.recaller.used(self._space(request).tenant, recall_id, request)
 
-    def recall(self, request: RecallRequest) -> Recall:
+    def recall(self, request: requests.RecallRequest) -> results.Recall:
         with urgent():
             return self._engine.recaller.recall(self._to_search(request), request)
 
-    def recall_stream(self, request: RecallRequest) -> Iterator[RecallEvent]:
+    def recall_stream(self, request: requests.RecallRequest) -> Iterator[results.RecallEvent]:
         return self._engine.recaller.stream(self._to_search(request), request)
 
-    def page(self, request: ListRequest) -> Page:
+    def page(self, request: requests.ListRequest) -> results.Page:
         with self._store.read(self._space(request)) as space:
             records = memories.page(space, request)
         shown, cursor = paged(records, request.limit, lambda record: str(record.key))
-        return Page(items=[record.item() for record in shown], next_cursor=cursor)
+        return results.Page(items=[record.item() for record in shown], next_cursor=cursor)
 
-    def get(self, request: ItemRequest) -> MemoryItem:
+    def get(self, request: requests.ItemRequest) -> results.MemoryItem:
         with self._store.read(self._space(request)) as space:
             return _with_history(space, _find(space, request.id, "id"))
 
-    def write(self, request: WriteRequest, idempotency_key: str | None) -> MemoryItem:
+    def write(self, request: requests.WriteRequest, idempotency_key: str | None) -> results.MemoryItem:
         named, limits = self._to_change(request), self._engine.quotas.limits(self._tenant)
         forms, request = other_forms(request), without_secrets(request, self._settings.capture)
         held = suspicion(self._settings.capture, request.text, request.summary, relations_text(request))
@@ -196,14 +155,11 @@ class EngineBackend:
                 self._audit_log.record(space, "write", note.id)
             return _with_history(space, note)
 
-    def update(self, memory_id: str, request: UpdateRequest) -> MemoryItem:
+    def update(self, memory_id: str, request: requests.UpdateRequest) -> results.MemoryItem:
         named = self._to_change(request)
         request = without_secrets(request, self._settings.capture)
-        for field, text in (
-            ("text", request.text),
-            ("summary", request.summary),
-            ("relations", relations_text(request)),
-        ):
+        texts = {"text": request.text, "summary": request.summary, "relations": relations_text(request)}
+        for field, text in texts.items():
             if reason := suspicion(self._settings.capture, text):
                 raise InvalidInputError(
                     f"{field}: the guard takes it for an attempt to steer the agent ({reason}); "
@@ -213,9 +169,8 @@ class EngineBackend:
             leftover = statements.leftover_of(space, request.user_id, memory_id)
             removed = self._make_note(space, request.user_id, leftover) if leftover else Counter[Layer]()
             edit.update(space, _find(space, memory_id, "id"), request, self._persona)
-            self._audit_log.record(
-                space, "update", memory_id, {"fields": sorted(request.model_fields_set - {"user_id"})}
-            )
+            fields = sorted(request.model_fields_set - {"user_id"})
+            self._audit_log.record(space, "update", memory_id, {"fields": fields})
             updated = _with_history(space, _find(space, memory_id, "id"))
         if leftover:
             self._engine.forgot(space, removed)
@@ -225,73 +180,75 @@ class EngineBackend:
         """A turn is kept as it was said, so its leftover moves into a note of the same id to be changed."""
         kept = {"session_id", "agent_id", "tags", "metadata", "at", "expires_at"}
         labels = leftover.record.item().model_dump(include=kept)
-        note = WriteRequest(user_id=user_id, id=leftover.id, text=leftover.text, **labels)
+        note = requests.WriteRequest(user_id=user_id, id=leftover.id, text=leftover.text, **labels)
         removed = forget.forget_leftover(space, leftover, self._persona)
         edit.write_note(space, note, None, None, self._persona)
         return removed
 
-    def persona(self, request: SpaceRequest) -> Persona:
+    def persona(self, request: requests.SpaceRequest) -> results.Persona:
         with self._store.read(self._space(request)) as space:
             return views.persona(space)
 
-    def persona_versions(self, request: SpaceRequest) -> PersonaVersions:
+    def persona_versions(self, request: requests.SpaceRequest) -> results.PersonaVersions:
         with self._store.read(self._space(request)) as space:
-            return PersonaVersions(items=views.persona_versions(space))
+            return results.PersonaVersions(items=views.persona_versions(space))
 
-    def commit(self, request: CommitRequest) -> Job:
+    def commit(self, request: requests.CommitRequest) -> results.Job:
         # Read first, so that committing in a space that never existed does not create it.
         with self._store.read(self._to_change(request)) as known:
             sessions.require(known, request.session_id)
         with self._write(known.space_id) as space:
             return jobs.describe(space, sessions.commit_session(space, request.session_id), request.user_id)
 
-    def session(self, request: SessionRequest) -> Session:
+    def session(self, request: requests.SessionRequest) -> results.Session:
         with self._store.read(self._space(request)) as space:
             return views.session(space, request.session_id)
 
-    def scope(self) -> Scope:
+    def scope(self) -> results.Scope:
         grant = self._grant
         teams, read = sorted(grant.teams), sorted(grant.read_teams)
-        return Scope(tenant=grant.tenant, access=grant.access, user_id=grant.user_id, teams=teams, read_teams=read)
+        return results.Scope(
+            tenant=grant.tenant, access=grant.access, user_id=grant.user_id, teams=teams, read_teams=read
+        )
 
-    def tenant(self) -> Tenant:
+    def tenant(self) -> results.Tenant:
         self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
-            return Tenant(
+            return results.Tenant(
                 name=self._tenant,
                 llm_usage=tenants.usage(connection, self._tenant),
                 llm_usage_this_month=tenants.usage_this_month(connection, self._tenant),
                 extraction_instructions=tenants.settings(connection, self._tenant).get("extraction_instructions", ""),
             )
 
-    def update_tenant(self, request: TenantUpdate) -> Tenant:
+    def update_tenant(self, request: requests.TenantUpdate) -> results.Tenant:
         self._grant.need_write()
         self._grant.need_whole_tenant()
         tenants.change_settings(self._store.database, self._audit_log, request.model_dump(exclude_none=True))
         return self.tenant()
 
-    def entities(self, request: EntitiesRequest) -> EntityPage:
+    def entities(self, request: requests.EntitiesRequest) -> results.EntityPage:
         with self._store.read(self._space(request)) as space:
             return traversal.entities(space, request)
 
-    def graph(self, request: GraphRequest) -> Graph:
+    def graph(self, request: requests.GraphRequest) -> results.Graph:
         with self._store.read(self._space(request)) as space:
             return traversal.neighbourhood(space, self._store.reader, request)
 
-    def users(self, request: UsersRequest) -> UserPage:
+    def users(self, request: requests.UsersRequest) -> results.UserPage:
         self._grant.need_whole_tenant()
         with self._store.database.read() as connection:
             found = row_counts.users(connection, self._tenant, request)
         shown, cursor = paged(list(found), request.limit, str)
-        return UserPage(items=[found[space_id] for space_id in shown], next_cursor=cursor)
+        return results.UserPage(items=[found[space_id] for space_id in shown], next_cursor=cursor)
 
-    def sessions(self, request: SessionsRequest) -> SessionPage:
+    def sessions(self, request: requests.SessionsRequest) -> results.SessionPage:
         with self._store.read(self._space(request)) as space:
             found = row_counts.sessions(space, request.cursor or "", request.limit + 1)
         shown, cursor = paged(found, request.limit, lambda session: session.session_id)
-        return SessionPage(items=shown, next_cursor=cursor)
+        return results.SessionPage(items=shown, next_cursor=cursor)
 
-    def release(self, request: ItemRequest) -> Job:
+    def release(self, request: requests.ItemRequest) -> results.Job:
         # Or whoever wrote the text could let it through.
         self._grant.need_whole_tenant()
         with self._store.read(self._to_change(request)) as known:
@@ -302,7 +259,7 @@ class EngineBackend:
                 self._audit_log.record(space, "release", record.id)
             return jobs.describe(space, sessions.one_more_pass(space), request.user_id)
 
-    def merge(self, request: MergeRequest) -> Job:
+    def merge(self, request: requests.MergeRequest) -> results.Job:
         self._grant.need_whole_tenant()
         named = [self._to_change(request), Space(self._tenant, request.into)]
         limits = self._engine.quotas.limits(self._tenant)
@@ -310,7 +267,7 @@ class EngineBackend:
         order = sorted(named, key=self._store.handle)
         with self._store.write_together(order) as writers:
             source, target = (writers[order.index(space)] for space in named)
-            check_room(target, size := row_counts.size(source), limits)
+            check_room(target, size := source.count(tables.memories), limits)
             job = merge_users.merge(source, target, self._persona)
             self._audit_log.record(source, "merge.from", job.id, {"memories": size})
             self._audit_log.record(target, "merge.into", job.id, {"memories": size})
@@ -319,12 +276,12 @@ class EngineBackend:
         self._engine.forgot(source, {})
         return described
 
-    def export_space(self, request: SpaceRequest, out: IO[bytes]) -> None:
+    def export_space(self, request: requests.SpaceRequest, out: IO[bytes]) -> None:
         space_id = export(self._store, self._space(request), out)
         with self._store.database.write() as connection:
             self._audit_log.record(connection, "export", space_id=space_id)
 
-    def import_space(self, request: SpaceRequest, archive: IO[bytes]) -> Imported:
+    def import_space(self, request: requests.SpaceRequest, archive: IO[bytes]) -> results.Imported:
         # An archive's facts and persona go in as they are, past the guard.
         self._grant.need_whole_tenant()
         named, quotas = self._to_change(request), self._engine.quotas
@@ -338,7 +295,7 @@ class EngineBackend:
         writes = LongWrite(self._store, named, check)
         return import_archive(archive, writes, request.user_id, self._settings, self._store.reader, self._audit_log)
 
-    def forget(self, request: ForgetRequest) -> Forgotten:
+    def forget(self, request: requests.ForgetRequest) -> results.Forgotten:
         named = self._to_change(request)
         if request.everything:
             self._grant.need_own_space(request.user_id)
@@ -347,7 +304,7 @@ class EngineBackend:
                 _find(known, request.memory_id, "memory_id")
         return self._erase(known.space_id, request.memory_id or request.session_id, partial(self._forget, request))
 
-    def forget_selection(self, selection: Selection) -> Forgotten:
+    def forget_selection(self, selection: Selection) -> results.Forgotten:
         def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
             return "filtered", forget.forget_selection(space, selection, self._persona)
 
@@ -357,7 +314,7 @@ class EngineBackend:
 
     def _erase(
         self, space_id: int, target: str | None, erase: Callable[[SpaceWriter], tuple[str, Counter[Layer]]]
-    ) -> Forgotten:
+    ) -> results.Forgotten:
         removed: Counter[Layer] = Counter()
         # By id, so that forgetting in a space that never existed does not create it.
         if space_id:
@@ -365,9 +322,9 @@ class EngineBackend:
                 what, removed = erase(space)
                 self._audit_log.record(space, f"forget.{what}", target, +removed)
             self._engine.forgot(space, removed)
-        return Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
+        return results.Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})
 
-    def _forget(self, request: ForgetRequest, space: SpaceWriter) -> tuple[str, Counter[Layer]]:
+    def _forget(self, request: requests.ForgetRequest, space: SpaceWriter) -> tuple[str, Counter[Layer]]:
         if request.memory_id is not None:
             if leftover := statements.leftover_of(space, request.user_id, request.memory_id):
                 return "memory", forget.forget_leftover(space, leftover, self._persona)
@@ -380,7 +337,7 @@ class EngineBackend:
         keys.unname_ended(space.connection, self._tenant, request.user_id)
         return "everything", forget.forget_everything(space)
 
-    def handle(self, request: SpaceRequest) -> str:
+    def handle(self, request: requests.SpaceRequest) -> str:
         return self._store.handle(self._space(request))
 
     def owner(self, handle: str) -> str | None:
@@ -391,12 +348,14 @@ class EngineBackend:
                 return None
         return user_id
 
-    def add_as_notes(self, request: AddRequest, session_id: str | None) -> tuple[list[MemoryItem], dict[str, int]]:
+    def add_as_notes(
+        self, request: requests.AddRequest, session_id: str | None
+    ) -> tuple[list[results.MemoryItem], dict[str, int]]:
         last_said = partial(self._last_said, self._to_change(request), request.session_id)
         screening = screen(request, self._settings.capture, last_said)
         labels = request.model_dump(include={"user_id", "agent_id", "tags", "metadata", "expires_at"})
         notes = [
-            parse(WriteRequest, {**labels, "session_id": session_id, "text": each.text, "at": each.message.at})
+            parse(requests.WriteRequest, {**labels, "session_id": session_id, "text": each.text, "at": each.message.at})
             for each in screening
             if each.message.role not in ("system", "developer")
         ]
@@ -406,7 +365,7 @@ class EngineBackend:
         with self._store.read(self._space(selection)) as space:
             return statements.shown(space, statements.by_ids(space, selection, ids))
 
-    def statements_from(self, request: SpaceRequest, ids: Sequence[str]) -> list[Statement]:
+    def statements_from(self, request: requests.SpaceRequest, ids: Sequence[str]) -> list[Statement]:
         with self._store.read(self._space(request)) as space:
             return statements.shown(space, statements.made_of(space, ids))
 
@@ -415,7 +374,7 @@ class EngineBackend:
             count, page = statements.page(space, selection, offset, limit)
             return count, statements.shown(space, page)
 
-    def health(self) -> Health:
+    def health(self) -> results.Health:
         return self._engine.health()
 
     def metrics(self) -> str:
@@ -436,5 +395,5 @@ def _find_job(space: SpaceReader, job_id: str) -> jobs.JobRecord:
     return job
 
 
-def _with_history(space: SpaceReader, record: Record) -> MemoryItem:
-    return MemoryItem(**record.public_fields(), history=history.of_memory(space, record.key))
+def _with_history(space: SpaceReader, record: Record) -> results.MemoryItem:
+    return results.MemoryItem(**record.public_fields(), history=history.of_memory(space, record.key))

@@ -11,7 +11,7 @@ from stratamem._schemas.errors import RateLimitedError, TooLargeError
 from stratamem._schemas.grants import Grant
 from stratamem._schemas.policies import limits_of
 from stratamem._schemas.settings import LimitSettings, Settings
-from stratamem._store import row_counts, tenants
+from stratamem._store import row_counts, tables, tenants
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader
 
@@ -120,5 +120,5 @@ def check_room(space: SpaceReader, more: int, limits: LimitSettings) -> None:
     """Whether the space can hold what it has in this transaction, and `more`."""
     most = limits.space_memories
     # Every memory took a key, so most spaces need no counting.
-    if space.last_key + more > most and row_counts.size(space) + more > most:
+    if space.last_key + more > most and space.count(tables.memories) + more > most:
         raise TooLargeError(f"user_id: a space holds at most {most:,} memories; forget some, or raise the limit")

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
+from stratamem._graph import queries
+from stratamem._graph.queries import Tally
 from stratamem._schemas.results import GraphEntity
 from stratamem._store import memories, mentions
 from stratamem._store.fact_entities import UNTYPED, USER, naming_of
-from stratamem._store.mentions import Tally
 from stratamem._store.spaces import SpaceReader
 
-_LONGEST_CHAIN = 6
+_MAX_CHAIN = 6
 _MAX_ALIASES = 50
 _VAGUE_TYPES = (UNTYPED, "topic")
 
@@ -34,11 +35,11 @@ class Identities:
     def roots(self, names: Collection[str]) -> dict[str, str]:
         """An alias leads to its bearer only if it has just one: with two sisters, "User's sister" is neither."""
         unknown = set(names)
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_CHAIN):
             unknown = {name for name in unknown if name not in self._bearer}
-            found = mentions.sole_bearers(self._space, unknown)
+            found = queries.sole_bearers(self._space, unknown)
             as_user = [alias for alias, bearer in found.items() if bearer == self.hashed(USER)]
-            for namesake in mentions.users_own(self._space, as_user):
+            for namesake in queries.users_own(self._space, as_user):
                 del found[namesake]
             self._bearer |= {name: found.get(name) for name in unknown}
             unknown = set(found.values())
@@ -60,7 +61,7 @@ class Identities:
             if root in members and alias != root and len(members[root]) <= _MAX_ALIASES:
                 members[root].append(alias)
         tallies: defaultdict[str, list[Tally]] = defaultdict(list)
-        for tally in mentions.tallies(self._space, [name for names in members.values() for name in names]):
+        for tally in queries.tallies(self._space, [name for names in members.values() for name in names]):
             tallies[tally.name].append(tally)
         samples = [tally.newest for root in roots for tally in tallies[root]]
         spellings = self._spellings([*samples, *(given_by[a] for names in members.values() for a in names[1:])])
@@ -69,8 +70,8 @@ class Identities:
     def _aliases(self, roots: Collection[str]) -> dict[str, int]:
         given_by: dict[str, int] = {}
         names = set(roots)
-        for _ in range(_LONGEST_CHAIN):
-            found = mentions.aliases_of(self._space, names, _MAX_ALIASES * len(roots))
+        for _ in range(_MAX_CHAIN):
+            found = queries.aliases_of(self._space, names, _MAX_ALIASES * len(roots))
             names = found.keys() - given_by.keys()
             given_by |= found
         return given_by
@@ -96,6 +97,6 @@ class Identities:
             name=spellings[names[0]],
             type=max(sorted(votes), key=lambda kind: (kind not in _VAGUE_TYPES, votes[kind]), default=UNTYPED),
             aliases=sorted(spellings[name] for name in names[1:] if name in spellings),
-            fact_count=mentions.count_facts(self._space, filed) if len(filed) > 1 else votes.total(),
+            fact_count=queries.count_facts(self._space, filed) if len(filed) > 1 else votes.total(),
         )
         return Identity(entity, filed)

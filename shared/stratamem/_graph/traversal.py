@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from stratamem._graph import queries
 from stratamem._graph.entity_resolution import Identities, Identity
 from stratamem._schemas.errors import NotFoundError
 from stratamem._schemas.reader import Reader
 from stratamem._schemas.requests import EntitiesRequest, GraphRequest
 from stratamem._schemas.results import EntityPage, Graph, Relation
-from stratamem._store import memories, mentions
+from stratamem._store import memories
 from stratamem._store.clock import to_datetime, to_micros
 from stratamem._store.fact_entities import name_key, naming_of
 from stratamem._store.records import Record
@@ -20,7 +21,7 @@ MAX_NEIGHBOURS = 1000
 
 def entities(space: SpaceReader, request: EntitiesRequest) -> EntityPage:
     identities = Identities(space)
-    names = mentions.names_after(space, request.cursor or "", request.limit + 1)
+    names = queries.names_after(space, request.cursor or "", request.limit + 1)
     shown = names[: request.limit]
     found = identities.describe([name for name, root in identities.roots(shown).items() if name == root])
     cursor = shown[-1] if len(names) > len(shown) else None
@@ -98,7 +99,7 @@ class _Walk:
             if len(keys) > self._limit:
                 break
             names = self._reached[root].names
-            keys |= dict.fromkeys(mentions.facts_naming(self._space, names, self._as_of, self._limit + 1))
+            keys |= dict.fromkeys(queries.facts_naming(self._space, names, self._as_of, self._limit + 1))
         self._truncated |= len(keys) > self._limit
         new = list(keys)[len(self._facts) : self._limit]
         loaded = memories.by_keys(self._space, new)
@@ -109,7 +110,7 @@ class _Walk:
         for triple, facts in self._citing.items():
             subject, target = names.get(triple[0]), self._own_names.get(triple) or names.get(triple[2])
             if subject and target:
-                yield from (_relation(subject, triple[1], target, spell) for spell in _spells(list(facts.values())))
+                yield from (_relation(subject, triple[1], target, period) for period in _periods(list(facts.values())))
 
     def graph(self) -> Graph:
         start, *others = (identity.entity for identity in self._reached.values())
@@ -130,15 +131,15 @@ def _last_to_end(facts: Sequence[Record]) -> Record:
     return max(facts, key=lambda fact: (fact.valid_to is None, fact.valid_to or 0))
 
 
-def _spells(facts: Sequence[Record]) -> list[list[Record]]:
+def _periods(facts: Sequence[Record]) -> list[list[Record]]:
     """The facts of one triple, by unbroken stretch of time: living in Lyon twice is two relations."""
-    spells: list[list[Record]] = []
+    periods: list[list[Record]] = []
     for fact in sorted(facts, key=_began):
-        if spells and ((end := _last_to_end(spells[-1]).valid_to) is None or _began(fact) <= end):
-            spells[-1].append(fact)
+        if periods and ((end := _last_to_end(periods[-1]).valid_to) is None or _began(fact) <= end):
+            periods[-1].append(fact)
         else:
-            spells.append([fact])
-    return spells
+            periods.append([fact])
+    return periods
 
 
 def _relation(subject: str, predicate: str, target: str, facts: Sequence[Record]) -> Relation:

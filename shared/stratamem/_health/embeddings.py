@@ -20,26 +20,26 @@ _TEXTS_A_COMMIT = 64
 _LENGTH_TOLERANCE = 0.02
 
 
-def find(check_target: CheckTarget, space_id: int) -> Faults:
-    return Counter(kind for page in _pages(check_target, space_id) for kind in page.values())
+def find(target: CheckTarget, space_id: int) -> Faults:
+    return Counter(kind for page in _pages(target, space_id) for kind in page.values())
 
 
-def _pages(check_target: CheckTarget, space_id: int) -> Iterator[dict[tuple[int, int], str]]:
+def _pages(target: CheckTarget, space_id: int) -> Iterator[dict[tuple[int, int], str]]:
     """The kind of each fault, by its memory's revision and key."""
     after = 0
     while True:
-        with check_target.store.read(space_id) as space:
+        with target.store.read(space_id) as space:
             lane, page = lanes.get(space, "index"), vectors.stored_after(space, after, _PAGE)
-            model, width = _expected(check_target, space, lane)
+            model, width = _expected(target, space, lane)
         if not page:
             return
         yield {(row.revision, row.key): kind for row in page if (kind := _fault(row, lane, model, width))}
         after = page[-1].key
 
 
-def _expected(check_target: CheckTarget, space: SpaceReader, lane: Lane) -> tuple[str, int | None]:
+def _expected(target: CheckTarget, space: SpaceReader, lane: Lane) -> tuple[str, int | None]:
     """Without a model of its own, the check goes by the one that the space was last embedded with."""
-    if embedder := check_target.stage_context.embeddings.embedder:
+    if embedder := target.stage_context.embeddings.embedder:
         return embedder.name, embedder.dimensions
     return lane.model, vectors.usual_width(space, lane.model)
 
@@ -61,29 +61,29 @@ def _have_unit_length(rows: vectors.Vectors) -> bool:
     return bool((np.abs(np.linalg.norm(rows.astype(np.float32), axis=1) - 1) < _LENGTH_TOLERANCE).all())
 
 
-def mend(check_target: CheckTarget, space_id: int) -> bool:
-    for page in _pages(check_target, space_id):
+def fix(target: CheckTarget, space_id: int) -> bool:
+    for page in _pages(target, space_id):
         if page:
-            with check_target.store.write(space_id) as space:
+            with target.store.write(space_id) as space:
                 vectors.discard(space, [key for (_, key), kind in page.items() if kind == "malformed_vectors"])
                 # The lane skips what has its vectors, so going back embeds only these.
                 revision, key = min(page)
                 lanes.restart(space, "index", back_to=(revision, key - 1))
-    return stalled_jobs.catch_up(check_target, space_id, ["index"])
+    return stalled_jobs.catch_up(target, space_id, ["index"])
 
 
-def embed_again(check_target: CheckTarget, space_id: int) -> None:
+def embed_again(target: CheckTarget, space_id: int) -> None:
     """Not through the lane, which embeds only what has no vectors: each old one must serve until it is replaced."""
     after = 0
     while True:
-        with check_target.store.read(space_id) as space:
+        with target.store.read(space_id) as space:
             records = memories.by_keys(space, memories.keys_after(space, after, _TEXTS_A_COMMIT))
         if not records:
             return
-        embedded = embed(check_target.stage_context, list(records.values()))
+        embedded = embed(target.stage_context, list(records.values()))
         if not embedded.model:
             raise UnavailableError(f"cannot embed again: {embedded.problem or 'embedding.enabled is false'}")
-        with check_target.store.write(space_id) as space:
+        with target.store.write(space_id) as space:
             current = memories.revisions(space, list(records))
             unchanged = (key for key, record in records.items() if current.get(key) == record.revision)
             vectors.put(space, embedded.model, {key: embedded.by_key[key] for key in unchanged})

@@ -31,7 +31,7 @@ class FolderTarget(CheckTarget):
     def prepare(self, report: Report, *, repair: bool) -> bool:
         left = found = self._damage()
         if found and repair:
-            # Only a damaged index can be mended. Where a table is damaged this fails, and changes nothing.
+            # Only a damaged index can be repaired. Where a table is damaged this fails, and changes nothing.
             with suppress(exc.DatabaseError):
                 self._rebuild_sql_indexes()
             left = self._damage()
@@ -57,21 +57,14 @@ class FolderTarget(CheckTarget):
         report.notes += self._mirrors.notes() if self._mirrors else []
 
     def file_checks(self) -> list[Check]:
-        return [Check(self._mirrors.find, self._mirrors.mend)] if self._mirrors else []
+        return [Check(self._mirrors.find, self._mirrors.fix)] if self._mirrors else []
 
-    def word_checks(self) -> list[Check]:
-        """None: a folder's indexes are in the memory of the processes that use it."""
-        return []
-
-    def vector_checks(self) -> list[Check]:
-        return []
-
-    def mended(self, space_id: int) -> None:
+    def after_repair(self, space_id: int) -> None:
         self.rebuild_vectors(space_id)
 
     def rebuild_vectors(self, space_id: int) -> None:
         with self.store.write(space_id) as space:
-            repair_queries.give_notice(space, [memories.NO_MEMORY])
+            repair_queries.record_removals(space, [memories.NO_MEMORY])
 
     def rebuild_words(self, space_id: int) -> bool:
         self.rebuild_vectors(space_id)

@@ -46,7 +46,7 @@ class MirrorCheck:
             conflicting_files=len(report.conflicts),
         )
 
-    def mend(self, space_id: int) -> bool:
+    def fix(self, space_id: int) -> bool:
         with self._keeper.warning(space_id):
             self._keeper.update(space_id, thorough=True)
         return True

@@ -1,18 +1,18 @@
-"""The queries of a health check: rows that hang on nothing, and ways to have the indexes told again."""
+"""The queries of a health check: orphaned rows, and ways to have the indexes told again."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Table, exists, func, or_, select
 
-from stratamem._store import clock, lanes, tables
+from stratamem._store import clock, lanes, sessions, tables
 from stratamem._store.database import Database
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import claims, memories, removals, spaces
 
 _SPACES_A_PAGE = 500
 
-HANGERS: dict[Table, tuple[str, ...]] = {
+DEPENDENT_TABLES: dict[Table, tuple[str, ...]] = {
     tables.vectors: ("key",),
     tables.parts: ("key",),
     tables.entries: ("key",),
@@ -25,19 +25,21 @@ HANGERS: dict[Table, tuple[str, ...]] = {
 """The tables whose rows must go with a memory, and the columns that name it."""
 
 
-class Named(NamedTuple):
+class SpaceInfo(NamedTuple):
     id: int
     tenant: str
     user_id: str | None
 
 
-def each_space(database: Database, *conditions: ColumnElement[bool]) -> Iterator[Named]:
+def each_space(database: Database, *conditions: ColumnElement[bool]) -> Iterator[SpaceInfo]:
     """No transaction stays open between pages."""
     query = select(spaces.c.id, spaces.c.tenant, spaces.c.user_id).where(*conditions).order_by(spaces.c.id)
     after = 0
     while True:
         with database.read() as connection:
-            page = [Named(*row) for row in connection.execute(query.where(spaces.c.id > after).limit(_SPACES_A_PAGE))]
+            page = [
+                SpaceInfo(*row) for row in connection.execute(query.where(spaces.c.id > after).limit(_SPACES_A_PAGE))
+            ]
         if not page:
             return
         yield from page
@@ -50,48 +52,30 @@ def _names_no_memory(table: Table, column: str) -> ColumnElement[bool]:
     return table.c[column].is_not(None) & ~there.correlate(table)
 
 
-def _orphaned(table: Table) -> ColumnElement[bool]:
-    first, *others = (_names_no_memory(table, column) for column in HANGERS[table])
-    return first | others[0] if others else first
-
-
-def count_orphans(space: SpaceReader, table: Table) -> int:
-    return space.connection.execute(select(func.count()).where(space.owns(table), _orphaned(table))).scalar_one()
+def orphaned(table: Table) -> ColumnElement[bool]:
+    return or_(*(_names_no_memory(table, column) for column in DEPENDENT_TABLES[table]))
 
 
 def drop_orphans(space: SpaceWriter, table: Table, most: int) -> int:
-    some = select(table.c.key).where(space.owns(table), _orphaned(table)).limit(most)
-    keys = list(space.connection.scalars(some))
+    keys = space.column(table.c.key, orphaned(table), limit=most)
     space.delete(table, "key", keys)
     return len(keys)
 
 
-def _spaceless(table: Table) -> ColumnElement[bool]:
-    return ~exists().where(spaces.c.id == table.c.space_id).correlate(table) & _orphaned(table)
+def spaceless(table: Table) -> ColumnElement[bool]:
+    """The orphans whose space is gone too, which a walk over the spaces would miss."""
+    return ~exists().where(spaces.c.id == table.c.space_id).correlate(table) & orphaned(table)
 
 
 def count_spaceless(connection: Connection, table: Table) -> int:
-    """The orphans whose space is gone too, which a walk over the spaces would miss."""
-    return connection.execute(select(func.count()).select_from(table).where(_spaceless(table))).scalar_one()
+    return connection.execute(select(func.count()).select_from(table).where(spaceless(table))).scalar_one()
 
 
-def drop_spaceless(connection: Connection, table: Table) -> None:
-    connection.execute(table.delete().where(_spaceless(table)))
-
-
-def _unfounded() -> ColumnElement[bool]:
+def unfounded() -> ColumnElement[bool]:
+    """Extracted facts that no claim ties to a turn that is still there."""
     own = (claims.c.space_id == memories.c.space_id, claims.c.fact_key == memories.c.key)
     standing = exists().where(*own, ~_names_no_memory(claims, "turn_key")).correlate(memories)
     return (memories.c.layer == "fact") & ~memories.c.written & ~standing
-
-
-def count_unfounded_facts(space: SpaceReader) -> int:
-    return space.connection.execute(select(func.count()).where(space.owns(memories), _unfounded())).scalar_one()
-
-
-def unfounded_facts(space: SpaceReader, most: int) -> list[int]:
-    """Extracted facts that no claim ties to a turn that is still there."""
-    return list(space.connection.scalars(select(memories.c.key).where(space.owns(memories), _unfounded()).limit(most)))
 
 
 def claims_without_a_turn(space: SpaceReader, most: int) -> dict[int, int | None]:
@@ -101,9 +85,7 @@ def claims_without_a_turn(space: SpaceReader, most: int) -> dict[int, int | None
 
 
 def in_ledger(space: SpaceReader, session_id: str | None, position: int | None) -> bool:
-    erasures = tables.erasures
-    place = (erasures.c.session == space.digest(session_id), erasures.c.position == position)
-    return bool(space.connection.scalar(select(exists().where(space.owns(erasures), *place))))
+    return space.has(tables.erasures, sessions.erased(space, session_id), tables.erasures.c.position == position)
 
 
 def removed_at(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
@@ -112,27 +94,21 @@ def removed_at(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
     return dict(space.connection.execute(query.group_by(removals.c.key)).all()) if keys else {}
 
 
-def count_open_jobs(space: SpaceReader) -> int:
-    query = select(func.count()).where(space.owns(tables.jobs), tables.jobs.c.ended_at.is_(None))
-    return space.connection.execute(query).scalar_one()
-
-
-def outrun(space: SpaceWriter, revision: int, key: int = 0) -> None:
+def advance_past(space: SpaceWriter, revision: int, key: int = 0) -> None:
     """Commit past a revision and a key that an index has seen, as it has when the database was put back in time."""
     space.last_key = max(space.last_key, key)
     if revision >= space.revision:
         space.revision = revision + 1
-        space.connection.execute(update(spaces).where(spaces.c.id == space.space_id), {"revision": space.revision})
+        space.mark(revision=space.revision)
 
 
 def touch(space: SpaceWriter, keys: Sequence[int]) -> None:
     """Give memories this revision and nothing else, so that the lanes take them as changed."""
     if keys:
-        touching = update(memories).where(space.owns(memories), memories.c.key.in_(keys))
-        space.connection.execute(touching.values(revision=space.revision))
+        space.update(memories, memories.c.key.in_(keys), revision=space.revision)
         lanes.wake_indexes(space, len(keys))
 
 
-def give_notice(space: SpaceWriter, keys: Sequence[int]) -> None:
+def record_removals(space: SpaceWriter, keys: Sequence[int]) -> None:
     """Tell the indexes that no memory has these keys."""
     space.insert(removals, [{"revision": space.revision, "key": key, "at": clock.now()} for key in keys])

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 
-from stratamem._health.repair_queries import HANGERS, Named
+from stratamem._health.repair_queries import DEPENDENT_TABLES, SpaceInfo
 
 Faults = Counter[str]
 """Counts, by the names in `KINDS`."""
@@ -13,7 +13,7 @@ KINDS = {
     "missing_vectors": "memories without vectors",
     "malformed_vectors": "memories whose vectors cannot be used",
     "other_model_vectors": "memories with another model's vectors",
-    **{f"orphaned_{table.name}": f"rows of `{table.name}` that hang on no memory" for table in HANGERS},
+    **{f"orphaned_{table.name}": f"rows of `{table.name}` that hang on no memory" for table in DEPENDENT_TABLES},
     "unfounded_facts": "facts without a standing source",
     "stale_wordings": "facts with the words of a forgotten turn",
     "stalled_lanes": "lanes whose work is not moving",
@@ -58,7 +58,7 @@ class Report:
     """Findings past the cap. They are in `found` and `left` all the same."""
     notes: list[str] = field(default_factory=list)
 
-    def add(self, space: Named | None, found: Faults, left: Faults) -> None:
+    def add(self, space: SpaceInfo | None, found: Faults, left: Faults) -> None:
         # A repair may bring to light what another fault hid.
         found = found | left
         self.found += found

@@ -1,9 +1,10 @@
-"""Finds and mends rows that hang on no memory, and facts that stand on no turn."""
+"""Finds and repairs orphaned rows, and facts that have no source turn."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from stratamem._health import repair_queries, stalled_jobs
+from stratamem._health.repair_queries import DEPENDENT_TABLES, orphaned, spaceless, unfounded
 from stratamem._health.report import Faults, Report
 from stratamem._health.target import CheckTarget
 from stratamem._lifecycle import corrections, forget
@@ -17,29 +18,27 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 _BATCH = 500
 
 
-def find(check_target: CheckTarget, space_id: int) -> Faults:
-    with check_target.store.read(space_id) as space:
-        orphans = Counter(
-            {f"orphaned_{table.name}": repair_queries.count_orphans(space, table) for table in repair_queries.HANGERS}
-        )
-        unfounded = repair_queries.count_unfounded_facts(space)
-        return orphans + Counter(unfounded_facts=unfounded, stale_wordings=len(_with_stale_wording(space)))
+def find(target: CheckTarget, space_id: int) -> Faults:
+    with target.store.read(space_id) as space:
+        orphans = Counter({f"orphaned_{table.name}": space.count(table, orphaned(table)) for table in DEPENDENT_TABLES})
+        facts = space.count(tables.memories, unfounded())
+        return orphans + Counter(unfounded_facts=facts, stale_wordings=len(_with_stale_wording(space)))
 
 
-def mend(check_target: CheckTarget, space_id: int) -> bool:
+def fix(target: CheckTarget, space_id: int) -> bool:
     """In short transactions, each of which looks again under the space's lock."""
     more = True
     while more:
-        with check_target.store.write(space_id) as space:
-            more = _mend_some(space, check_target.stage_context.settings.persona)
+        with target.store.write(space_id) as space:
+            more = _fix_some(space, target.settings.persona)
             if more:
                 # What was dropped may have quoted something forgotten.
                 forget.interrupt(space)
-    stalled_jobs.catch_up(check_target, space_id, ("index", "search"))
+    stalled_jobs.catch_up(target, space_id, ("index", "search"))
     return True
 
 
-def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
+def _fix_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
     if lost := repair_queries.claims_without_a_turn(space, _BATCH):
         weakened = memories.by_keys(space, filter(None, lost.values()))
         theirs = claims.of_facts(space, list(weakened))
@@ -47,7 +46,7 @@ def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
         claims.discard(space, [*lost, *(claim.key for claim in theirs if claim.turn_key not in turns)])
         _derive_again(space, list(weakened.values()), persona)
         return True
-    if keys := repair_queries.unfounded_facts(space, _BATCH):
+    if keys := space.column(tables.memories.c.key, unfounded(), limit=_BATCH):
         _settle(space, list(memories.by_keys(space, keys).values()), persona)
         return True
     if stale := _with_stale_wording(space)[:_BATCH]:
@@ -57,7 +56,7 @@ def _mend_some(space: SpaceWriter, persona: PersonaSettings) -> bool:
         vectors.discard(space, [fact.key for fact in stale])
         _derive_again(space, stale, persona)
         return True
-    return any(repair_queries.drop_orphans(space, table, _BATCH) for table in repair_queries.HANGERS)
+    return any(repair_queries.drop_orphans(space, table, _BATCH) for table in DEPENDENT_TABLES)
 
 
 def _with_stale_wording(space: SpaceReader) -> list[Record]:
@@ -95,13 +94,13 @@ def _settle(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSetting
     forget.forget(space, forgotten, persona)
 
 
-def check_spaceless(check_target: CheckTarget, report: Report, *, repair: bool) -> None:
-    for table in repair_queries.HANGERS:
-        with check_target.store.database.read() as connection:
+def check_spaceless(target: CheckTarget, report: Report, *, repair: bool) -> None:
+    for table in DEPENDENT_TABLES:
+        with target.store.database.read() as connection:
             left = found = repair_queries.count_spaceless(connection, table)
         if found and repair:
-            with check_target.store.database.write() as connection:
-                repair_queries.drop_spaceless(connection, table)
+            with target.store.database.write() as connection:
+                connection.execute(table.delete().where(spaceless(table)))
                 left = repair_queries.count_spaceless(connection, table)
         kind = f"orphaned_{table.name}"
-        report.add(None, +Counter({kind: found}), +Counter({kind: left}))
+        report.add(None, Counter({kind: found}), Counter({kind: left}))

@@ -14,7 +14,7 @@ class Check:
     """Looks at one space, by its id."""
 
     find: Callable[[int], Faults]
-    mend: Callable[[int], bool]
+    fix: Callable[[int], bool]
     """False if it only queued the work. A second look would then take the faults for work on its way."""
 
 
@@ -26,7 +26,7 @@ class CheckTarget(ABC):
 
     def __init__(self, stage_context: StageContext, stalled_seconds: float) -> None:
         self.stage_context = stage_context
-        self.store = stage_context.store
+        self.store, self.settings = stage_context.store, stage_context.settings
         self.stalled_seconds = stalled_seconds
 
     @abstractmethod
@@ -37,18 +37,18 @@ class CheckTarget(ABC):
     def finish(self, report: Report, *, repair: bool, whole: bool) -> None:
         """Report the servers that failed meanwhile and, of the `whole` store, what belongs to no space."""
 
-    @abstractmethod
-    def word_checks(self) -> list[Check]: ...
+    def word_checks(self) -> list[Check]:
+        """Only a cluster has indexes outside the memory of the processes that use them."""
+        return []
 
-    @abstractmethod
-    def vector_checks(self) -> list[Check]: ...
+    def vector_checks(self) -> list[Check]:
+        return []
 
     def file_checks(self) -> list[Check]:
         """Only a data folder keeps a mirror."""
         return []
 
-    @abstractmethod
-    def mended(self, space_id: int) -> None:
+    def after_repair(self, space_id: int) -> None:  # noqa: B027 - indexes that were compared one by one need nothing more
         """Called after a space's repairs."""
 
     @abstractmethod

@@ -26,7 +26,6 @@ from stratamem._store import (
     lanes,
     memories,
     personas,
-    row_counts,
     sentence_cuts,
     tables,
     tombstones,
@@ -52,7 +51,7 @@ def forget_memory(space: SpaceWriter, record: Record, persona: PersonaSettings) 
         targets = memories.scene_facts(space, record.key, superseded_too=True)
     elif record.layer == "persona":
         targets = list(memories.by_keys(space, (key for line in record.lines for key in keys_of(line))).values())
-        personas.clear(space)
+        space.clear(tables.persona_versions)
     else:
         targets = [record]
     return forget(space, targets, persona)
@@ -103,7 +102,7 @@ def thin_out(store: Store, write: Callable[[], AbstractContextManager[SpaceWrite
     slices = Slices(store)
     while True:
         with write() as space, slices.timed():
-            if not row_counts.holds_more_than(space, _FEW):
+            if space.count(tables.memories, most=_FEW + 1) <= _FEW:
                 return removed
             removed += _remove_from_the_top(space, slices.size)
             interrupt(space)
@@ -112,7 +111,7 @@ def thin_out(store: Store, write: Callable[[], AbstractContextManager[SpaceWrite
 
 def _remove_from_the_top(space: SpaceWriter, limit: int) -> Counter[Layer]:
     """Nothing is left standing on a memory that is gone, should the rest never follow."""
-    personas.clear(space)
+    space.clear(tables.persona_versions)
     space.clear(tables.sessions)
     layers = (memories.of_layer(space, layer, limit=limit) for layer in ("persona", "scene", "fact", "turn"))
     return remove(space, next(filter(None, layers), []))
@@ -123,7 +122,7 @@ def forget_everything(space: SpaceWriter) -> Counter[Layer]:
     while batch := _remove_from_the_top(space, _BATCH):
         removed += batch
     tombstones.drop_traces(space)
-    space.name_user(None)
+    space.mark(user_id=None)
     audit.drop_targets(space)
     interrupt(space)
     return removed

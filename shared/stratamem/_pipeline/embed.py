@@ -13,8 +13,8 @@ from stratamem._jobs.long_texts import LongText, is_long
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
-from stratamem._store.parts import Span
 from stratamem._store.records import Record
+from stratamem._store.sentence_cuts import Span
 from stratamem._store.spaces import SpaceWriter
 
 # A full slice is about a second of the model's time, so that a kill loses little and other spaces get their turn.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, insert, select
 
 from stratamem._schemas.admin import AuditEntry
 from stratamem._store import clock
@@ -27,11 +27,10 @@ class AuditLog:
         details: Mapping[Any, object] | None = None,
         space_id: int | None = None,
     ) -> None:
-        connection, space_id = (
-            (where.connection, where.space_id) if isinstance(where, SpaceWriter) else (where, space_id)
-        )
+        if isinstance(where, SpaceWriter):
+            where, space_id = where.connection, where.space_id
         row = {"action": action, "space_id": space_id, "target": target, "details": {**(details or {})}}
-        connection.execute(insert(audit), {"at": clock.now(), "tenant": self.tenant, "actor": self.actor, **row})
+        where.execute(insert(audit), {"at": clock.now(), "tenant": self.tenant, "actor": self.actor, **row})
 
 
 def page(connection: Connection, tenant: str, space_id: int | None, before: int | None, most: int) -> list[AuditEntry]:
@@ -53,7 +52,7 @@ def has(connection: Connection, tenant: str, action: str, target: str) -> bool:
 
 def drop_targets(space: SpaceWriter) -> None:
     """A caller chooses the ids of notes and sessions, so they may tell of the user."""
-    space.connection.execute(update(audit).where(space.owns(audit)).values(target=None))
+    space.update(audit, target=None)
 
 
 def drop(connection: Connection, tenant: str, before: int | None = None) -> None:

@@ -47,9 +47,7 @@ def dead_letter(space: SpaceWriter, keys: Sequence[int]) -> None:
 
 def back_off(space: SpaceWriter, *, has_llm: bool) -> None:
     """No LLM answered. A process that has none asks seldom, since the start of one that has wakes the lane."""
-    space.connection.execute(
-        update(deferred_turns).where(space.owns(deferred_turns), _due_again()).values(refused=False)
-    )
+    space.update(deferred_turns, _due_again(), refused=False)
     if (first := space.connection.execute(_queue(space).limit(1)).first()) is None:
         return
     seconds = min(2**first.attempts, _MAX_OUTAGE_BACKOFF_SECONDS if has_llm else _MAX_BACKOFF_SECONDS)

@@ -54,7 +54,7 @@ def spaces_with(connection: Connection, tenant: str, table: Table, condition: Co
 
 
 def keys(space: SpaceReader, condition: ColumnElement[bool], most: int) -> list[int]:
-    return list(space.connection.scalars(select(memories.c.key).where(space.owns(memories), condition).limit(most)))
+    return space.column(memories.c.key, condition, limit=most)
 
 
 def drop_versions(space: SpaceWriter, before: int) -> int:

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Protocol
 
-from stratamem._schemas.claims import ClaimBody
+from stratamem._store.records import Record
 from stratamem._text.terms import fold
 
 USER = "user"
@@ -24,21 +23,6 @@ class Rank(IntEnum):
     """In a triple of the persona's identity or constraints."""
     USERS_OWN = 3
     """The user has it, as a relative or a pet, so it is not the user even if they share the name."""
-
-
-class Fact(Protocol):
-    """The columns of `memories` that the graph is derived from."""
-
-    key: int
-    text: str
-    speaker: str | None
-    written: bool
-    section: str | None
-    valid_from: int | None
-    valid_to: int | None
-    relations: list[Any]
-    edited: list[str]
-    claim: ClaimBody
 
 
 @dataclass(slots=True)
@@ -66,7 +50,7 @@ def name_key(name: str) -> str:
     return plain.removeprefix("the ")
 
 
-def naming_of(fact: Fact) -> Naming:
+def naming_of(fact: Record) -> Naming:
     naming = Naming()
     if speaker := _speaker_named(fact):
         naming.mentions[name_key(speaker)] = Mention(speaker, "person")
@@ -86,7 +70,7 @@ def naming_of(fact: Fact) -> Naming:
     return naming
 
 
-def _speaker_named(fact: Fact) -> str | None:
+def _speaker_named(fact: Record) -> str | None:
     if fact.speaker:
         return fact.speaker if fact.speaker in fact.text else None
     # In the middle of a note, "User" is more likely a part of "User Guide".
@@ -109,7 +93,7 @@ def _add_entity(naming: Naming, spelling: str, kind: str, aliases: list[str]) ->
         naming.aliases[one, one] = one
 
 
-def _triples(fact: Fact) -> list[dict[str, str]]:
+def _triples(fact: Record) -> list[dict[str, str]]:
     """A note keeps the triples that were read from its text in its claim, apart from those that its writer gave."""
     read = fact.claim.get("relations", ()) if fact.written and "relations" not in fact.edited else ()
     return [relation for relation in (*fact.relations, *read) if not isinstance(relation, str)]

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
 from stratamem._schemas.results import Change
 from stratamem._store import clock
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import history
 
 _MAX_SHOWN = 200
@@ -30,13 +30,11 @@ def record(space: SpaceWriter, steps: Sequence[Step]) -> None:
 
 def edits(space: SpaceReader, memory_keys: Sequence[int]) -> defaultdict[int, dict[int, str]]:
     """By memory and then by step, the wordings that a user gave."""
-    query = select(history.c.memory_key, history.c.key, history.c.text).where(
-        space.owns(history), history.c.action == "edited", history.c.text.is_not(None)
-    )
+    edited = (history.c.action == "edited", history.c.text.is_not(None))
+    query = select(history.c.memory_key, history.c.key, history.c.text).where(*edited)
     found: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    for batch in batches(memory_keys):
-        for memory_key, key, text in space.connection.execute(query.where(history.c.memory_key.in_(batch))):
-            found[memory_key][key] = text
+    for memory_key, key, text in space.among(query, history.c.memory_key, memory_keys):
+        found[memory_key][key] = text
     return found
 
 
@@ -47,15 +45,14 @@ def first_wording(space: SpaceReader, memory_key: int) -> str | None:
 
 
 def reword(space: SpaceWriter, key: int, text: str) -> None:
-    space.connection.execute(update(history).where(space.owns(history), history.c.key == key).values(text=text))
+    space.update(history, history.c.key == key, text=text)
 
 
 def last_changed(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
     """By key, for the memories that have changed since they were added."""
     query = select(history.c.memory_key, func.max(history.c.at)).group_by(history.c.memory_key)
-    query = query.where(space.owns(history), history.c.action.not_in(["added", "repeated"]))
-    run = space.connection.execute
-    return {key: at for batch in batches(keys) for key, at in run(query.where(history.c.memory_key.in_(batch)))}
+    query = query.where(history.c.action.not_in(["added", "repeated"]))
+    return {row[0]: row[1] for row in space.among(query, history.c.memory_key, keys)}
 
 
 def of_memory(space: SpaceReader, key: int) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, func, select, tuple_, update
 
 from stratamem._schemas.fields import JobStatus
 from stratamem._schemas.requests import FailedJobsRequest
@@ -48,12 +48,12 @@ class Settled:
 
 
 _NAMES = [column.name for column in fields(JobRecord)]
+_COLUMNS = [jobs.c[name] for name in _NAMES]
+_OPEN = jobs.c.ended_at.is_(None)
 
 
 def _one(space: SpaceReader, condition: ColumnElement[bool]) -> JobRecord | None:
-    row = space.connection.execute(
-        select(*(jobs.c[name] for name in _NAMES)).where(space.owns(jobs), condition)
-    ).first()
+    row = space.connection.execute(select(*_COLUMNS).where(space.owns(jobs), condition)).first()
     return JobRecord(**row._asdict()) if row else None
 
 
@@ -117,49 +117,38 @@ def receipt(job: JobRecord, turn_ids: list[str], state: Job) -> Added:
     return Added(job_id=job.id, turn_ids=turn_ids, stored=job.stored, **state._progress())
 
 
-def _open(space: SpaceReader) -> ColumnElement[bool]:
-    return space.owns(jobs) & jobs.c.ended_at.is_(None)
-
-
 def fail(space: SpaceWriter, turn_key: int | None, error: str) -> None:
     """Mark the open job that holds this turn, or every open job. It still ends only when its other turns are done."""
-    failing = update(jobs).where(_open(space), jobs.c.error.is_(None))
-    if turn_key is not None:
-        failing = failing.where(jobs.c.first_key <= turn_key, jobs.c.last_key >= turn_key)
-    space.connection.execute(failing.values(error=error))
+    holding = () if turn_key is None else (jobs.c.first_key <= turn_key, jobs.c.last_key >= turn_key)
+    space.update(jobs, _OPEN, jobs.c.error.is_(None), *holding, error=error)
 
 
 def warn(space: SpaceWriter, warning: str, first_key: int = 0, last_key: int | None = None) -> None:
     """Add a line to the warnings of the open jobs that hold turns between these keys, unless they have it."""
     before = func.coalesce(jobs.c.warning + "\n", "")
-    warning_them = update(jobs).where(
-        _open(space),
-        jobs.c.last_key >= first_key,
-        jobs.c.first_key <= (space.last_key if last_key is None else last_key),
-        ~before.contains(warning, autoescape=True),
-        func.length(before) < _MAX_WARNING_CHARS,
-    )
-    space.connection.execute(warning_them.values(warning=before + warning))
+    holding = (jobs.c.last_key >= first_key, jobs.c.first_key <= (space.last_key if last_key is None else last_key))
+    lacking = (~before.contains(warning, autoescape=True), func.length(before) < _MAX_WARNING_CHARS)
+    space.update(jobs, _OPEN, *holding, *lacking, warning=before + warning)
 
 
 def await_job(space: SpaceWriter, job_id: str) -> None:
-    space.connection.execute(update(jobs).where(space.owns(jobs), jobs.c.id == job_id).values(awaited=True))
+    space.update(jobs, jobs.c.id == job_id, awaited=True)
 
 
 def any_beyond(space: SpaceReader, key: int) -> bool:
-    return bool(space.connection.scalar(select(exists().where(_open(space), jobs.c.last_key > key))))
+    return space.has(jobs, _OPEN, jobs.c.last_key > key)
 
 
 def any_awaited(space: SpaceReader) -> bool:
-    return bool(space.connection.scalar(select(exists().where(_open(space), jobs.c.awaited, ~jobs.c.distilled))))
+    return space.has(jobs, _OPEN, jobs.c.awaited, ~jobs.c.distilled)
 
 
 def settle(space: SpaceWriter) -> Settled:
     """End the jobs that the index and distil lanes have both passed."""
-    now, settled = clock.now(), Settled()
+    now, settled, open_jobs = clock.now(), Settled(), update(jobs).where(space.owns(jobs), _OPEN)
     distil, index = lanes.get(space, "distil"), lanes.get(space, "index")
     if distil.stage == lanes.FIRST_STAGE["distil"]:
-        passed = update(jobs).where(_open(space), ~jobs.c.distilled, jobs.c.last_key <= distil.done_key)
+        passed = open_jobs.where(~jobs.c.distilled, jobs.c.last_key <= distil.done_key)
         passed = passed.values(distilled=True, revision=space.revision)
         began = space.connection.scalars(passed.returning(jobs.c.created_at))
         settled.distilled += [(now - created_at) / clock.SECOND for created_at in began]
@@ -169,22 +158,21 @@ def settle(space: SpaceWriter) -> Settled:
         memories.c.layer != "persona",
     )
     frontier = func.coalesce(unindexed.scalar_subquery(), space.revision + 1)
-    ending = update(jobs).where(_open(space), jobs.c.distilled, jobs.c.revision < frontier).values(ended_at=now)
+    ending = open_jobs.where(jobs.c.distilled, jobs.c.revision < frontier).values(ended_at=now)
     for created_at, error in space.connection.execute(ending.returning(jobs.c.created_at, jobs.c.error)):
         (settled.failed if error else settled.done).append((now - created_at) / clock.SECOND)
     return settled
 
 
 def reopen(space: SpaceWriter, job_id: str) -> None:
-    reopening = update(jobs).where(space.owns(jobs), jobs.c.id == job_id)
-    space.connection.execute(reopening.values(ended_at=None, error=None, warning=None, distilled=False))
+    space.update(jobs, jobs.c.id == job_id, ended_at=None, error=None, warning=None, distilled=False)
 
 
 def page(connection: Connection, tenant: str, request: FailedJobsRequest) -> list[Job]:
     """In order of id, with one more than the page holds if there are more. The recent ones are a single page."""
     distil = (lane_rows.c.space_id == jobs.c.space_id) & (lane_rows.c.lane == "distil")
     begun = (lane_rows.c.done_key >= jobs.c.first_key) | lane_rows.c.lease_token.is_not(None)
-    query = select(*(jobs.c[name] for name in _NAMES), spaces.c.user_id, begun)
+    query = select(*_COLUMNS, spaces.c.user_id, begun)
     query = query.join(spaces, spaces.c.id == jobs.c.space_id).outerjoin(lane_rows, distil)
     query = query.where(spaces.c.tenant == tenant)
     query = query.where(spaces.c.user_id == request.user_id if request.user_id else spaces.c.user_id.is_not(None))
@@ -203,6 +191,5 @@ def page(connection: Connection, tenant: str, request: FailedJobsRequest) -> lis
 def unended(database: Database) -> tuple[int, int | None]:
     """How many jobs are open in the whole store, and when the oldest was made."""
     with database.read() as connection:
-        query = select(func.count(), func.min(jobs.c.created_at)).where(jobs.c.ended_at.is_(None))
-        count, oldest = connection.execute(query).one()
+        count, oldest = connection.execute(select(func.count(), func.min(jobs.c.created_at)).where(_OPEN)).one()
         return count, oldest

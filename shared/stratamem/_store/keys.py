@@ -2,15 +2,16 @@
 
 import hashlib
 import secrets
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from stratamem._schemas.admin import CreateKeyRequest, Key
 from stratamem._schemas.errors import AuthenticationError
 from stratamem._schemas.grants import NO_TENANT, Grant
 from stratamem._store import clock
 from stratamem._store.database import Database
+from stratamem._store.spaces import AnyRow
 from stratamem._store.tables import api_keys
 
 _BY_DIGEST = select(api_keys).where(api_keys.c.digest == bindparam("digest"))
@@ -89,7 +90,7 @@ def _revoke(connection: Connection, which: ColumnElement[bool]) -> None:
     connection.execute(standing.values(revoked_at=clock.now()))
 
 
-def _usable(connection: Connection, digest: str) -> Row[*tuple[Any, ...]]:
+def _usable(connection: Connection, digest: str) -> AnyRow:
     row = connection.execute(_BY_DIGEST, {"digest": digest}).first()
     if row is None:
         raise AuthenticationError("the API key is not known")
@@ -98,32 +99,20 @@ def _usable(connection: Connection, digest: str) -> Row[*tuple[Any, ...]]:
     return row
 
 
-def _status(row: Row[*tuple[Any, ...]]) -> Literal["active", "expired", "revoked"]:
+def _status(row: AnyRow) -> Literal["active", "expired", "revoked"]:
     if row.revoked_at is not None:
         return "revoked"
     return "expired" if row.expires_at is not None and row.expires_at <= clock.now() else "active"
 
 
-def _key(row: Row[*tuple[Any, ...]], secret: str | None = None) -> Key:
-    created_at, expires_at, revoked_at = (
-        None if moment is None else clock.to_datetime(moment)
-        for moment in (row.created_at, row.expires_at, row.revoked_at)
-    )
-    return Key.model_validate(
-        {
-            **row._asdict(),
-            "id": row.prefix,
-            "secret": secret,
-            "tenant": row.tenant or None,
-            "access": row.access if row.tenant else "operator",
-            "teams": row.teams or [],
-            "read_teams": row.read_teams or [],
-            "status": _status(row),
-            "created_at": created_at,
-            "expires_at": expires_at,
-            "revoked_at": revoked_at,
-        }
-    )
+def _key(row: AnyRow, secret: str | None = None) -> Key:
+    values = row._asdict()
+    times = [name for name in ("created_at", "expires_at", "revoked_at") if values[name] is not None]
+    values |= {name: clock.to_datetime(values[name]) for name in times}
+    values |= {"teams": row.teams or [], "read_teams": row.read_teams or []}
+    if not row.tenant:
+        values |= {"tenant": None, "access": "operator"}
+    return Key(**values, id=row.prefix, secret=secret, status=_status(row))
 
 
 def _digest(key: str) -> str:

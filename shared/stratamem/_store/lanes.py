@@ -57,9 +57,8 @@ def wake(space: SpaceWriter, name: LaneName, at: int | None = None, *, postpone:
     waking = update(lanes).where(space.owns(lanes), lanes.c.lane == name)
     waking = waking.values(due_at=due, woken_at=now, tenant=space.tenant)
     row = space.connection.execute((waking.values(bulk=True) if bulk else waking).returning(*_COLUMNS)).first()
-    lane = (
-        Lane(*row) if row else Lane(space.space_id, name, FIRST_STAGE[name], bulk=bulk, woken_at=now, due_at=at or now)
-    )
+    new = Lane(space.space_id, name, FIRST_STAGE[name], bulk=bulk, woken_at=now, due_at=at or now)
+    lane = Lane(*row) if row else new
     if row is None:
         space.insert(lanes, [{**asdict(lane), "tenant": space.tenant}])
     if at is None:
@@ -84,7 +83,7 @@ def void(space: SpaceWriter, *names: LaneName) -> None:
 
 def hold(space: SpaceWriter, until: int) -> None:
     """Keep workers from all of the space's lanes until that moment, with a lease that nobody holds."""
-    space.connection.execute(update(lanes).where(space.owns(lanes)).values(lease_token=None, lease_until=until))
+    space.update(lanes, lease_token=None, lease_until=until)
     space.due_stages.clear()
 
 
@@ -95,9 +94,8 @@ def restart(
     wake(space, name)
     lane = get(space, name)
     revision, key = min(back_to or (lane.done_revision, lane.done_key), (lane.done_revision, lane.done_key))
-    restarting = update(lanes).where(space.owns(lanes), lanes.c.lane == name).values(due_at=clock.now(), **_RELEASED)
     fresh = {"stage": stage or lane.stage, "done_revision": revision, "done_key": key, "attempts": 0, "cause": None}
-    space.connection.execute(restarting.values(**fresh))
+    space.update(lanes, lanes.c.lane == name, due_at=clock.now(), **_RELEASED, **fresh)
 
 
 def _ready(now: int) -> ColumnElement[bool]:
@@ -142,11 +140,9 @@ def renew(database: Database, lease: Lane, seconds: float) -> bool:
 
 def back_off(database: Database, lease: Lane, cause: str, seconds: float, *, counts: bool) -> None:
     """Give up a failed run. The wait is kept as a lease that nobody holds, which a new write cannot cut short."""
+    failure = {"cause": cause, "attempts": lease.attempts - (not counts)}
     with database.write() as connection:
-        attempts = lease.attempts - (not counts)
-        _change_if_held(
-            connection, lease, lease_token=None, lease_until=clock.after(seconds), cause=cause, attempts=attempts
-        )
+        _change_if_held(connection, lease, lease_token=None, lease_until=clock.after(seconds), **failure)
 
 
 def release(space: SpaceWriter, lease: Lane) -> bool:
@@ -157,9 +153,8 @@ def release(space: SpaceWriter, lease: Lane) -> bool:
 def advance(space: SpaceWriter, lane: Lane, *, more: bool, at: int | None = None) -> None:
     """Store a lane's checkpoint. With more to do it goes to the back of the queue, so spaces take turns."""
     values = {name: getattr(lane, name) for name in ("stage", "done_revision", "done_key", "model")}
-    changing = update(lanes).where(space.owns(lanes), lanes.c.lane == lane.lane)
     due_at = (at or clock.now()) if more else None
-    space.connection.execute(changing.values(**values, bulk=lane.bulk and more, due_at=due_at))
+    space.update(lanes, lanes.c.lane == lane.lane, **values, bulk=lane.bulk and more, due_at=due_at)
     if more and at is None:
         space.due_stages[lane.stage] = lane.bulk
 

@@ -1,35 +1,20 @@
 """Reads and writes memories of any layer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cache, reduce
 from operator import itemgetter
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import (
-    JSON,
-    ColumnElement,
-    Result,
-    Select,
-    Text,
-    bindparam,
-    cast,
-    exists,
-    func,
-    literal,
-    or_,
-    select,
-    tuple_,
-    update,
-)
+from sqlalchemy import JSON, Column, ColumnElement, Select, Text, bindparam, cast, literal, or_, select, tuple_, update
 
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.requests import ListRequest
 from stratamem._store import clock, lanes, mentions, tables
 from stratamem._store.array_param import among_keys
 from stratamem._store.records import NO_SCENE, PERSONA_ID, Line, Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
+from stratamem._store.spaces import AnyRow, SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import claims, memories
 
 NO_MEMORY = 0
@@ -50,17 +35,21 @@ _PERSONA_LINES = select(memories.c.lines).where(owned(memories), memories.c.id =
 _MAX_SUCCESSORS = 8
 
 
-def _records(rows: Result[*tuple[Any, ...]]) -> list[Record]:
-    return [Record(*_IN_ORDER((*row, *from_json(row[-1])))) for row in rows.all()]
+def _records(rows: Iterable[AnyRow]) -> list[Record]:
+    return [Record(*_IN_ORDER((*row, *from_json(row[-1])))) for row in rows]
 
 
 def _load(space: SpaceReader, query: Select[*tuple[Any, ...]]) -> list[Record]:
-    return _records(space.connection.execute(query.where(space.owns(memories))))
+    return _records(space.connection.execute(query.where(space.owns(memories))).all())
+
+
+def _among(space: SpaceReader, column: Column[Any], wanted: Iterable[Any], *where: ColumnElement[bool]) -> list[Record]:
+    return _records(space.among(_ALL.where(*where), column, wanted))
 
 
 def by_keys(space: SpaceReader, keys: Iterable[int]) -> dict[int, Record]:
     wanted = sorted(set(keys))
-    return {record.key: record for record in _records(space.run(_BY_KEYS, keys=wanted))} if wanted else {}
+    return {record.key: record for record in _records(space.run(_BY_KEYS, keys=wanted).all())} if wanted else {}
 
 
 def persona_lines(space: SpaceReader) -> list[Line]:
@@ -85,7 +74,7 @@ def _chain_of_successors() -> Select[*tuple[Any, ...]]:
 
 
 def by_ids(space: SpaceReader, ids: Sequence[str]) -> list[Record]:
-    return [record for batch in batches(ids) for record in _load(space, _ALL.where(memories.c.id.in_(batch)))]
+    return _among(space, memories.c.id, ids)
 
 
 def by_id(space: SpaceReader, memory_id: str) -> Record | None:
@@ -98,6 +87,14 @@ def of_layer(space: SpaceReader, layer: Layer, *, after: int = 0, limit: int | N
     return _load(space, query.order_by(memories.c.key).limit(limit))
 
 
+def in_batches(space: SpaceReader, layer: Layer, size: int = 100) -> Iterator[list[Record]]:
+    """The whole layer. No cursor stays open."""
+    after = 0
+    while records := of_layer(space, layer, after=after, limit=size):
+        after = records[-1].key
+        yield records
+
+
 def of_session(space: SpaceReader, session_id: str) -> list[Record]:
     """What was put into a session directly: its turns and its notes."""
     direct = or_(memories.c.layer == "turn", memories.c.written)
@@ -105,10 +102,8 @@ def of_session(space: SpaceReader, session_id: str) -> list[Record]:
 
 
 def held_among(space: SpaceReader, ids: Sequence[str]) -> list[str]:
-    query = select(memories.c.id).where(space.owns(memories), memories.c.held.is_not(None))
-    held = {
-        found for batch in batches(ids) for found in space.connection.scalars(query.where(memories.c.id.in_(batch)))
-    }
+    query = select(memories.c.id).where(memories.c.held.is_not(None))
+    held = {row.id for row in space.among(query, memories.c.id, ids)}
     return [memory_id for memory_id in ids if memory_id in held]
 
 
@@ -135,14 +130,11 @@ def keys_after(space: SpaceReader, key: int, most: int) -> list[int]:
 
 
 def count_searchable(space: SpaceReader) -> int:
-    query = select(func.count()).where(space.owns(memories), memories.c.layer != "persona")
-    return space.connection.execute(query).scalar_one()
+    return space.count(memories, memories.c.layer != "persona")
 
 
 def removed_after(space: SpaceReader, revision: int) -> list[int]:
-    removals = tables.removals
-    query = select(removals.c.key).where(space.owns(removals), removals.c.revision > revision)
-    return list(space.connection.scalars(query))
+    return space.column(tables.removals.c.key, tables.removals.c.revision > revision)
 
 
 def removals_after(space: SpaceReader, revision: int, key: int, limit: int) -> dict[tuple[int, int], int]:
@@ -204,17 +196,15 @@ def _from_session(space: SpaceReader, session_id: str, layer: Layer | None) -> C
 
 
 def count_turns_after(space: SpaceReader, key: int, most: int) -> int:
-    turns = select(memories.c.key).where(space.owns(memories), memories.c.layer == "turn", memories.c.key > key)
-    return space.connection.execute(select(func.count()).select_from(turns.limit(most).subquery())).scalar_one()
+    return space.count(memories, memories.c.layer == "turn", memories.c.key > key, most=most)
 
 
 def any_unplaced(space: SpaceReader) -> bool:
-    return bool(space.connection.scalar(select(exists().where(space.owns(memories), memories.c.scene_key.is_(None)))))
+    return space.has(memories, memories.c.scene_key.is_(None))
 
 
 def count_unplaced(space: SpaceReader, most: int) -> int:
-    facts = select(memories.c.key).where(space.owns(memories), memories.c.scene_key.is_(None))
-    return space.connection.execute(select(func.count()).select_from(facts.limit(most).subquery())).scalar_one()
+    return space.count(memories, memories.c.scene_key.is_(None), most=most)
 
 
 def persona_changes(space: SpaceReader, revision: int, most: int) -> list[bool]:
@@ -228,8 +218,8 @@ def persona_changes(space: SpaceReader, revision: int, most: int) -> list[bool]:
 
 def replaced_preferences(space: SpaceReader, ids: Sequence[str]) -> dict[str, Record]:
     """By the id of each of these facts that superseded preferences, the one that held last."""
-    query = _ALL.where(memories.c.section == "preferences", memories.c.kind == "preference")
-    found = [fact for batch in batches(ids) for fact in _load(space, query.where(memories.c.superseded_by.in_(batch)))]
+    preferences = (memories.c.section == "preferences", memories.c.kind == "preference")
+    found = _among(space, memories.c.superseded_by, ids, *preferences)
     return {str(fact.superseded_by): fact for fact in sorted(found, key=lambda fact: (fact.valid_to, fact.key))}
 
 
@@ -261,40 +251,27 @@ def save(space: SpaceWriter, records: Sequence[Record]) -> None:
 
 def place(space: SpaceWriter, fact_keys: Sequence[int], scene_key: int) -> None:
     """No index holds a fact's scene, so this takes no new revision of the fact."""
-    placing = update(memories).where(space.owns(memories), memories.c.key.in_(fact_keys))
-    space.connection.execute(placing.values(scene_key=scene_key))
+    space.update(memories, memories.c.key.in_(fact_keys), scene_key=scene_key)
 
 
 def unplace_sceneless_facts(space: SpaceWriter) -> None:
     skipped = (memories.c.layer == "fact", ~memories.c.written, memories.c.valid_to.is_(None))
-    unplacing = update(memories).where(space.owns(memories), memories.c.scene_key == NO_SCENE, *skipped)
-    space.connection.execute(unplacing.values(scene_key=None))
+    space.update(memories, memories.c.scene_key == NO_SCENE, *skipped, scene_key=None)
 
 
 def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
-    """Delete memories with the rows that hang on them, and leave the indexes a notice."""
+    """Delete memories with the rows that depend on them, and leave the indexes a notice."""
     if not records:
         return
     keys = [record.key for record in records]
-    for table, column in (
-        (memories, "key"),
-        (tables.vectors, "key"),
-        (tables.parts, "key"),
-        (tables.entries, "key"),
-        (tables.cues, "key"),
-        (tables.deferred_turns, "key"),
-        (tables.history, "memory_key"),
-        (tables.history, "turn_key"),
-        (claims, "turn_key"),
-        (claims, "fact_key"),
-    ):
-        space.delete(table, column, keys)
+    for table in (memories, tables.vectors, tables.parts, tables.entries, tables.cues, tables.deferred_turns):
+        space.delete(table, "key", keys)
+    for column in (*tables.history.c["memory_key", "turn_key"], *claims.c["turn_key", "fact_key"]):
+        space.delete(column.table, column.name, keys)
     mentions.discard(space, [record.key for record in records if record.layer == "fact"])
-    changing = update(memories).where(space.owns(memories))
     for batch in batches([record.key for record in records if record.layer == "scene"]):
-        space.connection.execute(changing.where(memories.c.scene_key.in_(batch)).values(scene_key=NO_SCENE))
+        space.update(memories, memories.c.scene_key.in_(batch), scene_key=NO_SCENE)
     for ids in batches([record.id for record in records if record.layer == "fact"]):
-        succeeded = changing.where(memories.c.layer == "fact", memories.c.superseded_by.in_(ids))
-        space.connection.execute(succeeded.values(superseded_by=None))
+        space.update(memories, memories.c.layer == "fact", memories.c.superseded_by.in_(ids), superseded_by=None)
     space.insert(tables.removals, [{"revision": space.revision, "key": key, "at": clock.now()} for key in keys])
     lanes.wake_indexes(space, 1)

@@ -1,99 +1,33 @@
-"""Finds facts by the names in them. A name is held as a keyed hash; its spelling is only ever in the facts."""
+"""Files facts under the names in them. A name is held as a keyed hash; its spelling is only ever in the facts."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import Row, Select, func, or_, select
-
-from stratamem._store.fact_entities import Fact, Rank, naming_of
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.fact_entities import naming_of
+from stratamem._store.records import Record
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import aliases, mentions
-
-
-class Tally(NamedTuple):
-    """The facts that give one name one type."""
-
-    name: str
-    type: str
-    facts: int
-    newest: int
 
 
 def hashed(space: SpaceReader, name_key: str) -> str:
     return space.digest("name", name_key)[:20]
 
 
-def file(space: SpaceReader, facts: Sequence[Fact]) -> None:
+def file(space: SpaceWriter, facts: Sequence[Record]) -> None:
     """Add the rows of facts that have none."""
     named: list[dict[str, Any]] = []
     aliased: list[dict[str, Any]] = []
     for fact in facts:
         naming = naming_of(fact)
-        row = {"space_id": space.space_id, "key": fact.key}
+        row = {"key": fact.key}
         held = {**row, "valid_from": fact.valid_from, "valid_to": fact.valid_to}
         for name, mention in naming.mentions.items():
             named.append({**held, "name": hashed(space, name), "rank": int(mention.rank), "type": mention.type})
         aliased += [{**row, "alias": hashed(space, a), "name": hashed(space, name)} for a, name in naming.aliases]
-    for table, rows in ((mentions, named), (aliases, aliased)):
-        if rows:
-            space.connection.execute(table.insert(), rows)
+    space.insert(mentions, named)
+    space.insert(aliases, aliased)
 
 
 def discard(space: SpaceWriter, keys: Sequence[int]) -> None:
     space.delete(mentions, "key", keys)
     space.delete(aliases, "key", keys)
-
-
-def names_after(space: SpaceReader, name: str, limit: int) -> list[str]:
-    query = select(mentions.c.name).where(space.owns(mentions), mentions.c.name > name).distinct()
-    return list(space.connection.scalars(query.order_by(mentions.c.name).limit(limit)))
-
-
-def tallies(space: SpaceReader, names: Collection[str]) -> list[Tally]:
-    query = select(mentions.c.name, mentions.c.type, func.count(), func.max(mentions.c.key))
-    query = query.where(space.owns(mentions)).group_by(mentions.c.name, mentions.c.type)
-    return [Tally(*row) for row in _among(space, query, mentions.c.name, names)]
-
-
-def count_facts(space: SpaceReader, names: Collection[str]) -> int:
-    query = select(func.count(mentions.c.key.distinct())).where(space.owns(mentions), mentions.c.name.in_(names))
-    return space.connection.execute(query).scalar_one()
-
-
-def facts_naming(space: SpaceReader, names: Collection[str], as_of: int | None, limit: int) -> list[int]:
-    """The keys of up to `limit` facts: those that say the most, and of them the newest."""
-    query = select(mentions.c.rank, mentions.c.key).where(space.owns(mentions))
-    if as_of is not None:
-        unended = or_(mentions.c.valid_to.is_(None), mentions.c.valid_to > as_of)
-        query = query.where(mentions.c.valid_from <= as_of, unended)
-    query = query.order_by(mentions.c.rank.desc(), mentions.c.key.desc()).limit(limit)
-    # One name at a time, since only then does the index give this order without reading all of a hub.
-    rows = [tuple(row) for name in names for row in space.connection.execute(query.where(mentions.c.name == name))]
-    return list(dict.fromkeys(key for _, key in sorted(rows, reverse=True)))[:limit]
-
-
-def users_own(space: SpaceReader, names: Collection[str]) -> set[str]:
-    query = select(mentions.c.name).where(space.owns(mentions), mentions.c.rank == int(Rank.USERS_OWN)).distinct()
-    return {name for (name,) in _among(space, query, mentions.c.name, names)}
-
-
-def sole_bearers(space: SpaceReader, names: Collection[str]) -> dict[str, str]:
-    """For each of these that is an alias of exactly one other name, that name."""
-    query = select(aliases.c.alias, func.min(aliases.c.name), func.max(aliases.c.name)).where(space.owns(aliases))
-    rows = _among(space, query.group_by(aliases.c.alias), aliases.c.alias, names)
-    return {alias: first for alias, first, last in rows if first == last != alias}
-
-
-def aliases_of(space: SpaceReader, names: Collection[str], limit: int) -> dict[str, int]:
-    """Aliases of these names, each with the key of a fact that gives it."""
-    query = select(aliases.c.alias, func.max(aliases.c.key)).where(space.owns(aliases))
-    # Grouped by alias alone, SQLite would walk all of the space's aliases.
-    query = query.group_by(aliases.c.name, aliases.c.alias).limit(limit)
-    return {row[0]: row[1] for row in _among(space, query, aliases.c.name, names)}
-
-
-def _among(
-    space: SpaceReader, query: Select[*tuple[Any, ...]], column: Any, names: Collection[str]
-) -> Iterator[Row[*tuple[Any, ...]]]:
-    for batch in batches(sorted(names)):
-        yield from space.connection.execute(query.where(column.in_(batch)))

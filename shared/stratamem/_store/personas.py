@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import case, func, select, update
+from sqlalchemy import case, func, select
 
 from stratamem._store import clock
 from stratamem._store.records import Line
@@ -30,9 +30,7 @@ def add(space: SpaceWriter, lines: Sequence[Line], keep: int) -> None:
     last = next(iter(latest(space, 1)), Version(0, 0, []))
     if not same(last.lines, lines):
         space.insert(versions, [{"version": last.version + 1, "at": clock.now(), "lines": list(lines)}])
-        space.connection.execute(
-            versions.delete().where(space.owns(versions), versions.c.version <= last.version + 1 - keep)
-        )
+        space.clear(versions, versions.c.version <= last.version + 1 - keep)
 
 
 def same(lines: Sequence[Line], others: Sequence[Line]) -> bool:
@@ -56,9 +54,4 @@ def erase(space: SpaceWriter, must_go: Callable[[Line], bool]) -> None:
     for version in latest(space):
         kept = [line for line in version.lines if not must_go(line)]
         if len(kept) < len(version.lines):
-            own = update(versions).where(space.owns(versions), versions.c.version == version.version)
-            space.connection.execute(own.values(lines=kept))
-
-
-def clear(space: SpaceWriter) -> None:
-    space.clear(versions)
+            space.update(versions, versions.c.version == version.version, lines=kept)

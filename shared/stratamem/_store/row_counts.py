@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.requests import UsersRequest
 from stratamem._schemas.results import SessionInfo, User
-from stratamem._store import clock
+from stratamem._store.clock import to_datetime
 from stratamem._store.spaces import SpaceReader
 from stratamem._store.tables import jobs, memories, spaces
 
@@ -60,22 +60,11 @@ def backlog_turns(connection: Connection, tenant: str) -> int:
     return int(connection.scalar(query.where(jobs.c.ended_at.is_(None), spaces.c.tenant == tenant)) or 0)
 
 
-def size(space: SpaceReader) -> int:
-    return space.connection.execute(select(func.count()).where(space.owns(memories))).scalar_one()
-
-
-def holds_more_than(space: SpaceReader, count: int) -> bool:
-    query = select(memories.c.key).where(space.owns(memories)).offset(count).limit(1)
-    return space.connection.scalar(query) is not None
-
-
 def sessions(space: SpaceReader, after: str, most: int) -> list[SessionInfo]:
     name = memories.c.session_id
     query = select(name, func.count(), func.min(memories.c.at), func.max(memories.c.at))
     query = query.where(space.owns(memories), memories.c.layer == "turn", name > after).group_by(name)
     return [
-        SessionInfo(
-            session_id=session_id, turn_count=count, first_at=clock.to_datetime(first), last_at=clock.to_datetime(last)
-        )
+        SessionInfo(session_id=session_id, turn_count=count, first_at=to_datetime(first), last_at=to_datetime(last))
         for session_id, count, first, last in space.connection.execute(query.order_by(name).limit(most))
     ]

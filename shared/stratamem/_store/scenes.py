@@ -1,6 +1,6 @@
 """What writing one scene needs to know about the rest of its space."""
 
-from sqlalchemy import distinct, func, select, update
+from sqlalchemy import distinct, func, select
 
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import memories
@@ -22,5 +22,4 @@ def several_speakers(space: SpaceReader) -> bool:
 
 def move_facts(space: SpaceWriter, source: int, target: int) -> None:
     """All of a scene's facts, also the superseded ones and those that it no longer shows."""
-    moving = update(memories).where(space.owns(memories), memories.c.scene_key == source)
-    space.connection.execute(moving.values(scene_key=target))
+    space.update(memories, memories.c.scene_key == source, scene_key=target)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, bindparam, func, select, union, update
+from sqlalchemy import ColumnElement, bindparam, func, select, union
 
 from stratamem._schemas.lookup import Seen
 from stratamem._store.records import GAP, Record
@@ -69,7 +69,7 @@ def identity_of(space: SpaceReader, record: Record) -> str:
     return identity(space, record.fingerprint, record.id if record.written else record.message_id, record.at)
 
 
-def _turns(space: SpaceReader, session_id: str) -> ColumnElement[bool]:
+def turns_of(space: SpaceReader, session_id: str) -> ColumnElement[bool]:
     return space.owns(memories) & (memories.c.session_id == session_id) & (memories.c.layer == "turn")
 
 
@@ -79,7 +79,7 @@ def erased(space: SpaceReader, session_id: str | None) -> ColumnElement[bool]:
 
 def seen(space: SpaceReader, session_id: str, merged: Sequence[SpaceReader] = ()) -> list[Seen]:
     """The whole session in order. What only the ledger of a merged space has comes first, without a place."""
-    found = _stored(space, session_id, _turns(space, session_id)) + _erasures(space, session_id)
+    found = _stored(space, session_id, turns_of(space, session_id)) + _erasures(space, session_id)
     own = Counter(each.fingerprint for each in found if not each.turn_id)
     for ledger in merged:
         theirs = Counter(each.fingerprint for each in _erasures(ledger, session_id) if not each.blind) - own
@@ -107,9 +107,8 @@ def _erasures(space: SpaceReader, session_id: str) -> list[Seen]:
 
 
 def _texts(space: SpaceReader, keys: Sequence[int]) -> dict[int, tuple[str | None, str]]:
-    query = select(memories.c.key, memories.c.speaker, memories.c.text).where(space.owns(memories))
-    results = (space.connection.execute(query.where(memories.c.key.in_(batch))) for batch in batches(keys))
-    return {key: (speaker, text) for rows in results for key, speaker, text in rows}
+    rows = space.among(select(memories.c.key, memories.c.speaker, memories.c.text), memories.c.key, keys)
+    return {key: (speaker, text) for key, speaker, text in rows}
 
 
 def with_current_fingerprints(space: SpaceReader, session_id: str, messages: Sequence[Seen]) -> list[Seen]:
@@ -120,23 +119,21 @@ def with_current_fingerprints(space: SpaceReader, session_id: str, messages: Seq
         for each in batch:
             speaker, text = texts.get(each.key, (None, ""))
             forms = fingerprints(space, session_id, each.role, speaker, [text]) if text else []
-            current.append(
-                replace(each, fingerprint=forms[0]) if each.fingerprint in forms else replace(each, cut=bool(forms))
-            )
+            whole = each.fingerprint in forms
+            current.append(replace(each, fingerprint=forms[0]) if whole else replace(each, cut=bool(forms)))
     return current
 
 
 def any_blind(space: SpaceReader, session_id: str, roles: Iterable[str]) -> bool:
     blind = [unknown_words(space, session_id, role) for role in roles]
-    turns = select(memories.c.key).where(_turns(space, session_id), memories.c.fingerprint.in_(blind))
+    turns = select(memories.c.key).where(turns_of(space, session_id), memories.c.fingerprint.in_(blind))
     entries = select(erasures.c.position).where(erased(space, session_id), erasures.c.fingerprint.in_(blind))
     return bool(space.connection.scalar(select(turns.exists() | entries.exists())))
 
 
 def learn(space: SpaceWriter, session_id: str, position: int, fingerprint: str) -> None:
     """A blind entry of the ledger has met its message. From now on it keeps out those words, and no others."""
-    entry = update(erasures).where(erased(space, session_id), erasures.c.position == position)
-    space.connection.execute(entry.values(fingerprint=fingerprint))
+    space.update(erasures, erased(space, session_id), erasures.c.position == position, fingerprint=fingerprint)
 
 
 def by_message_id(space: SpaceReader, session_id: str, message_ids: Sequence[str]) -> defaultdict[str, list[Seen]]:
@@ -152,7 +149,7 @@ def by_message_id(space: SpaceReader, session_id: str, message_ids: Sequence[str
 def turn_ids(space: SpaceReader, session_id: str) -> dict[int, str]:
     """By position, and of forgotten turns too."""
     traces = space.connection.execute(select(erasures.c.position, erasures.c.trace).where(erased(space, session_id)))
-    stored = space.connection.execute(select(memories.c.position, memories.c.id).where(_turns(space, session_id)))
+    stored = space.connection.execute(select(memories.c.position, memories.c.id).where(turns_of(space, session_id)))
     return {position: trace["id"] for position, trace in traces if trace} | dict(stored.all())
 
 
@@ -164,55 +161,46 @@ def oldest_first(space: SpaceReader) -> list[str]:
 
 def known_among(space: SpaceReader, session_ids: Sequence[str]) -> set[str]:
     """Those that have a turn, or had one."""
-    found: set[str] = set()
-    for batch in batches(session_ids):
-        turns = select(memories.c.session_id).where(space.owns(memories), memories.c.layer == "turn")
-        found.update(space.connection.scalars(turns.where(memories.c.session_id.in_(batch)).distinct()))
-        names = {space.digest(name): name for name in batch}
-        entries = select(erasures.c.session).where(space.owns(erasures), erasures.c.session.in_(names))
-        found.update(names[session] for session in space.connection.scalars(entries.distinct()))
-    return found
+    turns = select(memories.c.session_id).where(memories.c.layer == "turn").distinct()
+    found = {row.session_id for row in space.among(turns, memories.c.session_id, session_ids)}
+    names = {space.digest(name): name for name in session_ids}
+    entries = space.among(select(erasures.c.session).distinct(), erasures.c.session, names)
+    return found | {names[row.session] for row in entries}
 
 
 def forgotten(space: SpaceReader, identities: Sequence[str]) -> set[str]:
-    query = select(erasures.c.identity).where(space.owns(erasures))
-    results = (space.connection.scalars(query.where(erasures.c.identity.in_(batch))) for batch in batches(identities))
-    return {found for rows in results for found in rows}
+    return {row.identity for row in space.among(select(erasures.c.identity), erasures.c.identity, identities)}
 
 
 def stored_identities(space: SpaceReader, like: Sequence[Record]) -> set[str]:
     """Those of the stored turns that have the words of one of these."""
-    query = select(memories.c.fingerprint, memories.c.message_id, memories.c.at).where(
-        space.owns(memories), memories.c.session_id.in_({turn.session_id for turn in like})
-    )
+    query = select(memories.c.fingerprint, memories.c.message_id, memories.c.at)
+    query = query.where(memories.c.session_id.in_({turn.session_id for turn in like}))
     current: dict[str | None, str | None] = {}
     for turn in like:
         current |= dict.fromkeys([*fingerprints_of(space, turn), turn.fingerprint], turn.fingerprint)
-    results = (space.connection.execute(query.where(memories.c.fingerprint.in_(b))) for b in batches(list(current)))
-    return {identity(space, current[fingerprint], *rest) for rows in results for fingerprint, *rest in rows}
+    rows = space.among(query, memories.c.fingerprint, current)
+    return {identity(space, current[fingerprint], *rest) for fingerprint, *rest in rows}
 
 
 def next_position(space: SpaceReader, session_id: str) -> int:
-    stored = select(func.max(memories.c.position)).where(_turns(space, session_id)).scalar_subquery()
+    stored = select(func.max(memories.c.position)).where(turns_of(space, session_id)).scalar_subquery()
     gone = select(func.max(erasures.c.position)).where(erased(space, session_id)).scalar_subquery()
     ends = space.connection.execute(select(stored, gone)).one()
     return int(max([0, *(end + 1 for end in ends if end is not None)]))
 
 
 def key_before(space: SpaceReader, session_id: str, position: int) -> int | None:
-    query = select(memories.c.key).where(_turns(space, session_id), memories.c.position == position - 1)
-    key: int | None = space.connection.scalar(query)
-    return key
+    keys: list[int] = space.column(memories.c.key, turns_of(space, session_id), memories.c.position == position - 1)
+    return keys[0] if keys else None
 
 
 def inherit_ledger(target: SpaceWriter, source: SpaceReader) -> None:
     """The source's own row names only its latest merge, and a shared device's visitor is merged into many accounts."""
-    known = select(erasures.c.position).where(target.owns(erasures), erasures.c.session == _MERGES)
-    if target.connection.scalar(known.where(erasures.c.position == source.space_id)) is None:
+    if not target.has(erasures, erasures.c.session == _MERGES, erasures.c.position == source.space_id):
         mark = target.digest(_MERGES, source.space_id)
-        target.insert(
-            erasures, [{"session": _MERGES, "position": source.space_id, "fingerprint": mark, "identity": mark}]
-        )
+        entry = {"session": _MERGES, "position": source.space_id, "fingerprint": mark, "identity": mark}
+        target.insert(erasures, [entry])
 
 
 def merged_in(space: SpaceReader) -> list[SpaceReader]:

@@ -4,24 +4,13 @@ import hashlib
 import hmac
 import json
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Executable,
-    FromClause,
-    Result,
-    Row,
-    Table,
-    bindparam,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import Column, ColumnElement, Connection, Executable, FromClause, Result, Row, Select, Table
+from sqlalchemy.sql import bindparam, exists, func, insert, select, update
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from stratamem._schemas.errors import UnavailableError
@@ -31,6 +20,7 @@ from stratamem._store.database import Database
 from stratamem._store.undo import undo
 
 T = TypeVar("T")
+AnyRow = Row[*tuple[Any, ...]]
 _BATCH = 2000
 GENERATION = 2**32
 
@@ -104,6 +94,22 @@ class SpaceReader:
     def run(self, statement: Executable, **values: object) -> Result[*tuple[Any, ...]]:
         return self.connection.execute(statement, {**values, "owner": self.space_id})
 
+    def count(self, table: Table, *conditions: ColumnElement[bool], most: int | None = None) -> int:
+        rows = select(table.c.space_id).where(self.owns(table), *conditions).limit(most)
+        return self.connection.execute(select(func.count()).select_from(rows.subquery())).scalar_one()
+
+    def has(self, table: Table, *conditions: ColumnElement[bool]) -> bool:
+        return bool(self.connection.scalar(select(exists().where(self.owns(table), *conditions))))
+
+    def column(self, column: Column[Any], *conditions: ColumnElement[bool], limit: int | None = None) -> list[Any]:
+        """Its values in the space's rows, in no order."""
+        return list(self.connection.scalars(select(column).where(self.owns(column.table), *conditions).limit(limit)))
+
+    def among(self, query: Select[*tuple[Any, ...]], column: Column[Any], values: Iterable[object]) -> Iterator[AnyRow]:
+        """The space's rows whose `column` has one of any number of values."""
+        for batch in batches(list(values)):
+            yield from self.connection.execute(query.where(self.owns(column.table), column.in_(batch)))
+
     def has_changed(self) -> bool:
         return bool(self.connection.execute(_BY_ID, {"id": self.space_id}).one().revision != self.revision)
 
@@ -120,9 +126,7 @@ class SpaceReader:
 class SpaceWriter(SpaceReader):
     """A transaction that holds the space's lock and commits as its next revision."""
 
-    def __init__(
-        self, connection: Connection, secret: bytes, row: Row[*tuple[Any, ...]], searched: bool, reader: Reader
-    ) -> None:
+    def __init__(self, connection: Connection, secret: bytes, row: AnyRow, searched: bool, reader: Reader) -> None:
         super().__init__(connection, secret, row.id, row.revision, row.last_key, row.pruned_revision, row.pruned_key)
         self.tenant: str = row.tenant
         self.searched = searched
@@ -144,13 +148,13 @@ class SpaceWriter(SpaceReader):
 
     def delete(self, table: Table, column: str, values: Sequence[object]) -> None:
         for batch in batches(values):
-            self.connection.execute(table.delete().where(self.owns(table), table.c[column].in_(batch)))
+            self.clear(table, table.c[column].in_(batch))
 
-    def clear(self, table: Table) -> None:
-        self.connection.execute(table.delete().where(self.owns(table)))
+    def clear(self, table: Table, *conditions: ColumnElement[bool]) -> None:
+        self.connection.execute(table.delete().where(self.owns(table), *conditions))
 
-    def name_user(self, user_id: str | None) -> None:
-        self.mark(user_id=user_id)
+    def update(self, table: Table, *conditions: ColumnElement[bool], **values: object) -> None:
+        self.connection.execute(update(table).where(self.owns(table), *conditions).values(values))
 
     def mark(self, **columns: object) -> None:
         """Change the space's own row."""
@@ -231,7 +235,7 @@ class Store:
         """One transaction. Locks are taken in the order given, so callers must agree on one."""
         spaces = tables.spaces
         with self.database.write() as connection:
-            rows = [_admitted(connection, self._lock(connection, space), lease) for space in named]
+            rows = [_past_lease(connection, self._lock(connection, space), lease) for space in named]
             writers = [SpaceWriter(connection, self._secret, row, self._searched, self.reader) for row in rows]
             yield writers
             for row, writer in zip(rows, writers, strict=True):
@@ -241,7 +245,7 @@ class Store:
             for stage, bulk in writer.due_stages.items():
                 self.on_due(Due(row.tenant, row.id, stage, bulk))
 
-    def _lock(self, connection: Connection, space: Space | int) -> Row[*tuple[Any, ...]]:
+    def _lock(self, connection: Connection, space: Space | int) -> AnyRow:
         spaces = tables.spaces
         lock = update(spaces).values(revision=spaces.c.revision + 1).returning(*spaces.c)
         if not isinstance(space, Space):
@@ -257,7 +261,7 @@ class Store:
         return row
 
 
-def _admitted(connection: Connection, row: Row[*tuple[Any, ...]], lease: int | None) -> Row[*tuple[Any, ...]]:
+def _past_lease(connection: Connection, row: AnyRow, lease: int | None) -> AnyRow:
     if row.leased_until == lease:
         return row
     if lease is not None:

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 
+from stratamem._store.sessions import turns_of
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
 from stratamem._store.tables import memories, sessions
 
@@ -60,14 +61,9 @@ def discard(space: SpaceWriter, session_ids: Collection[str]) -> None:
 
 def turn_keys(space: SpaceReader, session_id: str, up_to: int, most: int | None = None) -> list[int]:
     """The session's latest turns up to that key, in order."""
-    query = select(memories.c.key).where(_turns(space, session_id), memories.c.key <= up_to)
+    query = select(memories.c.key).where(turns_of(space, session_id), memories.c.key <= up_to)
     return list(space.connection.scalars(query.order_by(memories.c.position.desc()).limit(most)))[::-1]
 
 
 def count_turns(space: SpaceReader, session_id: str, up_to: int) -> int:
-    query = select(func.count()).where(_turns(space, session_id), memories.c.key <= up_to)
-    return space.connection.execute(query).scalar_one()
-
-
-def _turns(space: SpaceReader, session_id: str) -> ColumnElement[bool]:
-    return space.owns(memories) & (memories.c.session_id == session_id) & (memories.c.layer == "turn")
+    return space.count(memories, turns_of(space, session_id), memories.c.key <= up_to)

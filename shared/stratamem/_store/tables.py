@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from pydantic.alias_generators import to_snake
 from sqlalchemy import JSON, BigInteger, Index, Integer, LargeBinary, MetaData, Text, false, text
-from sqlalchemy.orm import registry
+from sqlalchemy.orm import declared_attr, registry
 from sqlmodel import Field, SQLModel
 
 # Its own metadata and registry, so that a host application's SQLModel tables never meet these.
@@ -33,24 +34,24 @@ def _partial_index(name: str, condition: str, *columns: str) -> Index:
 class _Table(SQLModel, registry=registry(metadata=metadata)):
     metadata = metadata
 
+    @declared_attr.directive  # type: ignore[arg-type]
+    def __tablename__(cls) -> str:  # noqa: N805
+        return to_snake(cls.__name__)
+
 
 class _InSpace(_Table):
     space_id: int = _big(key=True)
 
 
-class PropertyRow(_Table, table=True):
+class Properties(_Table, table=True):
     """What holds for the whole store: the key of its hashes, and the oldest schema whose code can use it."""
-
-    __tablename__ = "properties"
 
     name: str = _text(key=True)
     value: str = _text()
 
 
-class ApiKeyRow(_Table, table=True):
+class ApiKeys(_Table, table=True):
     """`prefix` is the key's id. An operator's key has the tenant ''."""
-
-    __tablename__ = "api_keys"
 
     digest: str = _text(key=True)
     prefix: str = _text()
@@ -65,10 +66,9 @@ class ApiKeyRow(_Table, table=True):
     revoked_at: int | None = _big()
 
 
-class AuditRow(_Table, table=True):
+class Audit(_Table, table=True):
     """Who changed or erased what. It holds ids and counts, and no text."""
 
-    __tablename__ = "audit"
     __table_args__ = (Index("ix_audit_tenant", "tenant", "id"), Index("ix_audit_space", "space_id", "id"))
 
     id: int = Field(sa_type=BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
@@ -81,19 +81,15 @@ class AuditRow(_Table, table=True):
     details: dict[str, Any] = _json()
 
 
-class TenantRow(_Table, table=True):
+class Tenants(_Table, table=True):
     """A tenant has a row only once it has set something."""
-
-    __tablename__ = "tenants"
 
     name: str = _text(key=True)
     settings: dict[str, Any] = _json()
 
 
-class LlmUsageRow(_Table, table=True):
+class LlmUsage(_Table, table=True):
     """What one tenant asked of the LLM on one day, in UTC."""
-
-    __tablename__ = "llm_usage"
 
     tenant: str = _text(key=True)
     day: str = _text(key=True)
@@ -102,10 +98,9 @@ class LlmUsageRow(_Table, table=True):
     output_tokens: int = _big()
 
 
-class SpaceRow(_Table, table=True):
+class Spaces(_Table, table=True):
     """Found by `handle`, a keyed hash of its names, so that forgetting everything can drop the user's id too."""
 
-    __tablename__ = "spaces"
     __table_args__ = (
         Index("ix_spaces_tenant", "tenant", "id"),
         _partial_index("ix_spaces_merged", "merged_into IS NOT NULL", "merged_into"),
@@ -126,10 +121,9 @@ class SpaceRow(_Table, table=True):
     pruned_job_at: int = _big_from_zero()
 
 
-class MemoryRow(_InSpace, table=True):
+class Memories(_InSpace, table=True):
     """All four layers. `Record` describes the columns."""
 
-    __tablename__ = "memories"
     __table_args__ = (
         Index("ix_memories_id", "space_id", "id", unique=True),
         Index("ix_memories_revision", "space_id", "revision", "key"),
@@ -182,10 +176,9 @@ class MemoryRow(_InSpace, table=True):
     held: str | None = _text()
 
 
-class ClaimRow(_InSpace, table=True):
+class Claims(_InSpace, table=True):
     """A statement found in a turn. Once reconciled, it is one source of the fact `fact_key`."""
 
-    __tablename__ = "claims"
     __table_args__ = (
         Index("ix_claims_turn", "space_id", "turn_key"),
         Index("ix_claims_fact", "space_id", "fact_key", "key"),
@@ -197,10 +190,9 @@ class ClaimRow(_InSpace, table=True):
     body: dict[str, Any] = _json()
 
 
-class DeferredTurnRow(_InSpace, table=True):
+class DeferredTurns(_InSpace, table=True):
     """A turn that the distil lane has passed, and must still read."""
 
-    __tablename__ = "deferred_turns"
     __table_args__ = (Index("ix_deferred_turns_refused", "space_id", "refused", "key"),)
 
     key: int = _big(key=True)
@@ -209,20 +201,18 @@ class DeferredTurnRow(_InSpace, table=True):
     due_at: int = _big()
 
 
-class CueRow(_InSpace, table=True):
+class Cues(_InSpace, table=True):
     """Finds the facts that a new claim must be compared with."""
 
-    __tablename__ = "cues"
     __table_args__ = (Index("ix_cues_key", "space_id", "key"),)
 
     cue: str = _text(key=True)
     key: int = _big(key=True)
 
 
-class MentionRow(_InSpace, table=True):
+class Mentions(_InSpace, table=True):
     """A name in the fact `key`, as a keyed hash, with when the fact held."""
 
-    __tablename__ = "mentions"
     # The index starts at the key, or SQLite would walk it for a space's names.
     __table_args__ = (Index("ix_mentions_key", "key", "space_id"), {"sqlite_with_rowid": False})
 
@@ -234,10 +224,9 @@ class MentionRow(_InSpace, table=True):
     valid_to: int | None = _big()
 
 
-class AliasRow(_InSpace, table=True):
+class Aliases(_InSpace, table=True):
     """The fact `key` says that `alias` is another name for `name`. Both are keyed hashes."""
 
-    __tablename__ = "aliases"
     __table_args__ = (
         Index("ix_aliases_name", "space_id", "name", "alias", "key"),
         Index("ix_aliases_key", "space_id", "key"),
@@ -248,10 +237,9 @@ class AliasRow(_InSpace, table=True):
     key: int = _big(key=True)
 
 
-class HistoryRow(_InSpace, table=True):
+class History(_InSpace, table=True):
     """A step in a memory's life. If it quotes a turn, it names that turn and is forgotten with it."""
 
-    __tablename__ = "history"
     __table_args__ = (
         Index("ix_history_memory", "space_id", "memory_key", "key"),
         Index("ix_history_turn", "space_id", "turn_key"),
@@ -266,20 +254,17 @@ class HistoryRow(_InSpace, table=True):
     text: str | None = _text()
 
 
-class PersonaVersionRow(_InSpace, table=True):
+class PersonaVersions(_InSpace, table=True):
     """The persona's lines as they once stood. A line goes when a turn behind it is forgotten."""
-
-    __tablename__ = "persona_versions"
 
     version: int = _big(key=True)
     at: int = _big()
     lines: list[Any] = _json()
 
 
-class SessionRow(_InSpace, table=True):
+class Sessions(_InSpace, table=True):
     """What has been written about a session as a whole."""
 
-    __tablename__ = "sessions"
     __table_args__ = (_partial_index("ix_sessions_wanted", "wanted_key > summary_key", "space_id"),)
 
     session_id: str = _text(key=True)
@@ -291,10 +276,9 @@ class SessionRow(_InSpace, table=True):
     committed_at: int | None = _big()
 
 
-class VectorRow(_InSpace, table=True):
+class Vectors(_InSpace, table=True):
     """A memory's vectors, as rows of `width` little-endian 16-bit floats."""
 
-    __tablename__ = "vectors"
     __table_args__ = (Index("ix_vectors_revision", "space_id", "revision"),)
 
     key: int = _big(key=True)
@@ -304,10 +288,8 @@ class VectorRow(_InSpace, table=True):
     data: bytes = Field(sa_type=LargeBinary)
 
 
-class PartRow(_InSpace, table=True):
+class Parts(_InSpace, table=True):
     """Some spans of a long memory that a task works through in one run, and then what it made of them."""
-
-    __tablename__ = "parts"
 
     key: int = _big(key=True)
     task: str = _text(key=True)
@@ -316,10 +298,8 @@ class PartRow(_InSpace, table=True):
     result: bytes | None = Field(sa_type=LargeBinary)
 
 
-class EntryRow(_InSpace, table=True):
+class Entries(_InSpace, table=True):
     """A memory's analysis, as of its `revision`, so that a cluster's recall scores it without reading its text."""
-
-    __tablename__ = "entries"
 
     key: int = _big(key=True)
     revision: int = _big()
@@ -330,20 +310,17 @@ class EntryRow(_InSpace, table=True):
     labels: bytes = Field(sa_type=LargeBinary)
 
 
-class RemovalRow(_InSpace, table=True):
+class Removals(_InSpace, table=True):
     """Tells indexes which keys went, and at which revision."""
-
-    __tablename__ = "removals"
 
     revision: int = _big(key=True)
     key: int = _big(key=True)
     at: int = _big()
 
 
-class ErasureRow(_InSpace, table=True):
+class Erasures(_InSpace, table=True):
     """The ledger of forgotten messages. It holds keyed hashes and ids, and no text."""
 
-    __tablename__ = "erasures"
     __table_args__ = (Index("ix_erasures_identity", "space_id", "identity"),)
 
     session: str = _text(key=True)
@@ -358,19 +335,16 @@ class ErasureRow(_InSpace, table=True):
     """Of an entry that came from another space: where the keys stood, so that a failed import can take it back."""
 
 
-class CutRow(_InSpace, table=True):
+class Cuts(_InSpace, table=True):
     """The ledger of sentences that were cut out of a turn: a keyed hash of the turn before the cut, and the places."""
-
-    __tablename__ = "cuts"
 
     before: str = _text(key=True)
     spans: list[Any] = _json()
 
 
-class JobRow(_InSpace, table=True):
+class Jobs(_InSpace, table=True):
     """One request's turns on their way through the layers, and the receipt that a retry gets again."""
 
-    __tablename__ = "jobs"
     __table_args__ = (
         Index("ix_jobs_open", "space_id", "ended_at"),
         Index("ix_jobs_request", "space_id", "request_key", unique=True),
@@ -396,10 +370,8 @@ class JobRow(_InSpace, table=True):
     awaited: bool = Field(sa_column_kwargs={"server_default": false()})
 
 
-class ReceiptRow(_InSpace, table=True):
+class Receipts(_InSpace, table=True):
     """What is left of a pruned job whose request had an idempotency key. It keeps a retry from storing again."""
-
-    __tablename__ = "receipts"
 
     request_key: str = _text(key=True)
     request_digest: str = _text()
@@ -409,10 +381,9 @@ class ReceiptRow(_InSpace, table=True):
     stored: int
 
 
-class LaneRow(_InSpace, table=True):
+class Lanes(_InSpace, table=True):
     """A space's place in one line of work: its checkpoint, its timer and its lease."""
 
-    __tablename__ = "lanes"
     __table_args__ = (_partial_index("ix_lanes_queue", "due_at IS NOT NULL", "stage", "bulk", "tenant", "due_at"),)
 
     lane: str = _text(key=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
 from stratamem._schemas.fields import Role
 from stratamem._store import sessions
 from stratamem._store.records import GAP, Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import audit, erasures, memories
 from stratamem._text import import_ids
 
@@ -88,21 +88,17 @@ def add(space: SpaceWriter, tombstones: Sequence[Tombstone]) -> None:
 
 def move(space: SpaceWriter, tombstone: Tombstone, position: int) -> None:
     """Give the ledger's own entry for it a free place."""
-    own = space.owns(erasures) & (erasures.c.origin == _origin(space, tombstone))
-    space.connection.execute(update(erasures).where(own).values(position=position))
+    space.update(erasures, erasures.c.origin == _origin(space, tombstone), position=position)
 
 
 def known(space: SpaceReader, tombstones: Iterable[Tombstone]) -> set[Tombstone]:
     """Those that the ledger has."""
     origins = {each: _origin(space, each) for each in tombstones}
-    query = select(erasures.c.origin).where(space.owns(erasures))
-    found: set[str] = set()
-    for batch in batches(list(origins.values())):
-        found.update(space.connection.scalars(query.where(erasures.c.origin.in_(batch))))
+    found = {row.origin for row in space.among(select(erasures.c.origin), erasures.c.origin, origins.values())}
     return {each for each, origin in origins.items() if origin in found}
 
 
-def keys_buried(space: SpaceReader, records: Iterable[Record]) -> set[int]:
+def forgotten_keys(space: SpaceReader, records: Iterable[Record]) -> set[int]:
     """The keys of the turns and notes that the ledger has by their ids."""
     named = [(record.key, _of(record)) for record in records if record.written or record.layer == "turn"]
     found = known(space, (tombstone for _, tombstone in named if tombstone))
@@ -120,10 +116,8 @@ def every(space: SpaceReader) -> list[Tombstone]:
         if row.trace and not session_id:
             found.append(Tombstone(**row.trace))
         elif session_id and row.position >= 0:
-            trace = row.trace or {
-                "id": f"turn_{space.digest(row.session, row.position)[:20]}",
-                "session_id": session_id,
-            }
+            made_up_id = f"turn_{space.digest(row.session, row.position)[:20]}"
+            trace = row.trace or {"id": made_up_id, "session_id": session_id}
             worded = row.fingerprint != sessions.unknown_words(space, session_id, trace.get("role"))
             found.append(Tombstone(**trace, position=row.position, fingerprint=row.fingerprint if worded else None))
     return sorted(found, key=lambda each: (each.session_id or "", each.position, each.id, each.at or 0))
@@ -136,11 +130,10 @@ def _session_names(space: SpaceReader) -> dict[str, str]:
 
 
 def any_words_lost(space: SpaceReader) -> bool:
-    erased = select(erasures.c.position).where(space.owns(erasures), erasures.c.session != space.digest(sessions.NOTES))
-    cut = select(memories.c.key).where(space.owns(memories), memories.c.layer == "turn", memories.c.text.contains(GAP))
-    return any(space.connection.scalar(query.limit(1)) is not None for query in (erased, cut))
+    erased = space.has(erasures, erasures.c.session != space.digest(sessions.NOTES))
+    return erased or space.has(memories, memories.c.layer == "turn", memories.c.text.contains(GAP))
 
 
 def drop_traces(space: SpaceWriter) -> None:
     """Leaves only keyed hashes."""
-    space.connection.execute(update(erasures).where(space.owns(erasures)).values(trace=None))
+    space.update(erasures, trace=None)

@@ -60,14 +60,8 @@ def of_active_facts(space: SpaceReader, model: str, most: int) -> dict[int, Vect
 
 def put(space: SpaceWriter, model: str, by_key: Mapping[int, Vectors]) -> None:
     discard(space, list(by_key))
-    shared = {"revision": space.revision, "model": model}
-    space.insert(
-        vectors,
-        [
-            {"key": key, "width": rows.shape[1], "data": rows.astype("<f2").tobytes(), **shared}
-            for key, rows in by_key.items()
-        ],
-    )
+    rows = [{"key": key, "width": own.shape[1], "data": own.astype("<f2").tobytes()} for key, own in by_key.items()]
+    space.insert(vectors, [{**row, "revision": space.revision, "model": model} for row in rows])
 
 
 def discard(space: SpaceWriter, keys: Sequence[int]) -> None:

@@ -1,6 +1,6 @@
 """Compares a space's documents in the search index, and its entries, with its memories.
 
-The index is always read before SQL. So what its marker vouched for, and has not changed since, must be there.
+The index is always read before SQL. So what its marker confirmed, and has not changed since, must be there.
 """
 
 from collections import Counter
@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from stratamem._cluster import forward_index
 from stratamem._cluster.forward_index import IndexEntry, Tokens
 from stratamem._cluster.search import bodies
-from stratamem._cluster.search.client import Json, SearchServer
+from stratamem._cluster.search.bodies import Json
+from stratamem._cluster.search.client import SearchServer
 from stratamem._cluster.search.sync import Checkpoint
 from stratamem._health import repair_queries
 from stratamem._health.report import Faults
@@ -51,18 +52,18 @@ def checkpoint_is_wrong(store: Store, server: SearchServer, space_id: int) -> bo
 def pages(store: Store, server: SearchServer, space_id: int, *, at_least: Checkpoint = (0, 0)) -> Iterator[Page]:
     """Documents are expected up to the index's marker, or up to `at_least` if that is later."""
     after: int | None = -1
-    vouched = max(at_least, visible_checkpoint(server, space_id))
+    confirmed = max(at_least, visible_checkpoint(server, space_id))
     while after is not None:
-        page = _compare(store, server, space_id, after, vouched)
+        page = _compare(store, server, space_id, after, confirmed)
         if page.faults:
             # The alias may have moved to another index since the marker was read.
-            vouched = max(at_least, visible_checkpoint(server, space_id))
-            page = _compare(store, server, space_id, after, vouched)
+            confirmed = max(at_least, visible_checkpoint(server, space_id))
+            page = _compare(store, server, space_id, after, confirmed)
         yield page
         after = page.last_key
 
 
-def _compare(store: Store, server: SearchServer, space_id: int, after: int, vouched: Checkpoint) -> Page:
+def _compare(store: Store, server: SearchServer, space_id: int, after: int, confirmed: Checkpoint) -> Page:
     documents = {hit["sort"][0]: hit for hit in server.documents(space_id, after, _PAGE)}
     with store.read(space_id) as space:
         keys = memories.keys_after(space, after, _PAGE)
@@ -71,17 +72,17 @@ def _compare(store: Store, server: SearchServer, space_id: int, after: int, vouc
             keys = [key for key in keys if key <= page.last_key]
             documents = {key: hit for key, hit in documents.items() if key <= page.last_key}
         records, stored, tokens = memories.by_keys(space, keys), forward_index.stored(space, keys), Tokens(space)
-        strangers = sorted(documents.keys() - records.keys())
-        removed, lane = repair_queries.removed_at(space, strangers), lanes.get(space, "search")
+        unknown = sorted(documents.keys() - records.keys())
+        removed, lane = repair_queries.removed_at(space, unknown), lanes.get(space, "search")
 
     page.highest_version = max((hit["_version"] for hit in documents.values()), default=0)
-    page.left_over = [key for key in strangers if key not in removed or (removed[key], key) <= vouched]
+    page.left_over = [key for key in unknown if key not in removed or (removed[key], key) <= confirmed]
     page.faults += Counter(left_over_documents=len(page.left_over))
     for key, record in records.items():
         entry, step, kinds = forward_index.entry_of(record, tokens), (record.revision, key), []
         if key not in documents:
-            kinds += ["missing_documents"] if step <= vouched else []
-        elif documents[key]["_version"] > record.revision or (step <= vouched and not _agree(documents[key], entry)):
+            kinds += ["missing_documents"] if step <= confirmed else []
+        elif documents[key]["_version"] > record.revision or (step <= confirmed and not _agree(documents[key], entry)):
             kinds.append("stale_documents")
         if step <= (lane.done_revision, lane.done_key) and stored.get(key) != forward_index.columns_of(entry):
             kinds.append("stale_entries" if key in stored else "missing_entries")

@@ -7,10 +7,9 @@ from typing import Any
 from stratamem._cluster.forward_index import ANALYSIS
 from stratamem._cluster.required import required
 from stratamem._cluster.search import bodies
+from stratamem._cluster.search.bodies import Json
 from stratamem._schemas.errors import InvalidInputError, UnavailableError
 from stratamem._schemas.settings import ClusterSettings
-
-Json = dict[str, Any]
 
 _WRITE_SUFFIX = "-w"
 

@@ -48,9 +48,8 @@ def reindex(database: PostgresDatabase, server: SearchServer, report: Callable[[
     ensure_index(database, server)
     with database.alone("search index"):
         serving = server.indexes()
-        name = next((name for name in server.targets() if not serving[name]), None) or server.create_index(
-            serving=False
-        )
+        unfinished = [name for name in server.targets() if not serving[name]]
+        name = unfinished[0] if unfinished else server.create_index(serving=False)
     while True:
         targets = server.targets()
         if name not in targets:

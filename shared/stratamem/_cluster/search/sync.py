@@ -8,7 +8,8 @@ from itertools import takewhile
 from stratamem._cluster import forward_index
 from stratamem._cluster.forward_index import IndexEntry, Tokens
 from stratamem._cluster.search import bodies
-from stratamem._cluster.search.client import Json, SearchError, SearchServer
+from stratamem._cluster.search.bodies import Json
+from stratamem._cluster.search.client import SearchError, SearchServer
 from stratamem._cluster.shard_client import Shards
 from stratamem._jobs.runner import LONGEST_RUN_SECONDS
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
@@ -22,7 +23,7 @@ _PURGE_BATCH = 5000
 _DOCUMENTS_A_PAGE = 1000
 _PAUSES_SECONDS = (0.1, 0.4, 1.6)
 # A version conflict means that something newer is there, and a missing document needs no deleting.
-_FINE = {"version_conflict_engine_exception", None}
+_HARMLESS = {"version_conflict_engine_exception", None}
 
 Checkpoint = tuple[int, int]
 
@@ -68,14 +69,14 @@ def search_stage(server: SearchServer) -> Stage:
 
         return commit
 
-    return Stage(_sparing(prepare))
+    return Stage(_throttled(prepare))
 
 
-def _sparing(prepare: Callable[[StageContext, Lane, int], Commit]) -> Callable[[StageContext, Lane, int], Commit]:
+def _throttled(prepare: Callable[[StageContext, Lane, int], Commit]) -> Callable[[StageContext, Lane, int], Commit]:
     """A search server that hangs must not take up the workers that other stages share, so it gets a fifth at most."""
     resting_until = 0.0
 
-    def spared(stage_context: StageContext, lane: Lane, size: int) -> Commit:
+    def throttled(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         nonlocal resting_until
         began = time.monotonic()
         if began < resting_until:
@@ -87,7 +88,7 @@ def _sparing(prepare: Callable[[StageContext, Lane, int], Commit]) -> Callable[[
                 resting_until = began + 5 * (time.monotonic() - began)
             raise
 
-    return spared
+    return throttled
 
 
 def _read_slice(space: SpaceReader, start: Checkpoint, size: int) -> _Slice:
@@ -146,7 +147,7 @@ def _refused(server: SearchServer, target: str, actions: Sequence[list[Json]]) -
     again = []
     for action, result in zip(actions, results, strict=True):
         cause = result.get("error", {}).get("type")
-        if cause in _FINE:
+        if cause in _HARMLESS:
             continue
         if result["status"] == 429 or result["status"] >= 500:
             again.append(action)
