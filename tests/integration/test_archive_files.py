@@ -46,7 +46,7 @@ def test_an_archive_of_every_released_format_is_read_whole(open_memory, path):
     memory.import_space(path, user_id="ana", wait=True)
     lines = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
     assert {item.id: item.text for item in listed(memory, status="all")} == {
-        line["id"]: line["text"] for line in lines if "id" in line
+        line["id"]: line["text"] for line in lines if "id" in line and line["type"] != "forgotten"
     }
     assert "Porto" in memory.recall("Where do I live?", user_id="ana").context
 
