@@ -302,7 +302,8 @@ class EngineBackend:
         with self._store.read(named) as known:
             if request.memory_id is not None and not statements.leftover_of(known, request.user_id, request.memory_id):
                 _find(known, request.memory_id, "memory_id")
-        return self._erase(known.space_id, request.memory_id or request.session_id, partial(self._forget, request))
+        target = request.memory_id or request.session_id
+        return self._erase(known.space_id, target, partial(self._forget, request), everything=request.everything)
 
     def forget_selection(self, selection: Selection) -> results.Forgotten:
         def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
@@ -313,13 +314,21 @@ class EngineBackend:
         return self._erase(space_id, None, erase)
 
     def _erase(
-        self, space_id: int, target: str | None, erase: Callable[[SpaceWriter], tuple[str, Counter[Layer]]]
+        self,
+        space_id: int,
+        target: str | None,
+        erase: Callable[[SpaceWriter], tuple[str, Counter[Layer]]],
+        *,
+        everything: bool = False,
     ) -> results.Forgotten:
         removed: Counter[Layer] = Counter()
         # By id, so that forgetting in a space that never existed does not create it.
         if space_id:
+            if everything:
+                removed = forget.thin_out(self._store, partial(self._write, space_id))
             with self._write(space_id) as space:
-                what, removed = erase(space)
+                what, rest = erase(space)
+                removed += rest
                 self._audit_log.record(space, f"forget.{what}", target, +removed)
             self._engine.forgot(space, removed)
         return results.Forgotten(removed={layer: removed[layer] for layer in get_args(Layer)})

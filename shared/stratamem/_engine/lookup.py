@@ -2,7 +2,7 @@
 
 from stratamem._pipeline.capture.filters import screen
 from stratamem._pipeline.capture.turns import as_sent
-from stratamem._schemas.lookup import KnownMessage, Lookup, LookupRequest
+from stratamem._schemas.lookup import KnownMessage, Lookup, LookupRequest, Seen
 from stratamem._schemas.requests import AddRequest
 from stratamem._schemas.settings import CaptureSettings
 from stratamem._store import sessions, tombstones
@@ -12,7 +12,7 @@ from stratamem._store.tombstones import Tombstone
 
 def look_up(space: SpaceReader, request: LookupRequest, settings: CaptureSettings) -> Lookup:
     ledgers = [space, *sessions.merged_in(space)]
-    known: list[sessions.Seen] = []
+    known: list[Seen] = []
     fingerprints: list[list[str]] = [[] for _ in request.messages]
     if (session_id := request.session_id) and request.messages:
         adding = AddRequest(user_id=request.user_id, session_id=session_id, messages=request.messages)

@@ -14,7 +14,7 @@ from stratamem._schemas.errors import InvalidInputError
 from stratamem._schemas.fields import MAX_INSTRUCTIONS_CHARS, Days, Role, describe
 
 # Beyond any real use, and within what SQL can hold.
-_MOST = 10**9
+_MAX_COUNT = 10**9
 
 
 class _Group(BaseModel):
@@ -37,10 +37,12 @@ class CaptureSettings(_Group):
 
 class LimitSettings(_Group):
     requests_per_second: int = Field(
-        1000, ge=1, le=_MOST, description="A tenant's HTTP requests, averaged over ten seconds."
+        1000, ge=1, le=_MAX_COUNT, description="A tenant's HTTP requests, averaged over ten seconds."
     )
-    backlog_turns: int = Field(1_000_000, ge=1, le=_MOST, description="A tenant's turns that wait for the workers.")
-    space_memories: int = Field(2_000_000, ge=1, le=_MOST, description="The memories in one space, of all layers.")
+    backlog_turns: int = Field(
+        1_000_000, ge=1, le=_MAX_COUNT, description="A tenant's turns that wait for the workers."
+    )
+    space_memories: int = Field(2_000_000, ge=1, le=_MAX_COUNT, description="The memories in one space, of all layers.")
     llm_tokens_per_month: int | None = Field(
         None, ge=0, description="A tenant's LLM tokens, in and out. Beyond this, the LLM is not called."
     )
@@ -56,24 +58,24 @@ class RetentionSettings(_Group):
         description="Whether facts outlive `turn_days`, with their source sentences, or are deleted with the turn.",
     )
     audit_days: Days | None = Field(None, description="How long the audit log's entries are kept.")
-    sweep_seconds: float = Field(60, ge=0, le=_MOST, description="How often clean-up runs. 0 turns that off.")
+    sweep_seconds: float = Field(60, ge=0, le=_MAX_COUNT, description="How often clean-up runs. 0 turns that off.")
 
 
 class BackupSettings(_Group):
     folder: Path | None = Field(None, description="Where an open data folder backs itself up, and keeps its ledger.")
-    every_hours: float = Field(24, gt=0, le=_MOST, description="The time between backups.")
+    every_hours: float = Field(24, gt=0, le=_MAX_COUNT, description="The time between backups.")
     keep: int = Field(7, ge=1, description="How many of the latest backups stay there.")
 
 
 class FilesSettings(_Group):
     folder: Path | None = Field(None, description="Where an open data folder keeps a Markdown mirror of each space.")
-    every_seconds: float = Field(2, gt=0, le=_MOST, description="How often changes are written there.")
+    every_seconds: float = Field(2, gt=0, le=_MAX_COUNT, description="How often changes are written there.")
 
 
 class ExtractionSettings(_Group):
     enabled: bool = Field(True, description="Whether facts are extracted from turns.")
     min_confidence: float = Field(0.3, ge=0, le=1, description="Statements with a lower confidence give no fact.")
-    max_fact_chars: int = Field(1000, ge=20, le=_MOST, description="Longer statements give no fact.")
+    max_fact_chars: int = Field(1000, ge=20, le=_MAX_COUNT, description="Longer statements give no fact.")
     max_facts: int = Field(
         500, ge=1, description="The most facts that one run extracts. Remaining turns go to the next run."
     )
@@ -85,31 +87,36 @@ class ExtractionSettings(_Group):
 
 
 class PersonaSettings(_Group):
-    max_tokens: int = Field(600, ge=20, le=_MOST, description="The size limit of the stored persona.")
-    versions: int = Field(50, ge=1, le=_MOST, description="How many of its latest versions are kept.")
+    max_tokens: int = Field(600, ge=20, le=_MAX_COUNT, description="The size limit of the stored persona.")
+    versions: int = Field(50, ge=1, le=_MAX_COUNT, description="How many of its latest versions are kept.")
     batch_facts: int = Field(
         1,
         ge=1,
-        le=_MOST,
+        le=_MAX_COUNT,
         description="This many new facts trigger a persona update. A constraint or change always does.",
     )
     idle_seconds: float = Field(
-        60, ge=0, le=_MOST, description="A smaller batch updates the persona after this much idle time."
+        60, ge=0, le=_MAX_COUNT, description="A smaller batch updates the persona after this much idle time."
     )
 
 
 class PipelineSettings(_Group):
-    workers: int = Field(2, ge=0, le=64, description="Background threads. With 0, jobs run only while a caller waits.")
-    batch_turns: int = Field(10, ge=1, le=_MOST, description="This many waiting turns trigger fact extraction.")
+    workers: int = Field(
+        2,
+        ge=0,
+        le=64,
+        description="Background threads. From 2 up, one more serves small writes. With 0, jobs need a waiting caller.",
+    )
+    batch_turns: int = Field(10, ge=1, le=_MAX_COUNT, description="This many waiting turns trigger fact extraction.")
     idle_seconds: float = Field(
-        3, ge=0, le=_MOST, description="A smaller batch is extracted after this much idle time."
+        3, ge=0, le=_MAX_COUNT, description="A smaller batch is extracted after this much idle time."
     )
     lease_seconds: float = Field(10, gt=0, description="How soon the work of a killed process is taken over.")
     close_seconds: float = Field(5, ge=0, description="How long `close` keeps processing pending work.")
     max_scenes: int = Field(64, ge=1, description="The most scenes in a space.")
-    scene_batch_facts: int = Field(1, ge=1, le=_MOST, description="This many new facts trigger a scene update.")
+    scene_batch_facts: int = Field(1, ge=1, le=_MAX_COUNT, description="This many new facts trigger a scene update.")
     scene_idle_seconds: float = Field(
-        60, ge=0, le=_MOST, description="A smaller batch is put in scenes after this much idle time."
+        60, ge=0, le=_MAX_COUNT, description="A smaller batch is put in scenes after this much idle time."
     )
 
 
