@@ -81,7 +81,8 @@ def _drafts(utterance: Utterance, sentences: Iterable[tuple[int, int]]) -> list[
         else:
             found = english_statements.statements(sentence, speaker, at, talk)
             english.append((start, end))
-        if not found and not seen and previous and len(sentence) <= _MAX_ANSWER_CHARS:
+        # Brackets stand for what was taken out, such as a secret or an image.
+        if not found and not seen and previous and len(sentence) <= _MAX_ANSWER_CHARS and "[" not in sentence:
             answer = chinese_statements.answer if _is_chinese(previous[-80:], None) else english_answers.answer
             found = answer(sentence, previous, speaker, at) or corrected(sentence, previous, speaker, at)
         seen.add(sentence)

@@ -134,6 +134,8 @@ def test_a_fact_has_its_kind_and_its_place_in_the_persona(text, kind, section):
         ("Are you vegetarian?", "no", ["User is not vegetarian."]),
         ("Any allergies?", "peanuts", ["User is allergic to peanuts."]),
         ("你住在哪里？", "杭州。", ["用户住在杭州。"]),
+        ("What's your name?", "(Ana)", ["User's name is Ana."]),
+        ("What's your order number?", "[redacted card]", []),
         ("Where do you live?", "ok thanks", []),
         ("What do you enjoy?", "Thanks for the tip!", []),
         ("Do you want more examples?", "yes", []),

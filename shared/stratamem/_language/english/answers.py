@@ -101,6 +101,8 @@ def _yes_or_no(question: list[Token], reply: list[Token]) -> list[Token]:
 def _filled(question: list[Token], helper: int, reply: list[Token]) -> list[Token]:
     while w.is_adverb(question[-1].low) and len(question) > helper + 3:
         question = question[:-1]
+    if len(reply) > 2 and not (reply[0].is_word or reply[-1].is_word):
+        reply = reply[1:-1]
     while reply and (reply[0].low in w.FILLERS | {"recently", "lately"} or not reply[0].is_word):
         reply = reply[1:]
     if lows(reply[:2]) == ["it", "is"]:
@@ -112,8 +114,8 @@ def _filled(question: list[Token], helper: int, reply: list[Token]) -> list[Toke
         return []
     asking, statement = lows(question[:helper]), _uninverted(question, helper)
     said = lows(statement)
-    if words[0] in w.DETERMINERS or words[0] in w.PREPOSITIONS:
-        reply = [reply[0]._replace(text=words[0]), *reply[1:]]
+    is_lowered = words[0] in w.DETERMINERS or words[0] in w.PREPOSITIONS
+    reply = [reply[0]._replace(text=words[0] if is_lowered else reply[0].text, gap=True), *reply[1:]]
     if asking[0] in ("why", "how") and asking[:2] not in (["how", "old"], ["how", "many"]):
         return []
     if said[1:] in (["do"], ["do", "for", "a", "living"], ["do", "for", "work"]):
