@@ -71,3 +71,11 @@ def test_what_the_visitor_had_forgotten_stays_out_of_the_account(memory, mode):
 def test_a_user_is_not_merged_into_itself(memory):
     with pytest.raises(InvalidInputError, match="into: must be another user"):
         memory.merge(user_id="ana", into="ana")
+
+
+def test_a_merge_brings_no_scene_that_has_outlived_its_time(admin, memory):
+    memory.add([said("I keep bees.", "2020-01-01T00:00Z"), said("I live in Porto.")], user_id="guest", wait=True)
+    admin.set_tenant(memory.tenant().name, retention={"scene_days": 30})
+    memory.merge(user_id="guest", into="ana", wait=True)
+    assert ["Porto" in scene and "bees" not in scene for scene in texts(memory, "scene")] == [True]
+    assert len(texts(memory, "fact")) == 2

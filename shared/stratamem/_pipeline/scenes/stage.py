@@ -12,10 +12,11 @@ from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.scenes.clustering import Grouping, Member, Topic
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector, similarity_scale
 from stratamem._priority import yielding
+from stratamem._schemas.policies import retention_of
 from stratamem._schemas.reader import Topics
-from stratamem._store import jobs, lanes, memories, vectors
+from stratamem._store import jobs, lanes, memories, tenants, vectors
 from stratamem._store import scenes as stored_scenes
-from stratamem._store.clock import to_datetime
+from stratamem._store.clock import after, to_datetime
 from stratamem._store.filter_labels import facets_of
 from stratamem._store.lanes import Lane
 from stratamem._store.records import NO_SCENE, Line, Record, SceneHeading, SceneLine, mark, new_id
@@ -54,6 +55,10 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
             memories.place(space, topic.joined, scene.key)
         memories.remove(space, [scenes[key] for topic in changed for key in topic.absorbed])
         _write_all(space, targets, embedder.name if embedder else "", lines)
+        # Or a merge, which places its facts anew, would bring back the scenes that have aged out.
+        own = tenants.settings(space.connection, tenants.of_space(space))
+        if days := retention_of(stage_context.settings, own).scene_days:
+            memories.remove(space, [scene for scene in targets if scene.text and scene.at < after(-days * 86_400)])
         return _progress(space, lane)
 
     return commit
