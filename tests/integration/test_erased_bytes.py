@@ -1,7 +1,6 @@
 """Forgotten bytes have left the data folder when `forget` returns, whatever SQLite did with their pages before."""
 
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -34,15 +33,6 @@ def shuffled_store(memory):
             bulk = said(f"{name} " * rng.randrange(1, 600), role="tool", id=f"{name}-{round_}")
             memory.add([fact, bulk], user_id=f"user-{name}", session_id=f"session-{name}", wait=rng.random() < 0.5)
     return rng.sample(names, len(names))
-
-
-def left_behind(memory, names, folder):
-    left = []
-    for name in names:
-        assert texts(memory, "turn", f"user-{name}")
-        memory.forget(user_id=f"user-{name}", everything=True)
-        left += [name] * bool(files_holding(folder, name))
-    return left
 
 
 def is_sound(folder):
@@ -81,21 +71,17 @@ def test_no_byte_of_a_forgotten_user_stays_while_another_process_writes(open_mem
     assert whole_passes == []
 
 
-def test_leftovers_from_another_programs_checkpoints_go_too(open_memory, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(wal, "_leftovers", lambda _page: None)
-        memory = open_memory()
-        names = shuffled_store(memory)
-        # SQLite's own erasure is not enough on this store.
-        stayed = left_behind(memory, names[:25], tmp_path)
-        assert stayed
-        memory.close()
-    shutil.move(tmp_path / "store", tmp_path / "old")
-    shutil.copytree(tmp_path / "old", tmp_path / "store", copy_function=shutil.copy)
-    shutil.rmtree(tmp_path / "old")
-    assert left_behind(open_memory(), names[25:], tmp_path) == []
-    assert [name for name in stayed if files_holding(tmp_path, name)] == []
+def test_leftovers_from_another_programs_checkpoints_go_when_the_store_is_opened(open_memory, tmp_path):
+    with open_memory() as memory:
+        memory.add("I keep bees.", user_id="ana")
+    file = tmp_path / "store" / "stratamem.db"
+    data = bytearray(file.read_bytes())
+    page = data.index(b"I keep bees.") // 4096 * 4096
+    data[page + 100 : page + 109] = b"quillfern"
+    file.write_bytes(data)
     assert is_sound(tmp_path)
+    assert texts(open_memory(), "turn") == ["I keep bees."]
+    assert files_holding(tmp_path, "quillfern") == []
 
 
 @pytest.fixture
