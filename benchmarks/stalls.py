@@ -173,7 +173,8 @@ def _measure(folder: Path, load: Workload, seconds: float) -> bool:
         _report("Nothing", idle, idle)
 
         def during(name: str, work: Callable[[], object]) -> None:
-            kept.append(_report(name, bystander.time_adds(work), idle))
+            began, adds = time.monotonic(), bystander.time_adds(work)
+            kept.append(_report(f"{name} ({time.monotonic() - began:.0f} s)", adds, idle))
 
         during("A forget a second", partial(_forget_each, heavy, list(timed)))
         during("Exports", partial(_repeated, partial(heavy.export_space, archive, user_id=_USER), seconds))

@@ -19,7 +19,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 QUICK_SECONDS = 0.1
-"""A request that has run for longer is long work itself."""
+"""After this long, a request that comes to a step of long work gives up its priority."""
+# One that comes to none was only held up, and keeps its priority for this many times as long.
+_GRACE = 10
 _MAX_WAIT_SECONDS = 0.05
 _MIN_RUN_SECONDS = 0.0002
 # However many requests there are, a thread waits for at most this share of the time, and saves up at most a second.
@@ -35,7 +37,8 @@ class Rank(IntEnum):
 
 @dataclass(eq=False, slots=True)
 class _Request:
-    until: float
+    began: float
+    seconds: float
     rank: Rank
 
 
@@ -51,7 +54,7 @@ class _Requests:
         self.changed = threading.Condition()
 
     def outrank(self, rank: Rank) -> bool:
-        return _highest(tuple(self.running)) > rank
+        return _highest(tuple(self.running), _GRACE) > rank
 
     def end(self, ended: Iterable[_Request]) -> None:
         with self.changed:
@@ -59,9 +62,9 @@ class _Requests:
             self.changed.notify_all()
 
 
-def _highest(requests: Iterable[_Request]) -> Rank:
+def _highest(requests: Iterable[_Request], grace: float = 1) -> Rank:
     now = time.monotonic()
-    return max((request.rank for request in requests if request.until > now), default=Rank.BULK)
+    return max((each.rank for each in requests if now - each.began < each.seconds * grace), default=Rank.BULK)
 
 
 _requests = _Requests()
@@ -74,7 +77,7 @@ if hasattr(os, "register_at_fork"):
 @contextmanager
 def uninterrupted(seconds: float = math.inf, rank: Rank = Rank.REQUEST) -> Iterator[_Request]:
     """This block pauses only for work of a higher rank, during its first `seconds`."""
-    token = _own.set((*_own.get(), request := _Request(time.monotonic() + seconds, rank)))
+    token = _own.set((*_own.get(), request := _Request(time.monotonic(), seconds, rank)))
     try:
         yield request
     finally:
@@ -102,6 +105,8 @@ def yield_to_requests() -> None:
     began = time.monotonic()
     if began - _budget.ran_from < _MIN_RUN_SECONDS or (rank := _highest(_own.get())) is Rank.REQUEST:
         return
+    if rank is Rank.BULK and not _requests.running.isdisjoint(_own.get()):
+        waive()
     if _requests.outrank(rank):
         saved = min(_budget.seconds + (began - _budget.counted_at) * _WAITING_SHARE, _MAX_SAVED_SECONDS)
         with _requests.changed:

@@ -5,6 +5,7 @@ transaction it may only add rows with new keys. If it fails or its lease runs ou
 """
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 _LEASE_SECONDS = 30
 _MIN_SLICE, _MAX_SLICE = 4, 2000
+_TIMES_THE_SMALLEST = 2.5
 
 
 class Writes(Protocol):
@@ -43,17 +45,21 @@ class OneTransaction:
 
 
 class Slices:
-    """Sizes the transactions of long work, so that each holds the database's lock for as long as that allows."""
+    """Sizes the transactions of long work: short, yet long enough that most of each goes to its items."""
 
     def __init__(self, store: Store) -> None:
         self._seconds = store.database.slice_seconds
+        self._smallest_took = deque([0.0] * 3, maxlen=3)
         self.size = _MIN_SLICE
 
     @contextmanager
     def timed(self) -> Iterator[None]:
         began = time.perf_counter()
         yield
-        fitting = self.size * min(2, self._seconds / (time.perf_counter() - began))
+        took = time.perf_counter() - began
+        if self.size == _MIN_SLICE:
+            self._smallest_took.append(took)
+        fitting = self.size * min(2, max(self._seconds, _TIMES_THE_SMALLEST * min(self._smallest_took)) / took)
         self.size = max(_MIN_SLICE, min(_MAX_SLICE, round(fitting)))
 
     def pause(self) -> None:

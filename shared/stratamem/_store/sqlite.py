@@ -30,7 +30,7 @@ class SqliteDatabase(Database):
     """A data folder's SQLite file, which several threads and processes may share."""
 
     # Its write lock is the whole store's.
-    slice_seconds = 0.004
+    slice_seconds = 0.008
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
