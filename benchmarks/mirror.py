@@ -44,8 +44,8 @@ def measure(folder: Path, turns: int, notes: int) -> None:
         for batch in batches(range(turns + notes)):
             with engine.store.write(_SPACE) as space:
                 memories.save(space, [_record(space.next_key(), number < notes) for number in batch])
-        backend, keeper = engine.backend(_SPACE.tenant), AutoExport(engine, folder / "files")
-        path = keeper.paths.of(_SPACE.tenant, _SPACE.user_id)
+        backend, auto_export = engine.backend(_SPACE.tenant), AutoExport(engine, folder / "files")
+        path = auto_export.paths.of(_SPACE.tenant, _SPACE.user_id)
         mirror = Mirror(backend, _SPACE.user_id, path, engine.store.handle(_SPACE))
         with _timed("the first sync"):
             mirror.sync(Choices())
@@ -57,14 +57,14 @@ def measure(folder: Path, turns: int, notes: int) -> None:
             assert len(mirror.sync(Choices()).updated) == 1
         # Files that have only just been written are read again.
         time.sleep(_SETTLE_SECONDS)
-        keeper.update(space.space_id)
+        auto_export.update(space.space_id)
         backend.write(WriteRequest(user_id=_SPACE.user_id, text="The gate code is 4711.", id="gate"), None)
         with _timed("files.folder: writing out one new note"):
-            keeper.update(space.space_id)
+            auto_export.update(space.space_id)
         assert (path / "notes/gate.md").exists()
         backend.forget(ForgetRequest(user_id=_SPACE.user_id, memory_id="gate"))
         with _timed("files.folder: what a forget takes longer"):
-            keeper.after_forget(space.space_id)
+            auto_export.after_forget(space.space_id)
         assert not (path / "notes/gate.md").exists()
 
 

@@ -20,7 +20,7 @@ NO_MODEL = {"enabled": False}
 def test_migrations_started_together_build_the_schema_once(servers):
     settings = Bench(servers).settings
     with pytest.raises(UnavailableError, match="cluster migrate"):
-        ClusterEngine(settings, "test", patience=0)
+        ClusterEngine(settings, "test", wait_seconds=0)
     with closing(PostgresDatabase(settings.cluster)) as database:
         with ThreadPoolExecutor(3) as pool:
             list(pool.map(lambda _: database.migrate(), range(3)))

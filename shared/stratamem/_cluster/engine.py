@@ -56,7 +56,7 @@ def until_available(step: Callable[[], T], seconds: float = START_SECONDS) -> T:
 
 
 class ClusterEngine(Engine):
-    def __init__(self, settings: Settings, component: str, patience: float = START_SECONDS) -> None:
+    def __init__(self, settings: Settings, component: str, wait_seconds: float = START_SECONDS) -> None:
         self.settings = settings
         self.embeddings = Embeddings(settings.embedding)
         self._recalls = False
@@ -65,9 +65,9 @@ class ClusterEngine(Engine):
             closing.callback(self.metrics.tracer.close)
             self.database = PostgresDatabase(settings.cluster)
             closing.callback(self.database.close)
-            until_available(self.database.check_schema, patience)
+            until_available(self.database.check_schema, wait_seconds)
             reader = load_reader()
-            self.store = until_available(lambda: Store(self.database, reader, searched=True), patience)
+            self.store = until_available(lambda: Store(self.database, reader, searched=True), wait_seconds)
             self._closing = closing.pop_all()
 
     @cached_property

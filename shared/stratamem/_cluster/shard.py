@@ -68,7 +68,7 @@ class Shard(Collector):
                         raise UnavailableError("too many spaces are waiting to be loaded")
                     load = self._loading[name] = self._loader.submit(self._load, request)
             try:
-                loaded = load.result(request.patience)
+                loaded = load.result(request.wait_seconds)
             except TimeoutError:
                 raise UnavailableError("the space is still being loaded") from None
             # A shared load may have begun before this caller's revision.

@@ -20,7 +20,7 @@ class SpaceAt(_Message):
     space_id: int
     revision: int
     model: str = ""
-    patience: float = 0
+    wait_seconds: float = 0
     """How many seconds the caller waits for a cold load. The load goes on after that."""
 
 

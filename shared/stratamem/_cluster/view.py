@@ -272,7 +272,7 @@ class ClusterSpace:
         if self._shard_down:
             return lambda: None
         request = kind.model_validate(
-            {**self._at.model_dump(), "patience": self._deadline.call_timeout * 0.9, **fields}
+            {**self._at.model_dump(), "wait_seconds": self._deadline.call_timeout * 0.9, **fields}
         )
         pending = self._deadline.start("vector", "vector", lambda: read(self._indexes.shards.call(route, request)))
 

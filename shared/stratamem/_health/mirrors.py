@@ -11,33 +11,33 @@ _CATCH_UP_SECONDS = 30
 
 
 class MirrorCheck:
-    def __init__(self, keeper: AutoExport, patience: float) -> None:
-        """`patience` is how long another process that has the store open may take to write its changes."""
-        self._keeper = keeper
-        self._deadline = time.monotonic() + min(patience, _CATCH_UP_SECONDS)
-        self._attended = patience > 0
+    def __init__(self, auto_export: AutoExport, wait_seconds: float) -> None:
+        """`wait_seconds` is how long another process that has the store open may take to write its changes."""
+        self._auto_export = auto_export
+        self._deadline = time.monotonic() + min(wait_seconds, _CATCH_UP_SECONDS)
+        self._attended = wait_seconds > 0
         self._waiting: dict[int, int] = {}
         self._troubles: dict[int, str] = {}
 
     def find(self, space_id: int) -> Faults:
         self._troubles.pop(space_id, None)
-        if (row := self._keeper.row(space_id)) is None:
+        if (row := self._auto_export.row(space_id)) is None:
             return Counter()
         try:
-            with self._keeper.explained():
+            with self._auto_export.explained():
                 return +self._faults(row)
         except StratamemError as error:
             self._troubles[space_id] = str(error)
             return Counter(unusable_folders=1)
 
     def _faults(self, row: SpaceRow) -> Faults:
-        while not (reached := self._keeper.has_reached(row)) and time.monotonic() < self._deadline:
+        while not (reached := self._auto_export.has_reached(row)) and time.monotonic() < self._deadline:
             time.sleep(0.1)
         if row.user_id is None:
             return Counter(erased_folders=int(not reached))
-        report = self._keeper.preview(row, row.user_id)
+        report = self._auto_export.preview(row, row.user_id)
         self._waiting[row.id] = len(report.waiting)
-        on_their_way = self._attended and reached and self._keeper.row(row.id) != row
+        on_their_way = self._attended and reached and self._auto_export.row(row.id) != row
         if not report.settled:
             self._troubles[row.id] = "`stratamem sync-files --dry-run` names its files and their lines"
         return Counter(
@@ -47,8 +47,8 @@ class MirrorCheck:
         )
 
     def fix(self, space_id: int) -> bool:
-        with self._keeper.warning(space_id):
-            self._keeper.update(space_id, thorough=True)
+        with self._auto_export.warning(space_id):
+            self._auto_export.update(space_id, thorough=True)
         return True
 
     def notes(self) -> list[str]:

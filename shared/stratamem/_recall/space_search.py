@@ -7,7 +7,7 @@ from stratamem._index.documents import Scope
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.index_protocols import SpaceIndex
 from stratamem._recall.preference_themes import bearing_on
-from stratamem._recall.ranking.preferences import asks_advice, standing, standing_wish
+from stratamem._recall.ranking.preferences import asks_advice, preference_pool, standing
 from stratamem._recall.ranking.query import Query, text_to_embed
 from stratamem._recall.ranking.retrieval import DEPTH, PoolRequest, Survey, fetch_all, survey
 from stratamem._recall.ranking.search import Ranked, linked, rank
@@ -29,7 +29,7 @@ MAX_HOPS = 4
 _HOP_DECAY = 0.5
 _OUTDATED_LOSS = 0.3
 _HITS_A_SCENE = 40
-_MAX_LENDERS = 10
+_MAX_SOURCE_TURNS = 10
 # A turn's score is partly that of its other sentences, so a fact that matches by itself goes first.
 _LENT_SHARE = 0.9
 
@@ -75,12 +75,12 @@ class SpaceSearch:
         places = _CLOSEST_FOR_ADVICE if advice else _MAX_STANDING
         through_turns = "fact" in self.scope.layers and "turn" not in self.scope.layers
         searched = replace(self.scope, layers=self.scope.layers | {"turn"}) if through_turns else self.scope
-        wishes = PoolRequest(searched, max(DEPTH, most)), standing_wish(self.scope, places + len(in_persona))
+        pool_requests = PoolRequest(searched, max(DEPTH, most)), preference_pool(self.scope, places + len(in_persona))
         with self.index.view() as view:
-            asked, (_, preferences) = fetch_all(view, query, surveyed, wishes)
+            asked, (_, preferences) = fetch_all(view, query, surveyed, pool_requests)
         every = rank(*asked, most)
         ranked = [result for result in every if result.layer in self.scope.layers][:most]
-        lenders = [result for result in every if result.layer not in self.scope.layers][:_MAX_LENDERS]
+        source_turns = [result for result in every if result.layer not in self.scope.layers][:_MAX_SOURCE_TURNS]
         # With more hits than the budget can show, there is no room for a fact that only shares an entity with one.
         has_room = len(ranked) < most or bool(self.request.limit)
         wanted = standing(preferences, places + len(in_persona), barred=not advice)
@@ -88,7 +88,7 @@ class SpaceSearch:
             ranked = _with_few_scenes(ranked, 1 + most // _HITS_A_SCENE)
         wanted = [result for result in wanted if result.key not in in_persona][:places]
         with self.store.glance(self.space_id) as space:
-            records = memories.by_keys(space, (result.key for result in (*ranked, *wanted, *lenders)))
+            records = memories.by_keys(space, (result.key for result in (*ranked, *wanted, *source_turns)))
             found = Found(self._candidates(ranked, records), self._candidates(wanted, records))
             turns = [c.record.key for c in found.ranked if c.record.role == "user" and c.record.layer == "turn"]
             outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
@@ -96,8 +96,8 @@ class SpaceSearch:
                 candidate.outdated = tuple(outdated.get(candidate.record.key, ()))
             if outdated and "fact" in self.scope.layers:
                 found.ranked = self._current_first(space, found.ranked, outdated)
-            if lenders := [result for result in lenders if result.key in records]:
-                lending = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in lenders]
+            if source_turns := [result for result in source_turns if result.key in records]:
+                lending = [self._candidate(records[r.key], r.score, r.parts, r.best_passage) for r in source_turns]
                 found.ranked = self._with_facts_of(space, lending, found.ranked, surveyed.parsed.terms)[:most]
         if advice:
             found.standing = bearing_on(self.store.reader, query.text, found.standing)[:_MAX_FOR_ADVICE]

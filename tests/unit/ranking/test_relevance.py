@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stratamem._index.documents import Scope
-from stratamem._recall.ranking.preferences import asks_advice, standing, standing_wish
+from stratamem._recall.ranking.preferences import asks_advice, preference_pool, standing
 from stratamem._recall.ranking.retrieval import fetch_all, survey
 from stratamem._recall.ranking.search import linked
 
@@ -29,7 +29,7 @@ def test_a_paraphrase_with_no_shared_word_is_found(space, filler):
 
 def standing_for(space, text, scope):
     query = space.query(text)
-    [(_, facts)] = fetch_all(space.index, query, survey(space.index, query, scope), [standing_wish(scope, 5)])
+    [(_, facts)] = fetch_all(space.index, query, survey(space.index, query, scope), [preference_pool(scope, 5)])
     return standing(facts, 5)
 
 

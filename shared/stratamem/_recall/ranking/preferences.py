@@ -33,7 +33,7 @@ def asks_advice(text: str) -> bool:
     return bool(_ASKS_ADVICE.search(ends)) and not _ASKS_PAST.search(ends)
 
 
-def standing_wish(scope: Scope, count: int) -> PoolRequest:
+def preference_pool(scope: Scope, count: int) -> PoolRequest:
     """What to fetch for `standing`."""
     kinds = _STANDING_KINDS if scope.kinds is None else _STANDING_KINDS & scope.kinds
     return PoolRequest(
