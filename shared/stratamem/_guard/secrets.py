@@ -11,10 +11,14 @@ from stratamem._guard.ordinary_names import is_name, is_postal_code
 from stratamem._guard.ordinary_numbers import asks_for_number, is_lone_number, real_cards
 from stratamem._guard.secrets_cards import Span, find_cards
 from stratamem._guard.secrets_values import is_key, is_password, is_placeholder, is_plain_password
+from stratamem._priority import yield_to_requests
+from stratamem._text import scan
 
 _KEY = "[redacted key]"
 _PASSWORD = "[redacted password]"
 _CARD = "[redacted card]"
+# No named secret is longer, with its name.
+_REACH = 1400
 _ROUNDS = 4
 
 _VENDORS = "|".join(
@@ -131,18 +135,20 @@ def _redact_once(text: str, *, spare: bool) -> str:
         text = _PRIVATE_KEY.sub(_private_key, text)
     if _LONG_RUN.search(text):
         text = _VENDOR_KEY.sub(_vendor_key, text)
+        yield_to_requests()
         text = _KEY_IN_URL.sub(_after_lead(_KEY, is_key), text)
     if "bearer" in lowered or "authorization" in lowered:
         text = _HEADER.sub(_header, text)
     if "://" in text:
         text = _URL_PASSWORD.sub(_after_lead(_PASSWORD, lambda value: not is_placeholder(value)), text)
     if any(hint in lowered for hint in _NAME_HINTS):
-        text = _ASSIGNED.sub(_unless_ordinary(_assigned) if spare else _assigned, text)
-        text = _SAID.sub(_unless_ordinary(_said) if spare else _said, text)
-        text = _APPOSED.sub(_apposed, text)
+        text = scan.sub(_ASSIGNED, _unless_ordinary(_assigned) if spare else _assigned, text, _REACH)
+        text = scan.sub(_SAID, _unless_ordinary(_said) if spare else _said, text, _REACH)
+        text = scan.sub(_APPOSED, _apposed, text)
     if "cv" in lowered or "安全码" in text:
         text = _CARD_CODE.sub(rf"\g<lead>{_CARD}", text)
     cards = find_cards(text)
+    yield_to_requests()
     return _without(text, real_cards(text, cards) if spare else cards)
 
 

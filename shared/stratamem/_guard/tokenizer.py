@@ -7,7 +7,7 @@ from itertools import accumulate, chain, product
 
 from stratamem._guard.deobfuscate import HIDDEN, plain
 from stratamem._guard.rules import CONCEPTS, FILLERS, OFTEN_MISSPELT, TOKEN
-from stratamem._priority import yielding
+from stratamem._priority import yield_to_requests, yielding
 
 Span = tuple[int, int]
 """The number of a first token, and of the token after the last."""
@@ -76,6 +76,7 @@ _WIDTHS = {
 def tokens_of(text: str) -> list[str]:
     """Words, Chinese characters and marks, with a full stop at each end."""
     text = _BREAK.sub(" . ", plain(text))
+    yield_to_requests()
     if "'" in text:
         text = _APOSTROPHE.sub("", text)
     if "://" in text:
