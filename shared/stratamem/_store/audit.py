@@ -28,7 +28,7 @@ class AuditLog:
         space_id: int | None = None,
     ) -> None:
         if isinstance(where, SpaceWriter):
-            where, space_id = where.connection, where.space_id
+            space_id, where = where.space_id, where.connection
         row = {"action": action, "space_id": space_id, "target": target, "details": {**(details or {})}}
         where.execute(insert(audit), {"at": clock.now(), "tenant": self.tenant, "actor": self.actor, **row})
 

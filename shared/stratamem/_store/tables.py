@@ -34,7 +34,7 @@ def _partial_index(name: str, condition: str, *columns: str) -> Index:
 class _Table(SQLModel, registry=registry(metadata=metadata)):
     metadata = metadata
 
-    @declared_attr.directive  # type: ignore[arg-type]
+    @declared_attr.directive
     def __tablename__(cls) -> str:  # noqa: N805
         return to_snake(cls.__name__)
 
