@@ -190,4 +190,5 @@ def test_any_text_gives_exact_disjoint_quotes_and_never_raises(text, previous, s
     note = parse_statement(text, kind=None, speaker=speaker, at=AT)
     assert note.text == text
     if "\ud800" not in text:
-        assert Claim.model_validate_json(note.model_dump_json()) == note
+        stored = Claim.model_validate_json(note.model_dump_json())
+        assert type(note).model_validate_json(stored.model_dump_json()) == note
