@@ -103,7 +103,8 @@ def test_backup_and_restore_fail_whole_and_work_once_there_is_room(disk, site, c
     assert backup.read_bytes() == whole
     assert texts(memory) == ["One.", "Two."]
     left = {path.name for path in disk.folder.rglob("*") if path.is_file() and path.stat().st_size}
-    assert left == {"backup.db", "stratamem.db", "stratamem.db-wal", "stratamem.db-shm", "stratamem.db-stamp"}
+    # A checkpoint may have just emptied the log.
+    assert left - {"stratamem.db-wal"} == {"backup.db", "stratamem.db", "stratamem.db-shm", "stratamem.db-stamp"}
     for command in reversed(commands):
         cli(*command)
     assert texts(memory) == ["One."]
