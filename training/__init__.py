@@ -1,0 +1,1 @@
+"""Trains the reader's adapters. Run `python -m training`."""
