@@ -144,7 +144,7 @@ def groups(path: Path) -> list[Group]:
             continue
         if verdict == "=" and rest:
             found.append(Group(message))
-        elif verdict in VERDICTS and rest and found:
+        elif verdict in (*VERDICTS, "keeps") and rest and found:
             found[-1].later.append((verdict, message))
         else:
             errors.append(f"{place}: neither `= fact` nor a verdict and a fact after one")
