@@ -1,0 +1,1 @@
+"""The pretrained multilingual encoder, which the reader and the default embedder share."""
