@@ -2150,7 +2150,7 @@ export interface components {
              * Kind
              * @default null
              */
-            kind?: ("statement" | "preference" | "constraint" | "decision" | "event" | "note") | null;
+            kind?: ("statement" | "preference" | "constraint" | "decision" | "event" | "task" | "finding" | "note") | null;
             /**
              * Tags
              * @default null

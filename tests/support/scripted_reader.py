@@ -48,7 +48,7 @@ class ScriptedReader:
         return [match.span() for match in _SENTENCE.finditer(text)]
 
     def extract(self, turns):
-        return [(key, claim) for key, turn in turns.items() for claim in self._claims(turn)]
+        return [(key, claim) for key, turn in turns.items() if not turn.assistant for claim in self._claims(turn)]
 
     def _claims(self, turn):
         for start, end in self.own_sentences(turn.text) if turn.sentences is None else turn.sentences:
@@ -80,6 +80,12 @@ class ScriptedReader:
         name, value = claim.script
         return Attribute(claim.speaker or "user", name, (value,), single_valued=name in SINGLE_VALUED)
 
+    def shortlist(self, claim, others):
+        return range(len(others))
+
+    def may_supersede(self, later, earlier):
+        return False
+
     def overlap(self, new, old):
         return "same" if new.text == old.text else None
 
@@ -95,8 +101,8 @@ class ScriptedReader:
     def themes(self, text):
         return {row.attribute: 1.0 for row in SCRIPT if row.written.format("") in text}
 
-    def describe(self, text, speaker):
-        return {"themes": self.themes(text), "phrases": [], "terms": [], "places": []}
+    def describe(self, claim):
+        return {"themes": self.themes(claim.text), "phrases": [], "terms": [], "places": []}
 
     def scene_title(self, lines, previous, taken, group):
         theme = next(iter(lines[0]["gist"]["themes"]), "other")

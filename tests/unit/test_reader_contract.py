@@ -90,8 +90,9 @@ def test_a_judge_tells_a_repeat_from_a_change_and_from_another_matter(reader, by
 
 
 def test_a_scene_is_named_from_its_facts_alone_and_unlike_any_other(reader):
-    text = claim_of(reader, "I keep bees.").text
-    line = {"text": text, "speaker": None, "gist": reader.describe(text, None)}
+    claim = claim_of(reader, "I keep bees.")
+    text = claim.text
+    line = {"text": text, "speaker": None, "gist": reader.describe(claim)}
     assert line["gist"]["themes"] and {*line["gist"]["themes"], *reader.themes(text)} <= reader.areas.keys()
     first = reader.scene_title([line], "Quillfern", [], False)
     assert len({"Quillfern", first, reader.scene_title([line], first, [first], False)}) == 3

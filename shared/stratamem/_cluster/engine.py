@@ -66,7 +66,7 @@ class ClusterEngine(Engine):
             self.database = PostgresDatabase(settings.cluster)
             closing.callback(self.database.close)
             until_available(self.database.check_schema, wait_seconds)
-            reader = load_reader()
+            reader = load_reader(settings.reader)
             self.store = until_available(lambda: Store(self.database, reader, searched=True), wait_seconds)
             self._closing = closing.pop_all()
 

@@ -87,7 +87,7 @@ class EmbeddedEngine(Engine):
             closing.callback(self._database.close)
             clear_leftovers(folder)
             self.metrics.registry.register(Backlog(self._database))
-            self.store = Store(self._database, load_reader())
+            self.store = Store(self._database, load_reader(settings.reader))
             self.backups = None
             if lasting and settings.backup.folder:
                 self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)

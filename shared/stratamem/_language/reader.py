@@ -1,29 +1,38 @@
 """The rules as a `Reader`. This is the only way into the package."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from stratamem._language import compare, extract, gist, recap, repeats, themes, titles, voice
 from stratamem._language.claims import RuleClaim
 from stratamem._language.graph.roles import in_plain_words
 from stratamem._priority import yielding
 from stratamem._schemas.claims import FIRST_READER, Claim, ClaimBody
-from stratamem._schemas.reader import Attribute, Found, Overlap, Utterance
+from stratamem._schemas.reader import Attribute, Found, Overlap, TopicDescriptor, Utterance
 
 
 class RuleReader:
     areas: Mapping[str, str] = {name: theme.area.english for name, theme in themes.THEMES.items()}
     themes = staticmethod(themes.themes_in)
-    describe = staticmethod(gist.gist_of)
     scene_title = staticmethod(titles.title)
     scene_summary = staticmethod(titles.summary)
-    session_summary = staticmethod(recap.recap)
+    session_summary = staticmethod(recap.session_summary)
     own_sentences = staticmethod(voice.own_sentences)
     merge_parts = staticmethod(extract.best)
     parse_statement = staticmethod(extract.parse_statement)
     entity_name = staticmethod(in_plain_words)
 
     def extract(self, turns: Mapping[int, Utterance]) -> Found:
-        return [(key, claim) for key in yielding(turns) for claim in extract.extract(turns[key])]
+        spoken = (key for key in yielding(turns) if not turns[key].assistant)
+        return [(key, claim) for key in spoken for claim in extract.extract(turns[key])]
+
+    def describe(self, claim: Claim) -> TopicDescriptor:
+        return gist.gist_of(claim.text, claim.speaker)
+
+    def shortlist(self, claim: Claim, others: Sequence[Claim]) -> Sequence[int]:
+        return range(len(others))
+
+    def may_supersede(self, later: Claim, earlier: Claim) -> bool:
+        return False
 
     def open(self, body: ClaimBody) -> Claim:
         return (RuleClaim if body.get("reader", FIRST_READER) == FIRST_READER else Claim).model_validate(body)

@@ -28,7 +28,7 @@ class ClaimBody(TypedDict, total=False):
 
 
 class Support(BaseModel):
-    """Another turn that a claim's wording leans on. The claim goes when that turn, or these words of it, do."""
+    """A turn that a claim's wording leans on. The claim goes when that turn, or these words of it, do."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -66,10 +66,17 @@ class Claim(BaseModel):
     """Two claims are compared only if they share a cue."""
     held_at: datetime | None = None
     """The last moment it is known to have held, if that is before `said_at` ("I moved to Lyon in 2010")."""
+    until: datetime | None = None
+    """When a temporary state is over."""
+    shared: bool = False
+    """It is about a company, an account or a project, so any speaker of the space may change it."""
+    by_assistant: bool = False
+    leans_on: tuple[str, ...] = ()
+    """Words of `text` from outside `quote`, in its own turn or the one before. They make `supports`."""
     corrected_at: datetime | None = None
     """When a user put this wording in place of an extracted one."""
     supports: tuple[Support, ...] = ()
-    """Other turns of its session."""
+    """Turns of its session."""
     reader: str = FIRST_READER
     """The version of the reader that wrote it."""
 

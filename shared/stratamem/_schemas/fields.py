@@ -21,7 +21,7 @@ MAX_METADATA_DEPTH = 16
 NOTE_ID_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.:@-]{0,127}$"
 
 Layer = Literal["turn", "fact", "scene", "persona"]
-FactKind = Literal["statement", "preference", "constraint", "decision", "event", "note"]
+FactKind = Literal["statement", "preference", "constraint", "decision", "event", "task", "finding", "note"]
 Role = Literal["user", "assistant", "system", "developer", "tool"]
 Status = Literal["active", "superseded"]
 JobStatus = Literal["queued", "running", "done", "failed"]

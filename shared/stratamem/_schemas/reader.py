@@ -19,7 +19,7 @@ TRAVEL = "travel"
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """What a person said, and what it answers."""
+    """What a person or the assistant said, and what it answers."""
 
     text: str
     at: datetime
@@ -28,6 +28,9 @@ class Utterance:
     """The turn before it in its session, if someone else said that."""
     sentences: Sequence[tuple[int, int]] | None = None
     """The only spans to read, when a long turn is read in parts."""
+    assistant: bool = False
+    after_assistant: bool = False
+    """`previous` is the assistant's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +89,7 @@ class Topics(Protocol):
 
     def themes(self, text: str) -> Mapping[str, float]: ...
 
-    def describe(self, text: str, speaker: str | None) -> TopicDescriptor: ...
+    def describe(self, claim: Claim) -> TopicDescriptor: ...
 
     def scene_title(self, lines: Sequence[DescribedFact], previous: str, taken: Collection[str], group: bool) -> str:
         """None of `taken`, and `previous` only if these facts could give it. A `group` has several speakers."""
@@ -113,6 +116,12 @@ class Reader(Extractor, Judge, Topics, Protocol):
 
     def open(self, body: ClaimBody) -> Claim:
         """Validate a stored claim, with its payload if this reader wrote it. Another's payload stays as it is."""
+
+    def shortlist(self, claim: Claim, others: Sequence[Claim]) -> Sequence[int]:
+        """The places of those that are worth comparing with `claim`."""
+
+    def may_supersede(self, later: Claim, earlier: Claim) -> bool:
+        """Whether `earlier` should no longer be shown without `later`, though it is not surely over."""
 
     def attribute(self, claim: Claim) -> Attribute | None: ...
 

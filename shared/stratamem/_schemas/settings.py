@@ -86,6 +86,15 @@ class ExtractionSettings(_Group):
     )
 
 
+class ReaderSettings(_Group):
+    model: str = Field(
+        "rules",
+        min_length=1,
+        description="`rules`, or the trained reader's encoder: its Hugging Face id, or a folder from `stratamem model`.",
+    )
+    threads: int = Field(1, ge=1, le=64, description="ONNX Runtime threads for one text.")
+
+
 class PersonaSettings(_Group):
     max_tokens: int = Field(600, ge=20, le=_MAX_COUNT, description="The size limit of the stored persona.")
     versions: int = Field(50, ge=1, le=_MAX_COUNT, description="How many of its latest versions are kept.")
@@ -249,6 +258,7 @@ class Settings(BaseSettings):
 
     capture: CaptureSettings = CaptureSettings()
     extraction: ExtractionSettings = ExtractionSettings()
+    reader: ReaderSettings = ReaderSettings()
     persona: PersonaSettings = PersonaSettings()
     pipeline: PipelineSettings = PipelineSettings()
     recall: RecallSettings = RecallSettings()

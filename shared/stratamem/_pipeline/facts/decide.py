@@ -1,6 +1,6 @@
 """Decides what a new claim does to the facts already known, by when each held and not by when it arrived."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -50,9 +50,15 @@ class Decision:
     """Set when an added claim arrives already outdated by a known fact."""
 
 
-def decide(claim: Claim, known: Sequence[KnownFact], reader: Reader, judge: Judge) -> Decision:
-    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept."""
+def decide(
+    claim: Claim, known: Sequence[KnownFact], reader: Reader, judge: Judge, judged: Container[int] = ()
+) -> Decision:
+    """`known` holds the facts, active or superseded, that share a cue with `claim`. When unsure, both are kept.
+
+    `judged` are the keys of those on which the LLM has given a verdict.
+    """
     facts = sorted((fact for fact in known if _same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
+    facts = _shortlisted(claim, facts, reader, judged)
     held = _held_at(claim)
     successor = _successor(claim, facts, judge)
     supersedes = tuple(_predecessors(claim, [fact for fact in facts if _may_end(fact, reader)], judge))
@@ -74,6 +80,14 @@ def decide(claim: Claim, known: Sequence[KnownFact], reader: Reader, judge: Judg
     if how == "more":
         return Decision("add", "adds to what the user wrote", supersedes=supersedes, superseded_by=successor)
     return Decision("repeat", "said again", fact.key, supersedes)
+
+
+def _shortlisted(claim: Claim, facts: Sequence[KnownFact], reader: Reader, judged: Container[int]) -> list[KnownFact]:
+    """What was over before the claim held can be neither repeated nor ended by it, and must not crowd out the rest."""
+    held = _held_at(claim)
+    open_then = [fact for fact in facts if fact.valid_to is None or fact.valid_to > min(held, claim.valid_from)]
+    chosen = {open_then[place].key for place in reader.shortlist(claim, [fact.claim for fact in open_then])}
+    return [fact for fact in facts if fact.key in chosen or fact.key in judged or fact.corrected_from]
 
 
 def _was_corrected(claim: Claim, fact: KnownFact, reader: Reader) -> bool:
@@ -99,7 +113,8 @@ def _same_voice(claim: Claim, other: Claim) -> bool:
     """A note has no speaker, so its subject alone says whom it is about."""
     if any(each.kind == "note" and each.speaker is None for each in (claim, other)):
         return True
-    return claim.speaker == other.speaker
+    # What the assistant does bears on everyone, and anyone may end its tasks.
+    return claim.speaker == other.speaker or (claim.shared and other.shared) or claim.by_assistant or other.by_assistant
 
 
 def _held_at(claim: Claim) -> datetime:

@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 from stratamem._jobs.long_texts import LongText, is_long, size_of
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._pipeline.debounce import after_no_facts, back_to_turns
-from stratamem._pipeline.facts.addressee import asks_another
+from stratamem._pipeline.facts.exchanges import exchanges_of
 from stratamem._pipeline.facts.llm_extract import LlmExtractor
 from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.sessions import LLM_ONLY, summarise_again
@@ -16,8 +16,7 @@ from stratamem._priority import yielding
 from stratamem._schemas.claims import Claim
 from stratamem._schemas.reader import Extractor, Found, Reader, Utterance
 from stratamem._schemas.settings import Settings
-from stratamem._store import claims, deferred, jobs, memories, sessions, tenants
-from stratamem._store.clock import to_datetime
+from stratamem._store import claims, deferred, jobs, memories, tenants
 from stratamem._store.lanes import Lane
 from stratamem._store.records import AGED, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
@@ -66,7 +65,8 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
             )
             extractor = llm = LlmExtractor(llm_tracker, space, waiting, settings, instructions, reader, extractor)
             turns = llm.turns
-        spoken = _utterances(space, turns) if settings.extraction.enabled else {}
+        exchanges = exchanges_of(space, turns) if settings.extraction.enabled else {}
+        spoken = {key: exchange.utterance() for key, exchange in exchanges.items()}
         # A retried job reads turns a second time.
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
     lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
@@ -100,7 +100,7 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
 
     aged = {turn.key for turn in turns if AGED in turn.edited}
     found = [
-        (key, claim)
+        (key, exchanges[key].with_supports(claim) if claim.leans_on else claim)
         for key, claim in read
         if _is_fit(claim, settings) and (key, claim.quote) not in known and key not in aged
     ]
@@ -154,30 +154,6 @@ def _deferred_turns(space: SpaceReader, lane: Lane, size: int) -> list[Record]:
 def _is_fit(claim: Claim, settings: Settings) -> bool:
     limits = settings.extraction
     return claim.confidence >= limits.min_confidence and len(claim.text) <= limits.max_fact_chars
-
-
-def _utterances(space: SpaceReader, turns: list[Record]) -> dict[int, Utterance]:
-    """What people said. The assistant, the system and tools state no facts about anyone."""
-    latest: dict[str | None, Record] = {}
-    spoken = {}
-    for turn in turns:
-        if turn.role == "user" and not turn.held:
-            before = latest.get(turn.session_id) or _turn_before(space, turn)
-            answers = before.text if before and _converses_with(before, turn) else None
-            spoken[turn.key] = Utterance(turn.text, to_datetime(turn.at, turn.at_offset), turn.speaker, answers)
-        latest[turn.session_id] = turn
-    return spoken
-
-
-def _converses_with(before: Record, turn: Record) -> bool:
-    if before.held or (before.speaker and turn.speaker and asks_another(before.text, turn.speaker)):
-        return False
-    return before.role == "assistant" or (before.role == "user" and before.speaker != turn.speaker)
-
-
-def _turn_before(space: SpaceReader, turn: Record) -> Record | None:
-    key = sessions.key_before(space, turn.session_id, turn.position) if turn.session_id and turn.position else None
-    return None if key is None else memories.by_keys(space, [key]).get(key)
 
 
 def _dead_letter(space: SpaceWriter, lane: Lane, cause: str) -> Progress:

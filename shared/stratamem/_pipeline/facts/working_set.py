@@ -96,7 +96,8 @@ class FactWorkingSet:
         keys = sorted(key for key in {*self.cued(claim), *(judged or ())} if key != apart_from)
         known = list(map(self._as_known, keys))
         verdicts = [(fact.claim, judged[fact.key]) for fact in known if fact.key in judged] if judged else []
-        return decide(claim, known, self._reader, LlmJudge(verdicts, self._reader) if verdicts else self._reader)
+        judge = LlmJudge(verdicts, self._reader) if verdicts else self._reader
+        return decide(claim, known, self._reader, judge, judged or ())
 
     def _as_known(self, key: int) -> KnownFact:
         if key not in self._known:

@@ -12,6 +12,7 @@ from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.scenes.clustering import Grouping, Member, Topic
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector, similarity_scale
 from stratamem._priority import yielding
+from stratamem._schemas.claims import Claim
 from stratamem._schemas.policies import retention_of
 from stratamem._schemas.reader import Topics
 from stratamem._store import jobs, lanes, memories, tenants, vectors
@@ -158,11 +159,15 @@ def _line(topics: Topics, fact: Record, before: SceneLine | None) -> SceneLine:
         key=fact.key,
         text=fact.text,
         section=period if period and day.startswith(period) and _held_from(fact) < fact.at else day,
-        gist=before["gist"] if before and same else topics.describe(fact.text, fact.speaker),
+        gist=before["gist"] if before and same else topics.describe(_claim(fact)),
         speaker=fact.speaker,
         session=fact.session_id,
         position=fact.position or 0,
     )
+
+
+def _claim(fact: Record) -> Claim:
+    return Claim.model_validate({**fact.claim, "text": fact.text, "speaker": fact.speaker})
 
 
 def with_gists(space: SpaceWriter, lines: Sequence[Line]) -> list[Line]:
