@@ -116,7 +116,7 @@ def conversations(path: Path) -> list[list[Message]]:
             continue
         try:
             if not found or not (said := _LINE.fullmatch(line)):
-                raise ValueError("neither `# language` nor a message after one")  # noqa: TRY301
+                raise ValueError("neither `# language` nor a message after one")
             message = parse(said[2], said[1])
         except ValueError as error:
             errors.append(f"{place}: {error}")
