@@ -79,11 +79,11 @@ def sample(memory: Memory, sets: list[list[Conversation]], size: int, seed: int)
                 "conversation": conversation.name,
                 "fact": fact.text,
                 "kind": fact.kind,
-                "turns": list(_cited(conversation, fact)),
+                "turns": list(cited_turns(conversation, fact)),
             }
 
 
-def _cited(conversation: Conversation, fact: MemoryItem) -> Iterator[dict[str, object]]:
+def cited_turns(conversation: Conversation, fact: MemoryItem) -> Iterator[dict[str, object]]:
     for source in fact.sources:
         session = conversation.sessions[source.session_id]
         index = [message.id for message in session].index(source.message_id)

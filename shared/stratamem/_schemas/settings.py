@@ -90,7 +90,7 @@ class ReaderSettings(_Group):
     model: str = Field(
         "rules",
         min_length=1,
-        description="`rules`, or the trained reader's encoder: its Hugging Face id, or a folder from `stratamem model`.",
+        description="`rules`, or the trained reader's encoder: a Hugging Face id, or a folder from `stratamem model`.",
     )
     threads: int = Field(1, ge=1, le=64, description="ONNX Runtime threads for one text.")
 

@@ -1,0 +1,1 @@
+"""Scores the reader through the public API. Run `python -m benchmarks.reader`."""
