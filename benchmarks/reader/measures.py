@@ -43,7 +43,7 @@ def share(outcomes: Iterable[bool]) -> str:
 
 
 def stated_in(facts: Iterable[MemoryItem], conversation: Conversation) -> set[str | None]:
-    """The ids of the turns that state a fact. A question that an answer leans on is a source too, but states nothing."""
+    """The ids of the turns that state a fact, without the questions that their answers lean on."""
     speakers = {message.id: message.name for message in conversation.messages}
     return {s.message_id for fact in facts for s in fact.sources if speakers[s.message_id] == fact.speaker}
 
