@@ -929,6 +929,14 @@ export interface components {
              * @default []
              */
             degraded?: string[];
+            /**
+             * Causes
+             * @description Why `reader` is in `degraded`, under that name.
+             * @default {}
+             */
+            causes?: {
+                [key: string]: string;
+            };
         };
         /**
          * Hit

@@ -42,6 +42,7 @@ def _match(pattern, sentence):
 class ScriptedReader:
     """A fact's theme is its attribute. Its payload is the `script` key: that attribute, and its value."""
 
+    problem = None
     areas = MappingProxyType({"travel": "travel"} | {row.attribute: row.attribute for row in SCRIPT})
 
     def own_sentences(self, text):

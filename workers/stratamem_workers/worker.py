@@ -21,12 +21,15 @@ from stratamem_workers.queues import TASK, Dispatcher, make_app, queue_name
 logger = logging.getLogger("stratamem.worker")
 
 _STAGES_WITH_MODEL = {"index", "reconcile", "consolidate"}
+_STAGES_WITH_READER = {"extract", "reconcile", "consolidate", "profile"}
 _BULK_NICENESS = 19
 
 
 class _Child:
     def __init__(self, settings: Settings, stages: Sequence[str]) -> None:
         self.engine = ClusterEngine(settings, "worker")
+        if not _STAGES_WITH_READER.isdisjoint(stages):
+            self.engine.start_reading(extracts="extract" in stages)
         self._stage_context = self.engine.stage_context(with_model=not _STAGES_WITH_MODEL.isdisjoint(stages))
         self._dispatcher = Dispatcher(self.engine)
         if self._stage_context.llm and "extract" in stages:

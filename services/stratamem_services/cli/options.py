@@ -20,7 +20,7 @@ Commands = dict[str, Callable[..., None]]
 _STORE_FILE = "stratamem.db"
 
 # For commands that neither search nor distil, which then start at once and download nothing.
-WITHOUT_MODEL = {"embedding": {"enabled": False}, "pipeline": {"workers": 0}}
+WITHOUT_MODEL = {"embedding": {"enabled": False}, "reader": {"enabled": False}, "pipeline": {"workers": 0}}
 
 
 def as_typed(value: str | None) -> str | None:

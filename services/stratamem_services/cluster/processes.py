@@ -21,11 +21,13 @@ _SWITCH_SECONDS = 0.001
 
 
 def _ingest(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
+    engine.start_reading()
     stack.enter_context(closing(Dispatcher(engine)))
     return ALL_BUT_RECALL
 
 
 def _recall(engine: ClusterEngine, stack: ExitStack) -> Sequence[APIRouter]:
+    engine.start_reading()
     engine.start_recalling()
     # MCP's tools and Mem0's routes write as well.
     stack.enter_context(closing(Dispatcher(engine)))

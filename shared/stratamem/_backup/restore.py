@@ -16,7 +16,7 @@ from stratamem._backup.backup_file import Backup
 from stratamem._backup.erasure_log import Ledger
 from stratamem._backup.replay import Erased, Replay
 from stratamem._lifecycle import forget
-from stratamem._pipeline.reader import load_reader
+from stratamem._pipeline.reader import first_reader
 from stratamem._schemas import errors
 from stratamem._schemas.settings import Settings
 from stratamem._store import filesystem
@@ -107,7 +107,8 @@ def _take_from_later_backup(known: Ledger, backup: Backup, places: set[Path], st
 
 def _put_back(backup: Backup, ready: Path, folder: Path, known: Ledger, settings: Settings, replace: bool) -> Erased:
     with closing(SqliteDatabase(ready)) as database:
-        store = Store(database, load_reader())
+        # Forgetting needs no model.
+        store = Store(database, first_reader(settings.reader))
         live_copy.undo_imports(store)
         replay = Replay(store, known, settings.persona)
         obstacle = _take_from_replaced(known, backup, folder, store) if replace else "is new"

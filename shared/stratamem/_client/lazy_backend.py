@@ -111,8 +111,9 @@ def remote_link(kind: Callable[[Connection], Any], url: str, api_key: str, timeo
 def _without_model(settings: Settings) -> Settings:
     """Managing a store neither searches nor distils."""
     embedding = settings.embedding.model_copy(update={"enabled": False})
+    reader = settings.reader.model_copy(update={"enabled": False})
     pipeline = settings.pipeline.model_copy(update={"workers": 0, "close_seconds": 0})
-    return settings.model_copy(update={"embedding": embedding, "pipeline": pipeline})
+    return settings.model_copy(update={"embedding": embedding, "reader": reader, "pipeline": pipeline})
 
 
 def _check_settings(settings: object) -> None:

@@ -20,7 +20,7 @@ from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
 from stratamem._jobs.stage import StageContext
 from stratamem._llm.chat import open_llm
-from stratamem._pipeline.reader import load_reader
+from stratamem._pipeline.reader import ReaderLoader, first_reader
 from stratamem._pipeline.stages import STAGES
 from stratamem._recall.recall import Recaller
 from stratamem._schemas.errors import UnavailableError
@@ -66,8 +66,9 @@ class ClusterEngine(Engine):
             self.database = PostgresDatabase(settings.cluster)
             closing.callback(self.database.close)
             until_available(self.database.check_schema, wait_seconds)
-            reader = load_reader(settings.reader)
+            reader = first_reader(settings.reader)
             self.store = until_available(lambda: Store(self.database, reader, searched=True), wait_seconds)
+            self.reader_loader = ReaderLoader(self.store, settings.reader)
             self._closing = closing.pop_all()
 
     @cached_property
@@ -90,6 +91,11 @@ class ClusterEngine(Engine):
         self._closing.callback(server.close)
         return server
 
+    def start_reading(self, *, extracts: bool = False) -> None:
+        """Load the reader's model. Only a process that takes notes, answers queries or distils needs it."""
+        self.reader_loader.wakes_lanes = extracts
+        self._closing.callback(self.reader_loader.keep_loading())
+
     def start_recalling(self) -> None:
         self._searched = self.search_server(self.settings.recall.deadline_seconds)
         indexes, log = ClusterIndexes(self.store, self._searched, self.shards), RedisRecallLog(self.redis)
@@ -109,14 +115,15 @@ class ClusterEngine(Engine):
     def health(self) -> Health:
         with self.store.read(0):
             pass
+        causes = {"reader": problem} if (problem := self.reader_loader.problem) else {}
         if not self._recalls:
-            return Health()
+            return Health(degraded=list(causes), causes=causes)
         try:
             lexical = any(self._searched.indexes().values())
         except UnavailableError:
             lexical = False
         working = {"lexical": lexical, "vector": self.embeddings.embedder is not None and self.shards.any_answers()}
-        return Health(degraded=[part for part, works in working.items() if not works])
+        return Health(degraded=[*(part for part, works in working.items() if not works), *causes], causes=causes)
 
     def await_job(self, read: Callable[[], tuple[Job, int]], deadline: float) -> Job:
         pause = 0.02

@@ -1,14 +1,16 @@
-"""Fetches the encoder, converts it, and checks its files before they are used."""
+"""Fetches the encoder, converts it, checks its files and opens them."""
 
 import hashlib
+import os
 import shutil
 import sys
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from filelock import FileLock
 
 from stratamem._encoder.convert import convert
-from stratamem._encoder.encoder import TOKENIZER, WEIGHTS
+from stratamem._encoder.encoder import TOKENIZER, WEIGHTS, Encoder
 
 HUB_ID = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -19,10 +21,24 @@ DIGESTS = {
     WEIGHTS: "989d29c4a6f699554240c0185de5f798bec24dc4bb5706b479951cdc21e4c9c8",
 }
 _ADVICE = "run `stratamem model FOLDER` on a machine with a network, and set reader.model to that folder"
+# By process, since a session of ONNX Runtime does not survive a fork.
+_open: WeakValueDictionary[tuple[int, str], Encoder] = WeakValueDictionary()
 
 
 class EncoderError(Exception):
     """The encoder's files cannot be had. The message is one line."""
+
+
+def open_encoder(model: str, threads: int) -> Encoder:
+    """All in a process who name one folder get one encoder, with the threads that the first asked for."""
+    key = os.getpid(), model if model == HUB_ID else os.path.realpath(_folder(model))
+    if encoder := _open.get(key):
+        return encoder
+    folder = find(model)
+    try:
+        return _open.setdefault(key, Encoder(folder, threads))
+    except Exception as error:  # ONNX Runtime and SentencePiece raise types with no narrower common base.
+        raise EncoderError(f"cannot load the encoder in {folder} ({_first_line(error)})") from error
 
 
 def find(model: str) -> Path:
@@ -31,7 +47,7 @@ def find(model: str) -> Path:
         from huggingface_hub.constants import HF_ASSETS_CACHE
 
         return prepare(Path(HF_ASSETS_CACHE, "stratamem", DIGESTS[WEIGHTS][:16]))
-    folder = Path(model).expanduser()
+    folder = _folder(model)
     if bad := _unusable(folder):
         raise EncoderError(f"{folder / bad[0]} is missing or damaged; {_ADVICE}")
     return folder
@@ -55,15 +71,14 @@ def prepare(folder: Path) -> Path:
                 part.chmod(0o644)
                 part.replace(folder / name)
     except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EncoderError(f"cannot prepare {HUB_ID} in {folder} ({cause}); {_ADVICE}") from error
+        raise EncoderError(f"cannot prepare {HUB_ID} in {folder} ({_first_line(error)}); {_ADVICE}") from error
     return folder
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if name == _CHECKPOINT:
+    if name == _CHECKPOINT and not isinstance(try_to_load_from_cache(HUB_ID, name, revision=_REVISION), str):
         # The hub draws the progress bar, on stderr, and only on a terminal.
         sys.stderr.write(f"Fetching the model {HUB_ID} (470 MB). This happens once.\n")
     for again in (False, True):
@@ -71,6 +86,14 @@ def _download(name: str) -> Path:
         if _is_whole(path, name):
             return path
     raise EncoderError(f"{name} arrived damaged twice")
+
+
+def _folder(model: str) -> Path:
+    return Path(os.path.expanduser(model))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
 def _unusable(folder: Path) -> list[str]:

@@ -20,7 +20,7 @@ from stratamem._lifecycle.purge import purge_stage
 from stratamem._lifecycle.retention import CleanUp
 from stratamem._llm.chat import open_llm
 from stratamem._mirror.auto_export import AutoExport
-from stratamem._pipeline.reader import load_reader
+from stratamem._pipeline.reader import ReaderLoader, first_reader
 from stratamem._pipeline.stages import STAGES
 from stratamem._recall.index_cache import LoadedSpace, LocalIndexes
 from stratamem._recall.recall import Recaller
@@ -87,7 +87,7 @@ class EmbeddedEngine(Engine):
             closing.callback(self._database.close)
             clear_leftovers(folder)
             self.metrics.registry.register(Backlog(self._database))
-            self.store = Store(self._database, load_reader(settings.reader))
+            self.store = Store(self._database, first_reader(settings.reader))
             self.backups = None
             if lasting and settings.backup.folder:
                 self.backups = BackupSchedule(self._database, folder, settings.backup.folder, settings.backup)
@@ -108,6 +108,9 @@ class EmbeddedEngine(Engine):
                 StageContext(self.store, settings, self.embeddings, self.metrics, self.stages, llm, threads)
             )
             self.store.on_due = self._on_due
+            self.reader_loader = ReaderLoader(self.store, settings.reader)
+            self.reader_loader.wakes_lanes = True
+            closing.callback(self.reader_loader.keep_loading())
             closing.callback(self.embeddings.keep_loading())
             self.workers.start()
             closing.callback(self.workers.stop)
@@ -149,7 +152,8 @@ class EmbeddedEngine(Engine):
 
     def health(self) -> Health:
         with self.store.read(0):
-            return Health(degraded=[] if self.embeddings.embedder else ["vector"])
+            causes = {"reader": problem} if (problem := self.store.reader.problem) else {}
+            return Health(degraded=[*([] if self.embeddings.embedder else ["vector"]), *causes], causes=causes)
 
     def await_job(self, read: Callable[[], tuple[Job, int]], deadline: float) -> Job:
         while True:

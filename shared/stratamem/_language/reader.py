@@ -11,6 +11,7 @@ from stratamem._schemas.reader import Attribute, Found, Overlap, TopicDescriptor
 
 
 class RuleReader:
+    problem = None
     areas: Mapping[str, str] = {name: theme.area.english for name, theme in themes.THEMES.items()}
     themes = staticmethod(themes.themes_in)
     scene_title = staticmethod(titles.title)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Table
 from stratamem._lifecycle import forget, prune
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._pipeline.facts.llm_extract import SUPPORT_REACH
-from stratamem._pipeline.sessions import forget_in_summaries
+from stratamem._pipeline.sessions import LLM_ONLY, forget_in_summaries
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.policies import retention_of
 from stratamem._schemas.settings import PersonaSettings, RetentionSettings, Settings
@@ -123,8 +123,8 @@ def _rules(policy: RetentionSettings, *, has_llm: bool) -> Iterator[tuple[Column
         before = _days_ago(policy.turn_days)
         if policy.keep_facts:
             # With no LLM set, a turn that awaits one could outlive its time for good.
-            old = expiry.old_turns(before, distilled=True)
-            yield (old & ~expiry.awaits_llm() if has_llm else old), _trim_turns
+            waits = expiry.deferred() if has_llm else expiry.deferred() & ~expiry.in_lane_for(LLM_ONLY)
+            yield expiry.old_turns(before, distilled=True) & ~waits, _trim_turns
         else:
             yield expiry.old_turns(before, distilled=False), forget.forget
             # Left from a time when facts were kept.

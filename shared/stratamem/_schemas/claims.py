@@ -11,6 +11,8 @@ from stratamem._schemas.results import Entity, Triple
 Section = Literal["constraints", "identity", "preferences", "work"]
 FIRST_READER = "rules-1"
 """It wrote the claims that name no reader."""
+NO_READER = "none"
+"""Marks a note or a correction that was stored while the reader's model was missing."""
 
 
 class ClaimBody(TypedDict, total=False):

@@ -103,6 +103,10 @@ class Topics(Protocol):
 class Reader(Extractor, Judge, Topics, Protocol):
     """Edits and forgets call it inside their transactions, so it waits on no server. An LLM works on top of one."""
 
+    @property
+    def problem(self) -> str | None:
+        """Why its model is missing, if it is. It can then neither extract nor judge, and understands no statement."""
+
     def extract(self, turns: Mapping[int, Utterance]) -> Found: ...
 
     def own_sentences(self, text: str) -> Iterable[tuple[int, int]]:

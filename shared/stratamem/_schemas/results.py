@@ -306,3 +306,4 @@ class Health(_Result):
 
     status: Literal["ok"] = "ok"
     degraded: list[str] = []
+    causes: dict[str, str] = Field({}, description="Why `reader` is in `degraded`, under that name.")

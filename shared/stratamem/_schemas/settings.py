@@ -87,6 +87,9 @@ class ExtractionSettings(_Group):
 
 
 class ReaderSettings(_Group):
+    enabled: bool = Field(
+        True, description="Whether to load its model. Without it, facts wait for a process that does."
+    )
     model: str = Field(
         "rules",
         min_length=1,

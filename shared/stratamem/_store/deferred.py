@@ -1,4 +1,4 @@
-"""Turns that the distil lane has passed without reading: those that wait for an LLM, and those released by the guard.
+"""Turns that the distil lane has passed unread: they wait for an LLM or the reader's model, or the guard released them.
 
 They form a queue whose first row holds the backoff for all. Turns that the LLM refused stand outside it, each with a
 backoff of its own, so that they hold up no others.
@@ -45,12 +45,12 @@ def dead_letter(space: SpaceWriter, keys: Sequence[int]) -> None:
     _put(space, keys, refused=True, attempts=attempts + 1, due_at=clock.after(seconds))
 
 
-def back_off(space: SpaceWriter, *, has_llm: bool) -> None:
-    """No LLM answered. A process that has none asks seldom, since the start of one that has wakes the lane."""
+def back_off(space: SpaceWriter, *, outage: bool) -> None:
+    """Nothing could read them. A process with no LLM set asks seldom, since the start of one with it wakes the lane."""
     space.update(deferred_turns, _due_again(), refused=False)
     if (first := space.connection.execute(_queue(space).limit(1)).first()) is None:
         return
-    seconds = min(2**first.attempts, _MAX_OUTAGE_BACKOFF_SECONDS if has_llm else _MAX_BACKOFF_SECONDS)
+    seconds = min(2**first.attempts, _MAX_OUTAGE_BACKOFF_SECONDS if outage else _MAX_BACKOFF_SECONDS)
     # An attempt that a write brought forward does not lengthen the wait.
     attempts = first.attempts + (first.due_at <= clock.now())
     _put(space, [first.key], refused=False, attempts=attempts, due_at=clock.after(seconds))
@@ -81,7 +81,7 @@ def due_at(space: SpaceReader) -> int | None:
 
 
 def wake(connection: Connection, tenant: str | None = None) -> None:
-    """Cut the backoff short, because an LLM may answer now or may no longer be needed."""
+    """Cut the backoff short, because a model may work now or may no longer be needed."""
     now, waiting = clock.now(), select(_ROW.space_id)
     if tenant is not None:
         waiting = waiting.where(_ROW.space_id.in_(select(spaces.c.id).where(spaces.c.tenant == tenant)))

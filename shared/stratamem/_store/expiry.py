@@ -20,11 +20,16 @@ def old_turns(before: int, *, distilled: bool) -> ColumnElement[bool]:
     return old & (memories.c.key <= lane.correlate(memories).scalar_subquery())
 
 
-def awaits_llm() -> ColumnElement[bool]:
+def deferred() -> ColumnElement[bool]:
     """Not a turn that the LLM refused, which might never be read."""
     row = deferred_turns.c
     own = select(row.key).where(row.space_id == memories.c.space_id, row.key == memories.c.key, ~row.refused)
     return own.correlate(memories).exists()
+
+
+def in_lane_for(model: str) -> ColumnElement[bool]:
+    own = (lanes.c.space_id == memories.c.space_id, lanes.c.lane == "distil", lanes.c.model == model)
+    return select(lanes.c.lane).where(*own).correlate(memories).exists()
 
 
 def old_excerpts(before: int) -> ColumnElement[bool]:

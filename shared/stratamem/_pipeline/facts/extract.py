@@ -23,18 +23,20 @@ from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 _RUN_BYTES = 64_000
 _DEFERRED = "extract: only an LLM can follow the extraction instructions, so the facts will follow when one answers"
+NO_MODEL = "the reader's model is missing, so the facts will follow when it is there"
 
 
 @dataclass(frozen=True, slots=True)
 class _ReaderAlone:
-    """The reader as an `Extractor`. It cannot follow instructions, and has read a `long` turn in parts already."""
+    """The reader as an `Extractor`. It has read a `long` turn in parts already."""
 
     reader: Reader
-    instructions: str | None
+    able: bool
+    """It is not, if it lacks its model or would have to follow instructions."""
     long: LongText | None
 
     def extract(self, turns: Mapping[int, Utterance]) -> Found | None:
-        if self.instructions:
+        if not self.able:
             return None
         if not self.long:
             return self.reader.extract(turns)
@@ -50,16 +52,18 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     settings, reader = stage_context.settings, stage_context.store.reader
     with stage_context.store.read(lane.space_id) as space:
         instructions = _instructions(space, settings)
+        missing = reader.problem if settings.extraction.enabled else None
+        able = not (instructions or missing)
         if any(map(_is_long, memories.of_layer(space, "turn", after=lane.done_key, limit=1))):
             size = 1
         new = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
-        late = _deferred_turns(space, lane, size) if stage_context.llm or not instructions else []
+        late = _deferred_turns(space, lane, size) if able or (stage_context.llm and not missing) else []
         turns = waiting = _one_run(late or new)
-        by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and not instructions
+        by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and able
         long = LongText(space, waiting[0], "extract") if by_parts else None
-        extractor: Extractor = _ReaderAlone(reader, instructions, long)
+        extractor: Extractor = _ReaderAlone(reader, able, long)
         llm = None
-        if stage_context.llm and settings.extraction.enabled and waiting:
+        if stage_context.llm and settings.extraction.enabled and waiting and not missing:
             llm_tracker = LlmUsageTracker(
                 stage_context, stage_context.llm, space, "extract", falls_back=not instructions
             )
@@ -89,11 +93,11 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
             if refused:
                 deferred.dead_letter(space, [turn.key for turn in refused])
             else:
-                deferred.back_off(space, has_llm=stage_context.llm is not None)
+                deferred.back_off(space, outage=bool(stage_context.llm or missing))
             if llm:
                 llm.commit(space, lane.done_key + 1, done)
             if deferred.keys(space, 1):
-                jobs.warn(space, _DEFERRED, lane.done_key + 1, done)
+                jobs.warn(space, f"{NO_MODEL}: {missing}" if missing else _DEFERRED, lane.done_key + 1, done)
             return after_no_facts(space, replace(lane, done_key=done), settings, by_timer=not new)
 
         return defer
@@ -119,7 +123,7 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         if late:
             summarise_again(space, turns)
         moved = lane if late else replace(lane, done_key=last)
-        if found:
+        if found or (late and claims.unreconciled(space, 1)):
             return Progress(replace(moved, stage="reconcile"), more=True)
         return after_no_facts(space, moved, settings, by_timer=not waiting)
 

@@ -1,20 +1,24 @@
 """L1, second half: turns a slice of claims into new, updated, repeated and superseded facts."""
 
 from dataclasses import replace
+from functools import partial
 
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._pipeline.debounce import after_facts
 from stratamem._pipeline.embed import embed
+from stratamem._pipeline.facts.extract import NO_MODEL
 from stratamem._pipeline.facts.llm_reconcile import CLAIMS_A_REQUEST, judgements
 from stratamem._pipeline.facts.working_set import FactWorkingSet
 from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.scenes.stage import refresh_scenes
-from stratamem._store import claims, jobs, memories, vectors
+from stratamem._store import claims, deferred, jobs, memories, vectors
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceWriter
 
 
 def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
+    if problem := stage_context.store.reader.problem:
+        return partial(_put_off, stage_context, lane, problem)
     with stage_context.store.read(lane.space_id) as space:
         waiting = claims.unreconciled(space, min(size, CLAIMS_A_REQUEST) if stage_context.llm else size)
         turns = memories.by_keys(space, (claim.turn_key for claim in waiting))
@@ -41,6 +45,15 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         return after_facts(space, lane, stage_context.settings)
 
     return commit
+
+
+def _put_off(stage_context: StageContext, lane: Lane, problem: str, space: SpaceWriter) -> Progress:
+    """With no judge every claim would pass for new. They stay as they are until their turns come up again."""
+    if turn_keys := sorted({claim.turn_key for claim in claims.unreconciled(space)}):
+        deferred.add(space, turn_keys)
+        deferred.back_off(space, outage=True)
+        jobs.warn(space, f"{NO_MODEL}: {problem}", turn_keys[0], turn_keys[-1])
+    return after_facts(space, lane, stage_context.settings)
 
 
 def _dead_letter(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
