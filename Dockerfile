@@ -27,6 +27,11 @@ COPY services services
 COPY workers workers
 RUN pip install --no-deps . && pip check
 
+# Where the reader looks for its encoder by default. The checkpoint that this is made from stays in the builder's cache.
+RUN --mount=type=cache,target=/root/.cache/huggingface \
+    HF_ASSETS_CACHE=/opt/stratamem/assets stratamem model \
+    && chmod -R a+rX /opt/stratamem/assets
+
 
 FROM python:3.11-slim-trixie
 
@@ -34,6 +39,7 @@ RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp --shell /u
 COPY --from=build /opt/stratamem /opt/stratamem
 ENV PATH=/opt/stratamem/venv/bin:$PATH \
     PYTHONUNBUFFERED=1 \
+    HF_ASSETS_CACHE=/opt/stratamem/assets \
     STRATAMEM_EMBEDDING__MODEL=/opt/stratamem/model
 
 # By number, so that Kubernetes can tell that it is not root.

@@ -44,13 +44,20 @@ def open_encoder(model: str, threads: int) -> Encoder:
 def find(model: str) -> Path:
     """The folder with the checked files. `model` is such a folder, or the hub's id for a copy in the cache."""
     if model == HUB_ID:
-        from huggingface_hub.constants import HF_ASSETS_CACHE
-
-        return prepare(Path(HF_ASSETS_CACHE, "stratamem", DIGESTS[WEIGHTS][:16]))
+        try:
+            return prepare(cache_folder())
+        except EncoderError as error:
+            raise EncoderError(f"{error}; {_ADVICE}") from error
     folder = _folder(model)
     if bad := _unusable(folder):
         raise EncoderError(f"{folder / bad[0]} is missing or damaged; {_ADVICE}")
     return folder
+
+
+def cache_folder() -> Path:
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    return Path(HF_ASSETS_CACHE, "stratamem", DIGESTS[WEIGHTS][:16])
 
 
 def prepare(folder: Path) -> Path:
@@ -71,7 +78,7 @@ def prepare(folder: Path) -> Path:
                 part.chmod(0o644)
                 part.replace(folder / name)
     except Exception as error:  # The hub lets the errors of its HTTP and transfer libraries through.
-        raise EncoderError(f"cannot prepare {HUB_ID} in {folder} ({_first_line(error)}); {_ADVICE}") from error
+        raise EncoderError(f"cannot prepare {HUB_ID} in {folder} ({_first_line(error)})") from error
     return folder
 
 
