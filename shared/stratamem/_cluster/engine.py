@@ -15,6 +15,7 @@ from stratamem._cluster.search.client import SearchServer
 from stratamem._cluster.search.reindex import warm_up
 from stratamem._cluster.shard_client import Shards
 from stratamem._cluster.view import ClusterIndexes
+from stratamem._embedding.encoder import embedding_settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
@@ -58,7 +59,7 @@ def until_available(step: Callable[[], T], seconds: float = START_SECONDS) -> T:
 class ClusterEngine(Engine):
     def __init__(self, settings: Settings, component: str, wait_seconds: float = START_SECONDS) -> None:
         self.settings = settings
-        self.embeddings = Embeddings(settings.embedding)
+        self.embeddings = Embeddings(embedding_settings(settings))
         self._recalls = False
         with ExitStack() as closing:
             self.metrics = Metrics(Tracer(settings.report.traces_url, f"stratamem-{component}"))

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from stratamem._embedding import calibration, onnx, remote, transformer
+from stratamem._embedding import calibration, encoder, onnx, remote, transformer
 from stratamem._embedding.embedder import EmbeddingProvider, Prefixes, Rows, digest
 from stratamem._schemas.settings import EmbeddingSettings
 from stratamem._text.scripts import LATIN_ONLY, script_of
@@ -19,7 +19,7 @@ _PROVIDERS: dict[str, Callable[[EmbeddingSettings], EmbeddingProvider]] = {
 
 def load_model(settings: EmbeddingSettings) -> "Model":
     """Load the model that `settings` names. This may download it, or call its server."""
-    provider = _PROVIDERS[settings.provider](settings)
+    provider = (encoder.load_embedder if encoder.is_chosen(settings) else _PROVIDERS[settings.provider])(settings)
     with ExitStack() as on_failure:
         on_failure.callback(provider.close)
         model = Model(provider, settings)

@@ -54,6 +54,11 @@ def find(model: str) -> Path:
     return folder
 
 
+def is_prepared(model: str) -> bool:
+    """Whether it names a folder of `prepare`, sound or not."""
+    return os.access(_folder(model) / WEIGHTS, os.F_OK)
+
+
 def cache_folder() -> Path:
     from huggingface_hub.constants import HF_ASSETS_CACHE
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from stratamem._backup.restore import clear_leftovers
 from stratamem._backup.schedule import BackupSchedule
+from stratamem._embedding.encoder import embedding_settings
 from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._jobs.periodic import PeriodicTasks
@@ -95,7 +96,7 @@ class EmbeddedEngine(Engine):
             if self.mirrors:
                 # It runs once the workers have stopped, so the files have all that they wrote.
                 closing.callback(self.mirrors.finish)
-            self.embeddings = Embeddings(settings.embedding)
+            self.embeddings = Embeddings(embedding_settings(settings))
             self.indexes = _RestorableIndexes(self.store, settings.recall.cache_megabytes * 2**20)
             count = count_tokens or tokens.count_tokens
             self.recaller = Recaller(
