@@ -4,7 +4,7 @@ export const TOOLS = [
   {
     "name": "memory_search",
     "label": "Search memory",
-    "description": "Search what is known about the user from earlier conversations: facts, preferences, constraints, decisions, events and notes, and scenes, which gather the facts of one topic. Use it first whenever the answer may depend on the user's life, work or past choices, and before you recommend or plan something for them. It gives only what still holds, closest first, each with its [id] and the day on which it was said. The closest may still not answer the question: do not guess from it. For exact words, or for what the assistant said, use conversation_search.",
+    "description": "Search what is known about the user from earlier conversations: facts, preferences, constraints, decisions, events, open tasks, the assistant's findings, notes, and scenes, which gather the facts of one topic. Use it first whenever the answer may depend on the user's life, work or past choices, and before you recommend or plan something for them. It gives only what still holds, closest first, each with its [id] and the day on which it was said. The closest may still not answer the question: do not guess from it. For exact words, use conversation_search.",
     "parameters": {
       "additionalProperties": false,
       "properties": {

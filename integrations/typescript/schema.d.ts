@@ -1005,6 +1005,12 @@ export interface components {
             /** Superseded By */
             superseded_by?: string | null;
             /**
+             * Maybe Changed By
+             * @description Later facts that may have changed this one.
+             * @default []
+             */
+            maybe_changed_by?: string[];
+            /**
              * Expires At
              * @description When it will be forgotten.
              */
@@ -1337,6 +1343,12 @@ export interface components {
             valid_to?: string | null;
             /** Superseded By */
             superseded_by?: string | null;
+            /**
+             * Maybe Changed By
+             * @description Later facts that may have changed this one.
+             * @default []
+             */
+            maybe_changed_by?: string[];
             /**
              * Expires At
              * @description When it will be forgotten.

@@ -66,6 +66,7 @@ class MemoryItem(_Result):
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     superseded_by: str | None = None
+    maybe_changed_by: list[str] = Field([], description="Later facts that may have changed this one.")
     expires_at: datetime | None = Field(None, description="When it will be forgotten.")
     held: str | None = Field(None, description="Why the guard holds it back: `override`, `extraction` or `tools`.")
     entities: list[Entity] = []
