@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--public", type=Path, metavar="DIR", help="the public sets; without it they are left out")
     parser.add_argument("--resume", action="store_true", help="go on from the weights that are there")
     parser.add_argument("--steps", type=int, default=4000, help="batches of 16")
-    parser.add_argument("--rate", type=float, default=0.002, help="the highest learning rate")
+    parser.add_argument("--rate", type=float, default=0.001, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1, help="for each of two processes")
     parser.add_argument("--model", default=files.HUB_ID, help="a folder from `stratamem model`")

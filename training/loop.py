@@ -17,7 +17,9 @@ from training.network import Network
 
 _BATCH = 16
 _SORTED_BATCHES = 4
-_WARM_UP, _COOL_DOWN = 0.03, 0.6
+# A new head first learns alone, or the adapter would make every state the same, to reach the base rates quickly.
+_HEAD_STEPS, _HEAD_RATE = 60, 0.01
+_WARM_UP_STEPS, _COOL_DOWN = 60, 0.6
 _CHECKPOINTS = 12
 # An example that was easy last time is drawn less often, and counts for that much more when it is.
 _LEAST_CHANCE = 0.2
@@ -42,16 +44,22 @@ def train(
     out: Path,
 ) -> None:
     """`out` is written at even steps, so a run that is cut off can go on from it."""
-    weights = list(network.learnt.values())
-    optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    head = [values for name, values in network.learnt.items() if name.startswith("head.")]
+    adapter = [values for name, values in network.learnt.items() if not name.startswith("head.")]
+    optimiser = torch.optim.AdamW([{"params": head}, {"params": adapter}], betas=(0.9, 0.98), weight_decay=0)
+    alone = 0 if head[0].any() else _HEAD_STEPS
     chances, recent, began = [1.0] * len(examples), [1.0], time.monotonic()
     for step, batch in enumerate(islice(_batches(examples, chances, random.Random(seed)), steps), 1):
-        optimiser.param_groups[0]["lr"] = rate * min(step / steps / _WARM_UP, 1, (1 - step / steps) / _COOL_DOWN)
+        now = rate * min(max(step - alone, 0) / _WARM_UP_STEPS, 1, (1 - step / steps) / _COOL_DOWN)
+        optimiser.param_groups[0]["lr"] = _HEAD_RATE if step <= alone else 3 * now
+        optimiser.param_groups[1]["lr"] = now
+        for values in adapter:
+            values.requires_grad_(step > alone)
         losses = loss(network, [examples[number] for number in batch])
         shares = torch.tensor([1 / chances[number] for number in batch])
         mean = losses @ shares / shares.sum()
         torch.autograd.backward(mean)
-        torch.nn.utils.clip_grad_norm_(weights, 1)
+        torch.nn.utils.clip_grad_norm_([*head, *adapter], 1)
         optimiser.step()
         optimiser.zero_grad()
         recent = [*recent[-199:], mean.item()]

@@ -15,8 +15,8 @@ _OWN = {*_SUBJECTS, "my", "me", "myself"}
 # Whom these mean would be lost, or would be confused with the speaker.
 _OTHERS = re.compile(r"\b(?:your?s?|u|ur|we|us|ours?|let['’]?s|mine|they|their|them|please|pls)\b|[?\"“”]|[.!] ", re.I)
 _OTHERS_ZH = re.compile("[你您咱请請？?“”「」。！]|我[们們国國方司]|[自忘]我")
-# "My" is a word of other languages too.
-_ENGLISH = frozenset({"is", "are", "was", "were", "has", "have", "the", "and", "in", "at", "of", "for", "with"})
+# "My" and "im" are words of other languages too.
+_ENGLISH = frozenset({"is", "are", "was", "were", "has", "have", "the", "and", "at", "for", "with", "a", "to"})
 _JOINS = frozenset({"and", "but", "or", "then", "so", "yet", "&"})
 _EDGES = re.compile(r"(.*?)([,;:]*)", re.DOTALL)
 
@@ -52,8 +52,9 @@ def _is_unclear(plain: list[str], parts: list[tuple[str, ...]], subjects: list[i
     # A title, such as "Call Me Maybe", or "Type I".
     if any(word in ("Me", "My", "ME", "MY", "IM") for word, _ in parts[1:]):
         return True
-    if not subjects:
-        return not any(word in _ENGLISH or word.removesuffix("s") in _PRESENT or _is_past(word) for word in plain[2:])
+    is_english = any(word in _ENGLISH or word.removesuffix("s") in _PRESENT or _is_past(word) for word in plain[1:])
+    if not subjects or (plain[0] == "im" and not is_english):
+        return not is_english
     if subjects[0] and plain[subjects[0] - 1] in _JOINS:
         return True
     # A second verb would have to agree too, and it cannot be told from a noun.
