@@ -6,15 +6,17 @@ what such a number is, it stays a card. Each number is judged by a bounded stret
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, takewhile
 
+from stratamem._guard import number_words as words
 from stratamem._guard.secrets_cards import RUN, Span, has_issuer
 
 _WINDOW = 240
 # Chance makes few candidates, so a text with more than this is a list of cards, and not worth the time.
 _MIN_JUDGED = 200
 _CHARS_PER_JUDGED = 1000
+_SERIES_DIGITS = 4
 
 _IBAN_COUNTRIES = {
     15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK", 21: "CH HR LI LV",
@@ -35,53 +37,21 @@ _IBAN = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
-
-def _words(english: str, chinese: str) -> str:
-    """An underscore or a capital also ends an English word, as in the name of a field."""
-    return rf"(?:(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))(?:{english})(?-i:(?![a-z]))|{chinese})"
-
-
-_CARD_WORDS = _words(
-    r"(?<!redacted )(?:credit|debit|bank|master)?cards?(?:holder|no|num|number)?(?! (?:sales|revenue|spend|totals))"
-    r"|visa|amex|american express|discover|diners|jcb|union ?pay|maestro|credit|debit|cc|ccn|pan|cv[vc]2?"
-    r"|exp|expir\w+|valid thru|security code",
-    "卡|银联|銀聯|有效期|安全[码碼]",
-)
-_PAY_WORDS = _words(
-    r"pay|pays|paying|paid|payment|charged?|bill|billed|billing|use|try|put|refund", "付|扣|刷|退款|[绑綁]定"
-)
-# These name a number by themselves. The next need "number" after them: "Customer: ..." may be followed by anything.
-_NUMBERS = _words(
-    r"(?:order|invoice|tracking|ticket|serial|transaction|reference|booking|waybill|awb|barcode|imei|iccid|iban|ean"
-    r"|gtin|sku|rma|account|acct|a/c|phone|telephone|tel|mobile|fax|timestamp)s?[12]?",
-    "[订訂运運]单|[訂運]單|快[递遞]|[发發]票|[条條]形?[码碼]|[账帳帐賬][号號户戶]|[电電][话話]|手[机機]",
-)
-_NUMBERED = _words(
-    r"confirmation|receipt|shipment|shipping|consignment|parcel|package|delivery|return|reservation|purchase|po|case"
-    r"|claim|policy|contract|member|membership|customer|client|employee|student|patient|loyalty|flyer|meter|sim|device"
-    r"|product|item|part|batch|lot|licen[cs]e|passport|registration|application|tax|contact|cell|whatsapp",
-    "[单單编編串]|物流|包裹|流水|序列|交易|合同|[会會][员員]|客[户戶]|[设設][备備]|[学學]|工",
-)
-_NUMBER = r"(?:[ _-]?(?:(?:number|num|no|nr|id|code|reference|ref)s?(?![a-z])\.?|#)|[单單编編]?[号號][码碼]?)"
-_LABEL = rf"(?:{_NUMBERS}{_NUMBER}{{0,2}}|{_NUMBERED}{_NUMBER}{{1,2}})"
+_LABEL = rf"(?:{words.NUMBERS}{words.NUMBER}{{0,2}}|{words.NUMBERED}{words.NUMBER}{{1,2}}|{words.OTHER_LABELS})"
 _LINK = (
     r"(?:(?: (?:for|of|on|from|in|with|that|you|i|we|they)(?: [a-z'’-]{1,20}){1,6}?)?"
     r"(?: (?:is|was|are|were|reads|should be|would be|will be|ends up as)|['’]s|(?= ?:))(?: now| actually| still)?"
-    r"|(?:[应應][该該]|分[别別]|就)?[是为為有])?"
+    r"|(?:[应應][该該]|分[别別]|就)?[是为為有]"
+    rf"|{words.OTHER_LINKS})?"
 )
 _MARKS = r"[\s\"'`*#№:：=(（\[>“「–—-]{0,8}"
 _DIGITS = r"\d[\d -]{5,30}"
 # Another separator ends a list.
 _LIST = "|".join(rf"(?:{_DIGITS}(?:{gap}) ?){{1,8}}" for gap in (",|,? and|,? or", ";", "/", r"\n[-*]?"))
-_FIGURES = _words(
-    r"sales|figures|revenues?|totals?|scores?|counts?|readings?|values|results|prices|amounts|costs|profits?|units"
-    r"|visits|visitors|views|steps|salaries|budgets?|forecasts?|measurements|samples|series|rows?|years|ports"
-    r"|extensions|q[1-4](?!\d)|quarters?|(?:jan|apr|jul|oct) \w+ \w+ \w+",
-    "[销銷][量售]|[营營][收业業]|收入|[数數][据據值量]|[产產]量|季度|每[月周天日]|[读讀分步][数數]|成[绩績]|[价價]格",
-)
 
-_CARD = re.compile(_CARD_WORDS, re.IGNORECASE)
-_PAYING = re.compile(f"{_CARD_WORDS}|{_PAY_WORDS}", re.IGNORECASE)
+_CARD = re.compile(words.CARD, re.IGNORECASE)
+_PAY = re.compile(words.PAY, re.IGNORECASE)
+_PAYING = re.compile(f"{words.CARD}|{words.PAY}|{words.PAY_LOOSELY}", re.IGNORECASE)
 _ACCOUNT = re.compile(r"account|acct|a/c|[账帳帐賬]", re.IGNORECASE)
 _LABEL_BEFORE = re.compile(
     rf"{_LABEL}(?:{_LINK}{_MARKS}(?:{_DIGITS}、){{0,8}}"
@@ -93,11 +63,13 @@ _LABEL_AFTER = re.compile(
 )
 _HEADING = re.compile(rf"[\s\"*]*+(?:\w+[ _])?{_LABEL}[\s\"*]*+", re.IGNORECASE)
 _ASKED_FOR = re.compile(
-    rf"(?:{_NUMBERS}|{_NUMBERED}){_NUMBER}|imei|iban|iccid|(?:which|what|哪[个個]) ?{_NUMBERS}", re.I
+    rf"(?:{words.NUMBERS}|{words.NUMBERED}){words.NUMBER}|{words.OTHER_LABELS}|imei|iban|iccid"
+    rf"|(?:which|what|哪[个個]) ?{words.NUMBERS}",
+    re.IGNORECASE,
 )
-_ASKING = re.compile(r"[?？请請吗嗎]|多少|提供|麻[烦煩]|\b(?:please|send|provide|share|enter|give|tell|need)\b", re.I)
+_ASKING = re.compile(words.ASKING, re.IGNORECASE)
 _FIGURES_BEFORE = re.compile(
-    rf"{_FIGURES}(?:[^.,;:：!?。，\n]{{0,40}}?(?:[:：\n是为為]| (?:were|are|was):?))?\s{{0,4}}"
+    rf"{words.FIGURES}(?:[^.,;:：!?。，\n]{{0,40}}?(?:[:：\n是为為]| (?:were|are|was):?))?\s{{0,4}}"
     r"(?:(?:\d{1,6}|(?<=\n)[^\W\d]{1,20}):?(?!\n\n)\s{1,2}){0,24}\Z",
     re.IGNORECASE,
 )
@@ -106,12 +78,13 @@ _CLAUSE_END = re.compile(r"[,;，；。！？!?\n]|(?<!no)\.\s| (?:and|but) |\d{
 _MONTH_YEAR = r"(?:0[1-9]|1[0-2])[ -]?(?:20)?[1-4]\d"
 _EXPIRY = re.compile(
     r"[\s,;|，]{1,4}(?:\d{3,4}[\s,;|]{1,3})?"
-    rf"(?:\d\d? ?/ ?(?:20)?\d\d(?![\d/])|{_MONTH_YEAR}(?: \d{{3,4}})?(?: \d{{5}})?(?![ -]?\d))"
+    rf"(?:\d\d? ?/ ?(?:20)?\d\d(?![\d/])|{_MONTH_YEAR}(?: \d{{3}}(?!\d)|(?: \d{{4}})?(?: \d{{5}})?(?![ -]?\d)))"
 )
 _SHORT_NUMBER = re.compile(r"\D{0,8}(?:\d\d?/|\d{3,4}(?![ -]?\d))")
 _CELL_END = re.compile(r"[,;|\t]")
 _CELL = re.compile(rf'[ "]*+({RUN.pattern})[ "\r]*+')
 _GROUP = re.compile(r"\d+")
+_PADDED = re.compile(r"(?<![\d.,:/-])0\d{3}(?!\d)")
 
 
 def real_cards(text: str, candidates: list[Span]) -> list[Span]:
@@ -145,6 +118,8 @@ def asks_for_number(question: str) -> bool:
     if label is None or _CARD.search(question if _ACCOUNT.match(label[0]) else asked):
         return False
     # "Thanks for the order number, how will you pay?"
+    if any(_PAY.search(clause) for clause in _CLAUSE_END.split(asked[label.end() :])[1:]):
+        return False
     return not any(_PAYING.search(each) and not _ASKED_FOR.search(each) for each in asking)
 
 
@@ -182,6 +157,8 @@ def _is_labelled(text: str, span: Span) -> bool:
         return False
     if label and any(each != _layout(text[slice(*span)])[0] for each in _layout(label[0])):
         return False
+    if label and _breaks_series(text[slice(*span)], RUN.findall(label[0])):
+        return False
     start = label.start() if label else len(before)
     # Issuers call a card's number its account number.
     if label and _ACCOUNT.match(label[0]) and _CARD.search(before):
@@ -189,75 +166,97 @@ def _is_labelled(text: str, span: Span) -> bool:
     return not _PAYING.search(_CLAUSE_END.split(before[:start])[-1] + before[start:])
 
 
+def _breaks_series(number: str, others: Iterable[str]) -> bool:
+    """Numbers that one system gave out begin alike, and a card among them does not."""
+    own, *starts = ("".join(_GROUP.findall(each))[:_SERIES_DIGITS] for each in (number, *others))
+    return len(starts) > 1 and len(set(starts)) == 1 and own != starts[0]
+
+
 def _labelled_cells(text: str) -> Iterator[Span]:
     """The cells of tables that stand under a heading such as "Order no."."""
     at, width = 0, 0
-    labelled: set[int] = set()
+    columns: dict[int, list[str]] = {}
+    filled: set[int] = set()
     for line in text.split("\n"):
         cells = _CELL_END.split(line)
-        if len(cells) != width or not (labelled or RUN.search(line)) or (_CARD.search(line) and not RUN.search(line)):
-            width = len(cells)
-            headings = () if RUN.search(line) else enumerate(cells)
-            labelled = {index for index, cell in headings if len(cell) < 60 and _HEADING.fullmatch(cell)}
+        numbers = {index for index, cell in enumerate(cells) if RUN.search(cell)}
+        # A long number where the rows above have none shows that the table has ended.
+        strays = filled and numbers - filled - columns.keys()
+        if len(cells) != width or strays or not (numbers or (columns and not _CARD.search(line))):
+            width, filled = len(cells), set()
+            headings = () if numbers else enumerate(cells)
+            columns = {index: [] for index, cell in headings if len(cell) < 60 and _HEADING.fullmatch(cell)}
+        filled |= numbers
         for index, cell in enumerate(cells):
-            if index in labelled and (found := _CELL.fullmatch(cell)):
-                yield at + found.start(1), at + found.end(1)
+            if index in columns and (found := _CELL.fullmatch(cell)):
+                if not _breaks_series(found[1], columns[index][-8:]):
+                    yield at + found.start(1), at + found.end(1)
+                columns[index].append(found[1])
             at += len(cell) + 1
 
 
 def _is_figures(text: str, span: Span, candidates: list[Span], ibans: list[Span]) -> bool:
-    before = _before(text, span)
+    before, number = _before(text, span), text[slice(*span)]
     if _CARD.search(before) or _PAYING.search(_SENTENCE_END.split(before)[-1]):
         return False
-    if _is_in_column(text, span, candidates):
-        return True
-    if any(len(group) != 4 for group in text[span[0] : span[1]].split()):
+    # No amount is written "0522", as a card's group or its expiry may be. Padded figures come several at a time.
+    end = span[1] + len(" 0000")
+    if _PADDED.search(text, span[0], end) and not _PADDED.search(f"{before} {text[end : end + _WINDOW]}"):
         return False
-    label = _FIGURES_BEFORE.search(before)
-    if label and not _PAYING.search(label[0]):
-        above, _, line = label[0].rpartition("\n")
-        line += text[span[0] : span[1] + _WINDOW].partition("\n")[0]
-        if _layout(above)[-1:] in ([], _layout(line)):
-            return True
-    runs = RUN.finditer(text, span[0] - len(before), span[1] + _WINDOW)
+    rows, others = _column(text, span, candidates)
+    # A card may be mistyped twice, but then it still has an issuer.
+    if 2 * len(others) > rows and (len(others) > 2 or not all(map(has_issuer, others))):
+        return not _breaks_series(number, others)
+    if any(len(group) != 4 for group in number.split()):
+        return False
+    label = _FIGURES_BEFORE.search(before, before.rfind("\n") + 1) or _FIGURES_BEFORE.search(before)
+    # Once other figures have followed a label, it holds only for lines like theirs.
+    if label and not _PAYING.search(label[0]) and (others or not RUN.search(label[0].rpartition("\n")[0])):
+        return True
+    return _is_in_row(text, span, candidates, ibans)
+
+
+def _is_in_row(text: str, span: Span, candidates: list[Span], ibans: list[Span]) -> bool:
+    runs = RUN.finditer(text, max(0, span[0] - _WINDOW), span[1] + _WINDOW)
     run = next(each for each in runs if each.end() >= span[1])
     groups = (each.span() for each in _GROUP.finditer(text, *run.span()))
     others = [each for each in groups if not (_is_within(each, candidates) or _is_within(each, ibans))]
     following = [end - start for start, end in others if start > span[1]]
     # One more group may be the card's PIN, and three or four of other lengths a phone number.
-    return following[:2] == [4, 4] or (len(others) >= 5 and bool(following))
+    if following[:2] == [4, 4] or len(others) < 5:
+        return following[:2] == [4, 4]
+    # Four equal groups stand out from numbers of all sizes, unless those surround them.
+    return bool(following) and (len(following) < len(others) or all(3 <= size <= 5 for size in following))
 
 
-def _is_in_column(text: str, span: Span, candidates: list[Span]) -> bool:
-    """Whether the lines around it have numbers of its layout in its place, most of which are no cards."""
+def _column(text: str, span: Span, candidates: list[Span]) -> tuple[int, list[str]]:
+    """How many lines around it look like its own, and their numbers in its place that are no cards."""
     start = max(0, span[0] - _WINDOW)
     lines = text[start : span[1] + _WINDOW].split("\n")
     own = text.count("\n", start, span[0])
     if _PAYING.search(lines[own]):
-        return False
+        return 0, []
     starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
-    shape, words = _shape(lines[own]), len(lines[own].split())
+    shape, size = _shape(lines[own]), len(lines[own].split())
 
     def is_alike(index: int) -> bool:
-        return abs(len(lines[index].split()) - words) <= 1 and _shape(lines[index]) == shape
+        return abs(len(lines[index].split()) - size) <= 1 and _shape(lines[index]) == shape
 
     table = [*takewhile(is_alike, range(own, -1, -1)), *takewhile(is_alike, range(own + 1, len(lines)))]
     rows = [[run.span() for run in RUN.finditer(text, starts[index], starts[index + 1] - 1)] for index in table]
     place = next(index for index, run in enumerate(rows[0]) if run[1] >= span[1])
-    column = [row[place] for row in rows]
-    others = [
+    return len(rows), [
         text[slice(*run)]
-        for run in column
+        for run in (row[place] for row in rows)
         if bisect_left(candidates, (run[0], 0)) == bisect_left(candidates, (run[1], 0))
         and not _LABEL_BEFORE.search(_before(text, run)[-40:])
     ]
-    # A card may be mistyped twice, but then it still has an issuer.
-    return 2 * len(others) > len(column) and (len(others) > 2 or not all(map(has_issuer, others)))
 
 
 def _shape(line: str) -> tuple[object, ...]:
-    """What the rows of one table have in common."""
-    return _layout(line), any(map(str.isalpha, line)), set(line) & set(":,;|-")
+    """What the rows of one table have in common: their long numbers, and the kind of text between them."""
+    between = [(any(map(str.isalpha, each)), set(each) & set(":,;|")) for each in RUN.split(line)]
+    return _layout(line), "-" in line, between
 
 
 def _layout(line: str) -> list[list[int]]:
