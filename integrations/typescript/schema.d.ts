@@ -752,7 +752,7 @@ export interface components {
             redacted?: number;
             /**
              * Left Out
-             * @description How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty` or `forgotten`. With `turn_ids`, they add up to the messages that were sent.
+             * @description How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty`, `forgotten` or `maybe_forgotten`. With `turn_ids`, they add up to the messages that were sent.
              * @default {}
              */
             left_out?: {

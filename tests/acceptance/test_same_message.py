@@ -92,7 +92,7 @@ def test_a_round_time_among_precise_ones_keeps_a_message_out_after_a_move(memory
     send(memory, messages, mode="append")
     forget_turns(memory, 0)
     move(memory)
-    assert send(memory, messages[:1], "ben", "append").left_out == {"forgotten": 1}
+    assert send(memory, messages[:1], "ben", "append").left_out == {"maybe_forgotten": 1}
 
 
 @pytest.mark.parametrize(
@@ -117,6 +117,43 @@ def test_a_forgotten_place_keeps_out_only_the_first_message_that_it_meets(memory
     forget_turns(memory, 2)
     move(memory)
     assert [send(memory, chat("Hi.", "Go on.", last), "ben").stored for last in (SECRET, "I row.", SECRET)] == [0, 1, 0]
+
+
+def test_a_message_that_is_kept_out_by_its_place_alone_is_named_and_can_be_stored(memory):
+    send(memory, [*chat("Hi.", "Go on."), said("Old.", id="m1"), said(SECRET)])
+    forget_turns(memory, 2, 3)
+    move(memory)
+    talk = [*chat("Hi.", "Go on."), said("Old.", id="m1"), said("I row.")]
+    for how in ({"idempotency_key": "k"}, {"idempotency_key": "k"}, {"wait": True}):
+        added = memory.add(talk, user_id="ben", session_id="s", mode="transcript", **how)
+        assert (len(added.turn_ids), added.left_out) == (2, {"forgotten": 1, "maybe_forgotten": 1})
+        assert [warning.partition(":")[0] for warning in added.warnings] == ["messages[3]"]
+    assert send(memory, talk[3:], "ben", "append").stored == 1
+
+
+def test_an_erased_users_messages_stay_out_of_the_spaces_that_its_archive_goes_to(memory):
+    messages = [said("I have gout.", id="clinic-1"), said("I row.", "2025-03-01T10:00:07Z")]
+    memory.add(messages, user_id="ana", session_id="clinic")
+    send(memory, chat("Hi.", "Go on.", SECRET))
+    memory.forget(user_id="ana", everything=True)
+    assert b"clinic" not in exported(memory)
+    move(memory)
+    memory.forget(user_id="ben", everything=True)
+    move(memory, "ben", "cy")
+    for user_id in ("ben", "cy"):
+        added = memory.add([*messages, said("New.", id="clinic-2")], user_id=user_id, session_id="clinic")
+        assert (added.stored, added.left_out) == (1, {"maybe_forgotten": 2})
+        for more in ([], ["Noted."], ["Noted."]):
+            assert send(memory, chat("Hi.", "Go on.", SECRET, *more), user_id).left_out == {"maybe_forgotten": 3}
+        assert texts(memory, "turn", user_id) == ["New.", "Noted."]
+
+
+def test_an_erased_user_may_begin_a_new_conversation_after_a_move(memory):
+    send(memory, chat("Hi.", "Go on.", SECRET))
+    memory.forget(user_id="ana", everything=True)
+    move(memory)
+    words = ["Hello.", "Yes?", "I row.", "Good."]
+    assert [send(memory, chat(*words[:count]), "ben").stored for count in (2, 4)] == [2, 2]
 
 
 def test_what_a_merged_user_forgot_moves_with_the_account(memory):

@@ -16,7 +16,10 @@ LONG_AGO = datetime.now(UTC) - timedelta(days=100)
 
 
 @pytest.mark.parametrize("way", ["merge", "archive"])
-def test_a_fact_that_aged_out_does_not_come_back_in_another_space(open_memory, way):
+@pytest.mark.parametrize("marked", [True, False], ids=["marked", "as the first release left it"])
+def test_a_fact_that_aged_out_does_not_come_back_in_another_space(open_memory, monkeypatch, way, marked):
+    if not marked:
+        monkeypatch.setattr("stratamem._lifecycle.retention.AGED", "tags")
     memory = open_memory(retention={"fact_days": 30})
     talk = [said("I keep bees. I live in Porto.", LONG_AGO), said("我对虾过敏。", LONG_AGO), said("I live in Porto.")]
     memory.add(talk, user_id="guest", wait=True)

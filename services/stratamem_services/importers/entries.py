@@ -76,6 +76,7 @@ class LeftOut(StrEnum):
     OFF_RECORD = "asked not to be remembered"
     EXCLUDED = "excluded by settings"
     FORGOTTEN = "forgotten earlier"
+    MAYBE_FORGOTTEN = "taken for ones forgotten in another store (if they are new, import them with a new --session)"
 
 
 Entries = Iterator[ImportedMessage | NoteEntry | LeftOut]

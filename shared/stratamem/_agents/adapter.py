@@ -87,7 +87,9 @@ class Adapter:
                 with suppress(ConflictError):
                     add([m.model_copy(update={"id": f"{opening_id[:64]}-{place}"}) for place, m in enumerate(talk)])
                     return
-            add(talk, mode="transcript")
+            added = add(talk, mode="transcript")
+            if "maybe_forgotten" in added.left_out:
+                logger.warning("In a transcript: %s", "; ".join(added.warnings))
 
         self._fail_open.run("capture", store, self._timeout)
 

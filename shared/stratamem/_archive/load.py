@@ -3,6 +3,7 @@
 from functools import partial
 from typing import IO, get_args
 
+from stratamem._archive import aged_turns
 from stratamem._archive.conversion import piece_of
 from stratamem._archive.exact_load import unpack
 from stratamem._archive.merge import SpaceMerge
@@ -20,7 +21,13 @@ from stratamem._store.spaces import SpaceWriter
 
 
 def import_archive(
-    source: IO[bytes], writes: LongWrite, user_id: str, settings: Settings, reader: Reader, audit_log: AuditLog
+    source: IO[bytes],
+    writes: LongWrite,
+    user_id: str,
+    settings: Settings,
+    reader: Reader,
+    audit_log: AuditLog,
+    fact_cutoff: int | None,
 ) -> Imported:
     """Reads the file once to check it, with no lock held, and again to store it, so it is never all in memory."""
     read = partial(read_archive, source, settings.capture.max_archive_bytes, reader)
@@ -39,7 +46,7 @@ def import_archive(
         if writes.was_empty:
             last_step = unpack(writes, header, pieces)
         else:
-            merge.take(pieces)
+            merge.take(aged_turns.marked(pieces, fact_cutoff, header.unread_from))
             last_step, stored = merge.finish, merge.stored
         job = writes.finish(finish)
         merge.retire_contradicted()

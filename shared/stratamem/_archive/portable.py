@@ -1,13 +1,15 @@
 """Takes out of a space's pieces whatever would let an archive's holder test a guess at forgotten text.
 
 An importer derives ids from the text of whole conversations. So once a space has lost any words, such message ids
-are left out, and such a session is renamed after a turn that the archive holds anyway.
+are left out, and such a session is renamed after a turn that the archive holds anyway. One with no turn
+left is told only by marks, as an erased space is.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
-from stratamem._archive.snapshot import Piece
+from stratamem._archive.snapshot import Piece, holdings
 from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._store import memories, sessions, tombstones
 from stratamem._store.filter_labels import facets_of
@@ -20,14 +22,38 @@ from stratamem._text import import_ids
 _SUFFIX_CHARS = 20
 
 
-class Portable:
+def portable_contents(space: SpaceReader) -> Iterator[Piece]:
+    portable = _Portable(space)
+    yield from portable.forgotten(space)
+    yield from filter(None, map(portable.piece, holdings(space)))
+
+
+class _Portable:
     def __init__(self, space: SpaceReader) -> None:
         self._lost_words = tombstones.any_words_lost(space)
         self._names = _new_names(space) if self._lost_words else {}
         self._facets = {_facet(old): _facet(new) for old, new in self._names.items()}
         self._cut: set[str] = set()
 
-    def __call__(self, piece: Piece) -> Piece | None:
+    def forgotten(self, space: SpaceReader) -> list[Tombstone]:
+        named: list[Tombstone] = []
+        nameless: list[Tombstone] = []
+        for each in tombstones.every(space):
+            session_id = each.session_id and self._names.get(each.session_id, each.session_id)
+            if each.session_id and self._is_gone(each.session_id):
+                nameless.append(each)
+            else:
+                message_id = import_ids.safe_message_id(each.message_id, whole=False)
+                named.append(replace(each, session_id=session_id, message_id=message_id))
+        erased = map(tombstones.own_marks, (space, *sessions.merged_in(space)))
+        marks = tombstones.marks_of(nameless).union(*erased) - {each.id for each in named}
+        return tombstones.in_order([*named, *map(Tombstone, marks)])
+
+    def _is_gone(self, session_id: str) -> bool:
+        """Its name is a digest of its text, and it has no turn to be renamed after."""
+        return session_id not in self._names and bool(import_ids.session_stem(session_id))
+
+    def piece(self, piece: Piece) -> Piece | None:
         """None for a piece that is left out."""
         if isinstance(piece, Record) and piece.layer == "turn":
             piece = replace(piece, fingerprint=None)
@@ -35,13 +61,9 @@ class Portable:
             return piece
         if isinstance(piece, Record):
             return self._record(piece)
-        if isinstance(piece, Tombstone | SessionRecord) and piece.session_id:
-            # With no turn left, nothing could find such a session again.
-            if piece.session_id not in self._names and import_ids.session_stem(piece.session_id):
-                return None
-            piece = replace(piece, session_id=self._names.get(piece.session_id, piece.session_id))
-        if isinstance(piece, Tombstone):
-            return replace(piece, message_id=import_ids.safe_message_id(piece.message_id, whole=False))
+        if isinstance(piece, SessionRecord):
+            name = self._names.get(piece.session_id, piece.session_id)
+            return None if self._is_gone(piece.session_id) else replace(piece, session_id=name)
         return piece
 
     def _record(self, record: Record) -> Record:

@@ -7,7 +7,7 @@ from typing import TypeVar, get_args
 from sqlalchemy import Table, select
 
 from stratamem._schemas.fields import Layer
-from stratamem._store import memories, personas, summaries, tables, tombstones
+from stratamem._store import deferred, lanes, memories, personas, summaries, tables, tombstones
 from stratamem._store.claims import StoredClaim
 from stratamem._store.personas import Version
 from stratamem._store.records import Record
@@ -38,6 +38,11 @@ _RowT = TypeVar("_RowT", StoredClaim, StoredStep)
 def contents(space: SpaceReader) -> Iterator[Piece]:
     """In the order of `Piece`, and memories layer by layer. No cursor stays open."""
     yield from tombstones.every(space)
+    yield from holdings(space)
+
+
+def holdings(space: SpaceReader) -> Iterator[Piece]:
+    """All but the tombstones."""
     for layer in get_args(Layer):
         for records in memories.in_batches(space, layer):
             yield from records
@@ -45,6 +50,12 @@ def contents(space: SpaceReader) -> Iterator[Piece]:
     yield from _rows(space, tables.history, StoredStep)
     yield from reversed(personas.latest(space))
     yield from summaries.every(space)
+
+
+def first_unread(space: SpaceReader) -> int | None:
+    """The key of the first turn that facts have not been read from."""
+    unread = memories.of_layer(space, "turn", after=lanes.get(space, "distil").done_key, limit=1)
+    return min([*deferred.keys(space, 1), *(turn.key for turn in unread)], default=None)
 
 
 def _rows(space: SpaceReader, table: Table, kind: type[_RowT]) -> Iterator[_RowT]:

@@ -12,12 +12,12 @@ from pydantic import BaseModel
 
 from stratamem._archive.conversion import line_of
 from stratamem._archive.format import VERSION, End, Header
-from stratamem._archive.portable import Portable
-from stratamem._archive.snapshot import contents
+from stratamem._archive.portable import portable_contents
+from stratamem._archive.snapshot import first_unread
 from stratamem._priority import yielding
 from stratamem._schemas.errors import NotFoundError, UnavailableError
 from stratamem._schemas.reader import Reader
-from stratamem._store import claims, deferred, lanes, memories
+from stratamem._store import claims, lanes, memories
 from stratamem._store.spaces import Space, SpaceReader, Store, when_free
 
 _LINES_A_CHECK = 500
@@ -59,12 +59,10 @@ def _try_export(store: Store, named: Space, out: IO[bytes], scan: bool) -> int:
 
 def _lines(space: SpaceReader, reader: Reader, user_id: str) -> Iterator[BaseModel]:
     distil = lanes.get(space, "distil")
-    unread = memories.of_layer(space, "turn", after=distil.done_key, limit=1)
     pending = claims.unreconciled(space, 1) or memories.any_unplaced(space)
     settled = not (pending or (distil.due_at is not None and memories.persona_changes(space, distil.done_revision, 1)))
-    first = min([*deferred.keys(space, 1), *(turn.key for turn in unread)], default=None)
-    yield Header(stratamem="space", version=VERSION, user_id=user_id, unread_from=first, settled=settled)
-    yield from (line_of(piece, reader) for piece in filter(None, map(Portable(space), contents(space))))
+    yield Header(stratamem="space", version=VERSION, user_id=user_id, unread_from=first_unread(space), settled=settled)
+    yield from (line_of(piece, reader) for piece in portable_contents(space))
     yield End(type="end")
 
 

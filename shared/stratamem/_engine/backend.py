@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, get_args
 
-from stratamem._archive import merge_users
+from stratamem._archive import aged_turns, merge_users
 from stratamem._archive.load import import_archive
 from stratamem._archive.writer import export
 from stratamem._engine import views
@@ -78,10 +78,10 @@ class EngineBackend:
         screened = screen(request, self._settings.capture, partial(self._last_said, named, request.session_id))
         with self._write(named) as space:
             before, room = space.last_key, partial(check_room, space, limits=limits)
-            added = capture(space, screened.request, screened, idempotency_key, self._settings.pipeline, room)
+            added = capture(space, screened, idempotency_key, self._settings.pipeline, room)
         quotas.took_turns(self._tenant, new := min(added.stored, space.last_key - before))
         self._engine.metrics.turns.inc(new)
-        return added.model_copy(update={"left_out": screened.counts(len(added.turn_ids))})
+        return added
 
     def _last_said(self, named: Space, session_id: str) -> str:
         with self._store.read(named) as space:
@@ -268,7 +268,8 @@ class EngineBackend:
         with self._store.write_together(order) as writers:
             source, target = (writers[order.index(space)] for space in named)
             check_room(target, size := source.count(tables.memories), limits)
-            job = merge_users.merge(source, target, self._persona)
+            cutoff = aged_turns.fact_cutoff(target.connection, self._tenant, self._settings)
+            job = merge_users.merge(source, target, self._persona, cutoff)
             self._audit_log.record(source, "merge.from", job.id, {"memories": size})
             self._audit_log.record(target, "merge.into", job.id, {"memories": size})
             keys.confirm(target.connection, self._grant)
@@ -292,8 +293,10 @@ class EngineBackend:
             check_room(space, 0, limits)
             keys.confirm(space.connection, self._grant)
 
-        writes = LongWrite(self._store, named, check)
-        return import_archive(archive, writes, request.user_id, self._settings, self._store.reader, self._audit_log)
+        with self._store.database.read() as connection:
+            cutoff = aged_turns.fact_cutoff(connection, self._tenant, self._settings)
+        writes, reader = LongWrite(self._store, named, check), self._store.reader
+        return import_archive(archive, writes, request.user_id, self._settings, reader, self._audit_log, cutoff)
 
     def forget(self, request: requests.ForgetRequest) -> results.Forgotten:
         named = self._to_change(request)
@@ -368,7 +371,7 @@ class EngineBackend:
             for each in screening
             if each.message.role not in ("system", "developer")
         ]
-        return [self.write(note, None) for note in notes], screening.counts(len(screening))
+        return [self.write(note, None) for note in notes], dict(screening.left_out)
 
     def statements(self, selection: Selection, ids: Sequence[str]) -> list[Statement]:
         with self._store.read(self._space(selection)) as space:

@@ -1,7 +1,7 @@
 """Answers an importer's questions, so that it tells messages apart by the engine's own rule."""
 
 from stratamem._pipeline.capture.filters import screen
-from stratamem._pipeline.capture.turns import as_sent
+from stratamem._pipeline.capture.recognition import as_sent
 from stratamem._schemas.lookup import KnownMessage, Lookup, LookupRequest, Seen
 from stratamem._schemas.requests import AddRequest
 from stratamem._schemas.settings import CaptureSettings

@@ -36,6 +36,8 @@ class Seen:
     """It lost words in another store, so no fingerprint tells it."""
     remains: str | None = None
     """The text of a blind message that lost only some."""
+    learned: bool = False
+    """It was blind, and has the fingerprint of the first message that was sent in its place."""
 
 
 class KnownMessage(BaseModel):

@@ -144,8 +144,8 @@ class Added(_Result):
     redacted: int = Field(0, description="How many of the messages had a secret taken out.")
     left_out: dict[str, int] = Field(
         {},
-        description="How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty` or "
-        "`forgotten`. With `turn_ids`, they add up to the messages that were sent.",
+        description="How many of the messages no turn holds, by the reason: `off_record`, `excluded`, `empty`, "
+        "`forgotten` or `maybe_forgotten`. With `turn_ids`, they add up to the messages that were sent.",
     )
     error: str | None = None
     warnings: list[str] = []

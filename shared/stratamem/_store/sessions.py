@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, func, select, union
 
 from stratamem._schemas.lookup import Seen
+from stratamem._store import clock
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
 from stratamem._store.tables import erasures, memories, spaces
@@ -17,6 +19,7 @@ NOTES = None
 """Forgotten notes are filed under a session that no caller can name."""
 _MERGES = "merged"
 """Under this, which is no hash, a ledger names the spaces whose ledgers hold for it too. The position is their id."""
+_REPLY_SECONDS = 3600
 _MERGED_IN = union(
     select(erasures.c.position).where(owned(erasures), erasures.c.session == _MERGES),
     select(spaces.c.id).where(spaces.c.merged_into.is_not(None), spaces.c.merged_into == bindparam("owner")),
@@ -97,13 +100,23 @@ def _stored(space: SpaceReader, session_id: str, condition: ColumnElement[bool])
 
 
 def _erasures(space: SpaceReader, session_id: str) -> list[Seen]:
-    query = select(*erasures.c["position", "fingerprint", "trace"]).where(erased(space, session_id))
+    query = select(*erasures.c["position", "fingerprint", "identity", "trace"]).where(erased(space, session_id))
     found = []
-    for position, fingerprint, trace in space.connection.execute(query):
-        told = {name: trace[name] for name in ("role", "message_id", "at")} if trace else {}
-        blind = bool(trace) and fingerprint == unknown_words(space, session_id, told["role"])
-        found.append(Seen(position, fingerprint, **told, blind=blind))
+    for position, fingerprint, first_identity, trace in space.connection.execute(query):
+        if not names_its_message(trace):
+            found.append(Seen(position, fingerprint))
+            continue
+        role, message_id, at = trace["role"], trace["message_id"], trace["at"]
+        unknown = unknown_words(space, session_id, role)
+        blind = fingerprint == unknown
+        learned = not blind and first_identity == identity(space, unknown, message_id, at)
+        found.append(Seen(position, fingerprint, role=role, message_id=message_id, at=at, blind=blind, learned=learned))
     return found
+
+
+def names_its_message(trace: dict[str, Any] | None) -> bool:
+    """An entry from before schema 0005 has no trace, and that of an erased space has at most marks."""
+    return trace is not None and "id" in trace
 
 
 def _texts(space: SpaceReader, keys: Sequence[int]) -> dict[int, tuple[str | None, str]]:
@@ -150,7 +163,7 @@ def turn_ids(space: SpaceReader, session_id: str) -> dict[int, str]:
     """By position, and of forgotten turns too."""
     traces = space.connection.execute(select(erasures.c.position, erasures.c.trace).where(erased(space, session_id)))
     stored = space.connection.execute(select(memories.c.position, memories.c.id).where(turns_of(space, session_id)))
-    return {position: trace["id"] for position, trace in traces if trace} | dict(stored.all())
+    return {position: trace["id"] for position, trace in traces if names_its_message(trace)} | dict(stored.all())
 
 
 def oldest_first(space: SpaceReader) -> list[str]:
@@ -193,6 +206,19 @@ def next_position(space: SpaceReader, session_id: str) -> int:
 def key_before(space: SpaceReader, session_id: str, position: int) -> int | None:
     keys: list[int] = space.column(memories.c.key, turns_of(space, session_id), memories.c.position == position - 1)
     return keys[0] if keys else None
+
+
+def note_off_record(space: SpaceWriter, session_id: str, position: int) -> None:
+    """The user's latest message, which would have had this position, was left out. Only that and the time are kept."""
+    mark = space.digest("off record", session_id, position)
+    space.clear(erasures, erasures.c.session == mark)
+    space.insert(erasures, [{"session": mark, "position": clock.now(), "fingerprint": mark, "identity": mark}])
+
+
+def is_off_record(space: SpaceReader, session_id: str, position: int) -> bool:
+    """Whether a reply at this position answers such a message."""
+    mark = space.digest("off record", session_id, position)
+    return space.has(erasures, erasures.c.session == mark, erasures.c.position > clock.after(-_REPLY_SECONDS))
 
 
 def inherit_ledger(target: SpaceWriter, source: SpaceReader) -> None:

@@ -11,10 +11,13 @@ UNNAMED = "import-"
 """Begins the id of a session that its file did not name."""
 ORIGIN = "imported"
 """The key in a note's metadata that says where it came from."""
+VERSION = "imported_"
+"""Begins a `note_version`."""
 
 _SESSION = re.compile(rf"({UNNAMED})[0-9a-f]{{16}}|(.*~)[0-9a-f]{{8}}", re.DOTALL)
 _EXPORTED_SESSION = re.compile(rf"({UNNAMED}|.*~)([0-9a-f]{{8}})\.[0-9]+", re.DOTALL)
 _MESSAGE = re.compile(r"[0-9a-f]{16}-[0-9]+")
+_NUMBERED_MESSAGE = re.compile(r"n[0-9]+-[0-9]+")
 _CHANGED_MESSAGE = re.compile(r"~[0-9a-f]{8}$")
 _NOTE = re.compile(r"[a-z0-9]+-[0-9a-f]{16}")
 _DIGEST = re.compile(r"[0-9a-f]{16}")
@@ -44,6 +47,11 @@ def safe_message_id(message_id: str | None, *, whole: bool) -> str | None:
     return message_id if whole else _CHANGED_MESSAGE.sub("", message_id) or None
 
 
+def is_numbered(message_id: str | None) -> bool:
+    """Whether an importer made it of the message's place. Another file's message may have the same."""
+    return bool(message_id and _NUMBERED_MESSAGE.fullmatch(message_id))
+
+
 def is_imported_note(note_id: str, metadata: Mapping[str, Any]) -> bool:
     return bool(_NOTE.fullmatch(note_id)) and (ORIGIN in metadata or note_id.startswith(("mem0-", "tencentdb-")))
 
@@ -54,4 +62,4 @@ def note_version(metadata: Mapping[str, Any]) -> str | None:
     if not isinstance(origin, dict) or _DIGEST.fullmatch(str(origin.get("id"))):
         return None
     name = "\n".join(str(origin.get(part)) for part in ("from", "id", "changed_at"))
-    return f"imported_{hashlib.sha256(name.encode()).hexdigest()[:20]}"
+    return VERSION + hashlib.sha256(name.encode()).hexdigest()[:20]

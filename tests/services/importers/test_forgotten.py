@@ -62,6 +62,20 @@ def test_an_import_run_again_after_a_move_brings_nothing_back(memory, someone, n
     assert word not in str(texts(memory, moved, "turn"))
 
 
+@pytest.mark.parametrize("name", ["dated json", "chatgpt"])
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_file_that_was_forgotten_whole_stays_out_after_a_move(memory, someone, name, everything):
+    imported(memory, someone, FILES[name](WORDS[:4]))
+    (session,) = memory.sessions(user_id=someone)
+    memory.forget(user_id=someone, **({"everything": True} if everything else {"session_id": session.session_id}))
+    restore(memory, archive := exported(memory, someone), moved := f"{someone}-moved")
+    assert b"import-" not in archive
+    assert [imported(memory, moved, FILES[name](WORDS[:count]))["stored"] for count in (4, 6, 6)] == [0, 2, 0]
+    assert texts(memory, moved, "turn") == WORDS[4:]
+    later = [{"role": "user", "content": word, "at": T0 + 100 + n} for n, word in enumerate(WORDS)]
+    assert imported(memory, moved, later)["stored"] == 6
+
+
 @pytest.mark.parametrize("name", ["json", "dated json", "table"])
 def test_an_archive_is_the_same_whatever_the_forgotten_words_were(memory, someone, name):
     def archive(user_id, secret):
@@ -73,11 +87,12 @@ def test_an_archive_is_the_same_whatever_the_forgotten_words_were(memory, someon
     assert archive(someone, "hmm quillfern") == archive(f"{someone}-2", "hmm marlspike")
 
 
-def test_a_forgotten_note_stays_out_after_a_move_and_its_id_stays_behind(memory, someone):
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_forgotten_note_stays_out_after_a_move_and_its_id_stays_behind(memory, someone, everything):
     export, moved = [mem0("1", "Has gout"), mem0("2", "Sails")], f"{someone}-moved"
     imported(memory, someone, export)
     (note,) = [each for each in memory.memories(user_id=someone, layer="fact") if "gout" in each.text]
-    memory.delete(note.id, user_id=someone)
+    memory.forget(user_id=someone, **({"everything": True} if everything else {"memory_id": note.id}))
     restore(memory, archive := exported(memory, someone), moved)
     assert note.id.encode() not in archive
     assert imported(memory, moved, [*export, mem0("3", "Knits")])["notes_stored"] == 1

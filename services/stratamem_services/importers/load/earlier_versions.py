@@ -9,13 +9,17 @@ from typing import Any, NamedTuple
 from stratamem import Memory, Message, SessionInfo, TooLargeError
 from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._schemas.lookup import Lookup, LookupRequest, Seen
+from stratamem._store import clock
+from stratamem._store.spaces import batches
 from stratamem._text.import_ids import UNNAMED, exported_session, landmark
+from stratamem._text.message_marks import timelines
 from stratamem_services.importers.load.comparison import Comparison
 from stratamem_services.importers.load.ids import Session
 from stratamem_services.importers.load.retry import RateLimitRetry
 
 _BATCH_MESSAGES = 500
 _BATCH_CHARS = 1_000_000
+_BATCH_NAMES = 2000
 
 
 class Plan(NamedTuple):
@@ -46,8 +50,18 @@ class Planner:
         found = found or [self._compare(session, name) for name in known]
         return _plan(session, found[:1], found[0].session_id) if found else Plan(session.id, {})
 
-    def forgotten_notes(self, versions: Sequence[str]) -> set[str]:
-        answers = (answer for batch in _sliced(versions) for answer in self._ask("note_versions", batch))
+    def forgotten_opening(self, session: Session) -> list[int]:
+        """The indexes of its first messages, if an archive has marked their roles and times as a forgotten session."""
+        said = {index: each for index, each in enumerate(session.messages) if each.content and session.unnamed}
+        marks = list(
+            timelines((each.role, None, clock.to_micros(each.at) if each.at else None) for each in said.values())
+        )
+        known = self.forgotten_among(list(filter(None, marks)))
+        return list(said)[: max((count for count, mark in enumerate(marks, 1) if mark in known), default=0)]
+
+    def forgotten_among(self, versions: Sequence[str]) -> set[str]:
+        """Of the versions of notes, or the marks of conversations."""
+        answers = (answer for batch in batches(versions, _BATCH_NAMES) for answer in self._ask("note_versions", batch))
         return {version for answer in answers for version in answer.note_versions}
 
     def _plain(self, session: Session) -> Plan:
@@ -100,7 +114,7 @@ class Planner:
         return renamed
 
     def _known(self, names: Sequence[str]) -> list[str]:
-        answers = (answer for batch in _sliced(names) for answer in self._ask("session_ids", batch))
+        answers = (answer for batch in batches(names, _BATCH_NAMES) for answer in self._ask("session_ids", batch))
         known = {name for answer in answers for name in answer.session_ids}
         return [name for name in names if name in known]
 
@@ -143,10 +157,6 @@ def _plan(session: Session, found: Sequence[Comparison], session_id: str) -> Pla
 
 def suffixed(name: str, mark: str) -> str:
     return f"{name[: MAX_NAME_CHARS - 9]}~{mark[:8]}"
-
-
-def _sliced(names: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (names[start : start + 2000] for start in range(0, len(names), 2000))
 
 
 def in_batches(messages: list[Message]) -> Iterator[list[Message]]:

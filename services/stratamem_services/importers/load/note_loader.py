@@ -1,29 +1,23 @@
 """Stores checked notes through the public API, and removes the earlier versions that an earlier import stored."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from stratamem import ConflictError, Memory, MemoryItem, NotFoundError
+from stratamem import ConflictError, MemoryItem, NotFoundError
 from stratamem._schemas.requests import WriteRequest
 from stratamem._text.import_ids import note_version
 from stratamem_services.importers.entries import LeftOut
 from stratamem_services.importers.io.sources import Advance
 from stratamem_services.importers.load.earlier_versions import Planner
+from stratamem_services.importers.load.loader import BaseLoader
 from stratamem_services.importers.load.notes import ORIGIN, Notes, changed_at
-from stratamem_services.importers.load.retry import RateLimitRetry
 
 
 @dataclass
-class NoteLoader:
-    memory: Memory
-    user_id: str
-    retrying: RateLimitRetry = field(default_factory=RateLimitRetry)
-    stored: int = 0
-    already_there: int = 0
-    left_out: Counter[str] = field(default_factory=Counter)
+class NoteLoader(BaseLoader):
     removed: int = 0
     held: int = 0
 
@@ -39,7 +33,7 @@ class NoteLoader:
                 versions[_key(origin)].append(item)
                 outdated |= {(str(origin.get("from")), str(old)) for old in origin.get("replaces") or ()}
         named = [version for note in notes.current if (version := note_version(note.metadata))]
-        forgotten = Planner(self.memory, self.user_id, self.retrying).forgotten_notes(named)
+        forgotten = Planner(self.memory, self.user_id, self.retrying).forgotten_among(named)
         for note in notes.current:
             key = _key(note.metadata[ORIGIN])
             others = [item for item in versions[key] if item.id != note.id]

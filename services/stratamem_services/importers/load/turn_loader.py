@@ -1,27 +1,29 @@
 """Stores checked sessions through the public API, then waits for their layers."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from stratamem import ConflictError, Job, JobFailedError, Memory, MemoryItem, Message, TooLargeError
+from stratamem import ConflictError, Job, JobFailedError, MemoryItem, Message, TooLargeError
+from stratamem._pipeline.capture.dedup import is_guess
 from stratamem._schemas.lookup import Seen
+from stratamem._store import clock
 from stratamem_services.importers.entries import LeftOut
 from stratamem_services.importers.io.sources import Advance
 from stratamem_services.importers.io.spool import Spool
 from stratamem_services.importers.load.earlier_versions import Plan, Planner, in_batches, suffixed
 from stratamem_services.importers.load.ids import Session, digest
-from stratamem_services.importers.load.retry import RateLimitRetry
+from stratamem_services.importers.load.loader import BaseLoader
 
 _REASONS = {
     "off_record": LeftOut.OFF_RECORD,
     "excluded": LeftOut.EXCLUDED,
     "empty": LeftOut.HIDDEN,
     "forgotten": LeftOut.FORGOTTEN,
+    "maybe_forgotten": LeftOut.MAYBE_FORGOTTEN,
 }
 
 
@@ -35,13 +37,7 @@ class _Sent:
 
 
 @dataclass
-class Loader:
-    memory: Memory
-    user_id: str
-    retrying: RateLimitRetry = field(default_factory=RateLimitRetry)
-    stored: int = 0
-    already_there: int = 0
-    left_out: Counter[str] = field(default_factory=Counter)
+class Loader(BaseLoader):
     # Sessions whose message ids the store already had for other text, and where they went instead.
     renamed: dict[str, str] = field(default_factory=dict)
     _sent: list[_Sent] = field(default_factory=list)
@@ -52,8 +48,8 @@ class Loader:
 
     def store(self, sessions: Iterable[Session], advance: Advance) -> None:
         planner = Planner(self.memory, self.user_id, self.retrying)
-        for session in sessions:
-            plan = planner.plan(session)
+        for whole in sessions:
+            session, plan = self._planned(planner, whole)
             if plan.session_id != session.id and not session.unnamed:
                 self.renamed[session.id] = plan.session_id
             messages = self._to_send(session, plan)
@@ -62,6 +58,16 @@ class Loader:
             for batch in in_batches(messages):
                 self._store(placed, batch)
                 advance(len(batch))
+
+    def _planned(self, planner: Planner, session: Session) -> tuple[Session, Plan]:
+        """Without the words of an opening that was forgotten in another store, unless this one has its own copy."""
+        plan, gone = planner.plan(session), planner.forgotten_opening(session)
+        if not gone or not plan.had.keys().isdisjoint(gone):
+            return session, plan
+        self.left_out[LeftOut.MAYBE_FORGOTTEN] += len(gone)
+        blank = [each.model_copy(update={"content": ""}) for each in session.messages[: gone[-1] + 1]]
+        session = replace(session, messages=[*blank, *session.messages[len(blank) :]])
+        return session, planner.plan(session)
 
     def _to_send(self, session: Session, plan: Plan) -> list[Message]:
         """Each has an id, so that sending it twice stores it once. No id tells anything of a text."""
@@ -78,7 +84,8 @@ class Loader:
                 self._turn_ids.add(seen.turn_id)
                 self._unawaited = True
             else:
-                self.left_out[LeftOut.FORGOTTEN] += 1
+                unsure = is_guess(seen, message.id, clock.to_micros(message.at) if message.at else None)
+                self.left_out[LeftOut.MAYBE_FORGOTTEN if unsure else LeftOut.FORGOTTEN] += 1
         return messages
 
     def finish(self, advance: Advance) -> list[Job]:

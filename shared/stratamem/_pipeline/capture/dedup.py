@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stratamem._schemas.lookup import Seen
-from stratamem._store.clock import SECOND
 from stratamem._text.canonical import canonical
+from stratamem._text.message_marks import QUARTER_HOUR
 
 # One shared message could be a coincidence: people do say "yes" twice.
 _MIN_OVERLAP = 2
-QUARTER_HOUR = 900 * SECOND
-"""A mere date is a multiple of this in every zone."""
 _TAKEN_OUT = re.compile(r"\[[^\[\]]*\]")
 
 
@@ -80,6 +78,13 @@ def could_be(seen: Seen, message: Sent) -> bool:
     else:
         alike = None in (seen.at, message.at) or seen.at == message.at
     return alike and (seen.remains is None or _is_left_of(seen.remains, canonical(message.text)))
+
+
+def is_guess(seen: Seen, message_id: str | None, at: int | None) -> bool:
+    """Whether a message was taken for this one by its place alone, so that it may as well be new."""
+    by_id = message_id is not None and message_id == seen.message_id
+    by_time = at is not None and at == seen.at and at % QUARTER_HOUR != 0
+    return (seen.blind or seen.learned) and not (by_id or by_time)
 
 
 def _is_left_of(remains: str, text: str) -> bool:

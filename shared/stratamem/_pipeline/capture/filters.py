@@ -41,15 +41,15 @@ class Screened:
 class Screening(list[Screened]):
     """The messages of a request that are to be stored, and what became of the others."""
 
-    def __init__(self, request: AddRequest, kept: list[Screened], left_out: Counter[str]) -> None:
+    def __init__(
+        self, request: AddRequest, kept: list[Screened], left_out: Counter[str], *, ends_off_record: bool = False
+    ) -> None:
         super().__init__(kept)
         # Without the words that are off the record, so that not even a hash of them is kept.
         self.request = request
-        self._left_out = left_out
-
-    def counts(self, turns: int) -> dict[str, int]:
-        """`Added.left_out`. A kept message that none of the `turns` holds was forgotten."""
-        return dict(self._left_out + Counter(forgotten=len(self) - turns))
+        self.left_out = left_out
+        # Whether the user's last message is among them.
+        self.ends_off_record = ends_off_record
 
 
 def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable[[], str]) -> Screening:
@@ -76,7 +76,9 @@ def screen(request: AddRequest, settings: CaptureSettings, last_stored: Callable
             # A system prompt commands the agent by right.
             held = None if message.role in ("system", "developer") else suspicion(settings, text, message.name)
             screened.append(Screened(index, message, text, forms, text != said, held))
-    return Screening(_reworded(request, dict.fromkeys(private, "")), screened, left_out)
+    last = max((index for index, message in enumerate(request.messages) if message.role == "user"), default=None)
+    request = _reworded(request, dict.fromkeys(private, ""))
+    return Screening(request, screened, left_out, ends_off_record=last in private)
 
 
 def request_identities(request: AddRequest, screened: list[Screened]) -> Iterator[str]:

@@ -1,16 +1,14 @@
 """L0: stores the new messages of a request as turns, with their job, in one transaction."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 
-from stratamem._pipeline.capture.dedup import QUARTER_HOUR, Sent, could_be, match
-from stratamem._pipeline.capture.filters import Screened, request_identities
+from stratamem._pipeline.capture.dedup import Sent, could_be
+from stratamem._pipeline.capture.filters import Screened, Screening, request_identities
 from stratamem._pipeline.capture.late_replies import cut_late_replies
+from stratamem._pipeline.capture.recognition import FORGOTTEN, Incoming, recognise
 from stratamem._schemas.errors import ConflictError
 from stratamem._schemas.lookup import Seen
-from stratamem._schemas.requests import AddRequest
 from stratamem._schemas.results import Added
 from stratamem._schemas.settings import PipelineSettings
 from stratamem._store import clock, jobs, lanes, memories, sessions
@@ -19,27 +17,18 @@ from stratamem._store.jobs import JobRecord
 from stratamem._store.records import Record, new_id
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
-_ANSWER_CHARS = 80
-_ASKS = re.compile("[?？]")
-
-
-@dataclass(slots=True)
-class _Incoming:
-    screened: Screened
-    sent: Sent
-    seen: Seen | None = None
-    """The earlier message that this one is."""
+_MAX_NAMED = 20
 
 
 def capture(
     space: SpaceWriter,
-    request: AddRequest,
-    screened: list[Screened],
+    screened: Screening,
     idempotency_key: str | None,
     pace: PipelineSettings,
     check_room: Callable[[int], None],
 ) -> Added:
     """`check_room` is told how many turns are new, before they are saved."""
+    request = screened.request
     request_key = request_digest = job = None
     if idempotency_key is not None:
         request_key = space.digest("request", idempotency_key)
@@ -50,7 +39,8 @@ def capture(
             raise ConflictError("Idempotency-Key: was already used for a different request")
     replayed = job is not None
     if job is None:
-        held, stored = _store_turns(space, request, screened, check_room)
+        incoming, stored = _store_turns(space, screened, check_room)
+        held = [item.seen for item in incoming if item.seen and item.seen.turn_id]
         keys, turn_ids = [turn.key for turn in held], [str(turn.turn_id) for turn in held]
         if request.wait and not stored and lanes.get(space, "distil").due_at is not None:
             # Nothing is new, but layers were put off. A key that no turn has keeps the job open for one more pass.
@@ -63,6 +53,7 @@ def capture(
             created_at=clock.now(),
             stored=stored,
             awaited=request.wait,
+            warning=_guesses(incoming),
             request_key=request_key,
             request_digest=request_digest,
             turn_ids=turn_ids if stored == len(held) else [],
@@ -71,6 +62,8 @@ def capture(
         jobs.add(space, job)
     else:
         turn_ids = _turn_ids(space, request.session_id, job)
+        missing = len(turn_ids) < len(screened)
+        incoming = recognise(space, screened, sessions.next_position(space, request.session_id)) if missing else []
         if request.wait and not job.awaited:
             jobs.await_job(space, job.id)
     if job.ended_at is None:
@@ -81,8 +74,26 @@ def capture(
     told = {
         "held": memories.held_among(space, turn_ids) if any(each.held for each in screened) else [],
         "redacted": sum(each.redacted for each in screened),
+        "left_out": dict(screened.left_out + _reasons(incoming, len(screened) - len(turn_ids))),
     }
     return jobs.receipt(job, turn_ids, jobs.describe(space, job, request.user_id)).model_copy(update=told)
+
+
+def _reasons(incoming: list[Incoming], missing: int) -> Counter[str]:
+    """A retry is told of as many messages as the first try left out, although the session has changed since."""
+    reasons = [item.left_out for item in incoming if item.left_out]
+    return Counter([*reasons, *[FORGOTTEN] * missing][:missing])
+
+
+def _guesses(incoming: list[Incoming]) -> str | None:
+    named = [f"messages[{item.screened.index}]" for item in incoming if item.is_guess]
+    if not named:
+        return None
+    more = f" and {len(named) - _MAX_NAMED} more" if len(named) > _MAX_NAMED else ""
+    return (
+        f"{', '.join(named[:_MAX_NAMED])}{more}: not stored, but taken for what was forgotten before this space was "
+        "imported, whose words are not known here; if a message is new, add it in append mode, with no id or time"
+    )
 
 
 def _runs(positions: Iterable[int]) -> list[list[int]]:
@@ -110,23 +121,17 @@ def _schedule(space: SpaceWriter, job: JobRecord, wait: bool, pace: PipelineSett
 
 
 def _store_turns(
-    space: SpaceWriter, request: AddRequest, screened: list[Screened], check_room: Callable[[int], None]
-) -> tuple[list[Seen], int]:
-    """The turns that hold the request's messages, and how many of them are new."""
-    ledgers = [space, *sessions.merged_in(space)]
-    incoming = [_Incoming(each, as_sent(ledgers, request.session_id, each)) for each in screened]
-    by_id = sessions.by_message_id(space, request.session_id, [s.message.id for s in screened if s.message.id])
-    if request.mode == "transcript":
-        _match_transcript(space, request.session_id, sessions.seen(space, request.session_id, ledgers[1:]), incoming)
-        _renew_answer(space, incoming)
-    forgotten = _forgotten(ledgers, request.session_id, incoming)
-    if request.mode == "append":
-        _match_blind_by_time(space, request.session_id, incoming)
-
+    space: SpaceWriter, screening: Screening, check_room: Callable[[int], None]
+) -> tuple[list[Incoming], int]:
+    """What became of each message, and how many turns are new."""
+    request = screening.request
     position = sessions.next_position(space, request.session_id)
+    incoming = recognise(space, screening, position)
+    # Recognising an erased conversation enters its places.
+    position = max([position, *(item.seen.position + 1 for item in incoming if item.seen)])
+    by_id = sessions.by_message_id(space, request.session_id, [s.message.id for s in screening if s.message.id])
     facets = facets_of(request.session_id, request.agent_id, request.tags, request.metadata)
     now = clock.now()
-    held: list[Seen] = []
     turns: list[Record] = []
     earlier: list[tuple[Screened, int]] = []
     for item in incoming:
@@ -135,10 +140,10 @@ def _store_turns(
         if message.id:
             own = _under_its_id(space, request.session_id, by_id[message.id], item.sent)
             # A turn that was shortened and then merged keeps its id, and only the ledger knows its first wording.
-            if own is None and by_id[message.id] and index not in forgotten:
+            if own is None and by_id[message.id] and item.barred != FORGOTTEN:
                 raise ConflictError(f"messages[{index}].id: was already used in this session, for another message")
             seen = own or (seen if seen and _stands_in(seen, message.id) else None)
-        if seen is None and index not in forgotten:
+        if seen is None and not item.barred:
             turn = Record(
                 key=space.next_key(),
                 id=new_id("turn"),
@@ -166,25 +171,14 @@ def _store_turns(
                 by_id[message.id].append(seen)
         if not turns:
             earlier.append((item.screened, seen.key if seen else 0))
-        if seen and seen.turn_id:
-            held.append(seen)
+        item.seen = seen
     if turns:
         check_room(len(turns))
         cut_late_replies(space, earlier, turns)
     memories.save(space, turns)
-    return held, len(turns)
-
-
-def as_sent(ledgers: Sequence[SpaceReader], session_id: str, screened: Screened) -> Sent:
-    """A fingerprint is keyed to its space, so a message has some for its own and for each that was merged into it."""
-    message, texts = screened.message, screened.texts
-    fingerprints = [
-        own
-        for ledger in ledgers
-        for own in sessions.fingerprints(ledger, session_id, message.role, message.name, texts)
-    ]
-    at = clock.to_micros(message.at) if message.at else None
-    return Sent(fingerprints, screened.text, message.role, message.id, at)
+    if screening.ends_off_record:
+        sessions.note_off_record(space, request.session_id, position + len(turns))
+    return incoming, len(turns)
 
 
 def _under_its_id(space: SpaceReader, session_id: str, turns: Sequence[Seen], sent: Sent) -> Seen | None:
@@ -202,73 +196,3 @@ def _fits_blind(seen: Seen, sent: Sent) -> bool:
 def _stands_in(seen: Seen, message_id: str) -> bool:
     """An id tells a message from another of the same words, unless the ledger has only a place or these words."""
     return seen.blind or (not seen.turn_id and seen.message_id in (None, message_id))
-
-
-def _forgotten(ledgers: Sequence[SpaceReader], session_id: str, incoming: list[_Incoming]) -> set[int]:
-    """The indexes of the messages that a ledger has by their id or their time."""
-    indexes: set[int] = set()
-    for ledger in ledgers:
-        identities = [
-            (sessions.identity(ledger, fingerprint, sent.id, sent.at), item.screened.index)
-            for item in incoming
-            if (sent := item.sent).id or sent.at is not None
-            for fingerprint in (
-                *sent.fingerprints,
-                *([sessions.unknown_words(ledger, session_id, sent.role)] if sent.id else []),
-            )
-        ]
-        known = sessions.forgotten(ledger, [identity for identity, _ in identities])
-        indexes |= {index for identity, index in identities if identity in known}
-    return indexes
-
-
-def _match_blind_by_time(space: SpaceReader, session_id: str, incoming: list[_Incoming]) -> None:
-    """Only a time that no other message of the session has, and that is no mere date in some zone."""
-    timed = [item for item in incoming if not item.sent.id and item.sent.at]
-    if not timed or not sessions.any_blind(space, session_id, {item.sent.role for item in timed}):
-        return
-    known = sessions.seen(space, session_id)
-    known_times, sent_times = Counter(each.at for each in known), Counter(item.sent.at for item in incoming)
-    blind = {each.at: each for each in known if each.blind and known_times[each.at] == sent_times[each.at] == 1}
-    # A round time is no mere date if the session's clock gave others in the minutes around it.
-    precise = {at // QUARTER_HOUR + side for at in known_times if at and at % QUARTER_HOUR for side in (0, 1)}
-    for item in timed:
-        at = item.sent.at or 0
-        if at // QUARTER_HOUR in precise and (seen := blind.get(at)) and could_be(seen, item.sent):
-            item.seen = seen
-
-
-def _match_transcript(space: SpaceWriter, session_id: str, known: list[Seen], incoming: list[_Incoming]) -> None:
-    sent = [item.sent for item in incoming]
-    fingerprints, had = {own for each in sent for own in each.fingerprints}, {each.fingerprint for each in known}
-    # Only a turn that nothing sent matches can have an outdated fingerprint that matters. A trimmed history leaves
-    # many, so the search is as long as the request.
-    if any(had.isdisjoint(each.fingerprints) for each in sent):
-        unmatched = [each for each in known if each.turn_id and each.fingerprint not in fingerprints]
-        suspects = list(dict.fromkeys([*unmatched[: len(sent)], *unmatched[-len(sent) :]]))
-        current = {each.key: each for each in sessions.with_current_fingerprints(space, session_id, suspects)}
-        known = [current.get(each.key, each) for each in known]
-    # A client may stamp the whole transcript anew each time that it sends it.
-    if any(each.turn_id for each in known) and {each.at for each in known}.isdisjoint(each.at for each in sent):
-        sent = [replace(each, at=None) for each in sent]
-    for item, seen in zip(incoming, match(known, sent), strict=True):
-        item.seen = seen
-        if seen and seen.blind and not seen.turn_id:
-            sessions.learn(space, session_id, seen.position, item.sent.fingerprints[0])
-
-
-def _renew_answer(space: SpaceReader, incoming: list[_Incoming]) -> None:
-    """The same "Yes." says something else after a new question, where the talk goes on from there."""
-    last = max((index for index, item in enumerate(incoming) if item.seen), default=0)
-    if not last or incoming[last - 1].seen or not _may_answer(incoming[last].screened, incoming[last - 1].screened):
-        return
-    seen = incoming[last].seen
-    turn = memories.by_keys(space, [seen.key]).get(seen.key) if seen else None
-    # One that was forgotten, whole or in part, must not come back this way.
-    if turn and sessions.is_whole(space, turn):
-        incoming[last].seen = None
-
-
-def _may_answer(reply: Screened, question: Screened) -> bool:
-    roles = question.message.role, reply.message.role
-    return roles == ("assistant", "user") and len(reply.text) <= _ANSWER_CHARS and bool(_ASKS.search(question.text))
