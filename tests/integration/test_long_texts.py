@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stratamem._embedding.embedder import embed_document
-from stratamem._store import vectors
+from stratamem._store import memories, vectors
 from stratamem._store.spaces import Space
 from tests.support.helpers import files_holding, listed, texts
 
@@ -63,6 +63,17 @@ def test_a_turn_that_is_forgotten_half_read_leaves_no_part_behind(open_memory, t
     run_all(memory)
     assert listed(memory, "fact") == []
     assert files_holding(tmp_path, "quillfern") == []
+
+
+def test_a_part_is_read_without_loading_the_whole_turn(open_memory, monkeypatch):
+    memory = open_memory(pipeline={"idle_seconds": 0})
+    memory.add(LONG, user_id="ana")
+    assert memory.engine.workers.run_one(["extract"])
+    monkeypatch.setattr(memories, "_records", lambda rows: pytest.fail("it was loaded") if list(rows) else [])
+    assert memory.engine.workers.run_one(["extract"])
+    with memory.engine.store.database.read() as connection:
+        [result] = connection.exec_driver_sql("SELECT result FROM parts WHERE result IS NOT NULL").scalars()
+    assert b"allergic to quillfern" in result
 
 
 def test_vectors_made_in_parts_are_those_of_the_whole(open_memory):

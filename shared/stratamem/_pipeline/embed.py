@@ -9,12 +9,11 @@ import numpy as np
 
 from stratamem._embedding.embedder import Embedder, EmbeddingError, Rows, embed_documents, piece_spans, unit
 from stratamem._jobs.background import run_in_thread
-from stratamem._jobs.long_texts import LongText, is_long
+from stratamem._jobs.long_texts import LongText, Part, abandon, is_long, next_part
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._store import jobs, memories, vectors
 from stratamem._store.lanes import Lane
 from stratamem._store.records import Record
-from stratamem._store.sentence_cuts import Span
 from stratamem._store.spaces import SpaceWriter
 
 # A full slice is about a second of the model's time, so that a kill loses little and other spaces get their turn.
@@ -67,15 +66,21 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     if embedder.name != lane.model:
         # The checkpoint was reached without this model. Starting over embeds only what lacks its vectors.
         return lambda _: Progress(replace(lane, done_revision=0, done_key=0, model=embedder.name), more=True)
+    task = f"embed {embedder.name}"
     with stage_context.store.read(lane.space_id) as space:
-        records = memories.changed_after(space, lane.done_revision, lane.done_key, 1)
+        part = next_part(space, task)
+        records = [] if part else memories.changed_after(space, lane.done_revision, lane.done_key, 1)
         if records and not _is_long(records[0]):
             records = memories.changed_after(space, lane.done_revision, lane.done_key, size)
         have = vectors.by_keys(space, embedder.name, [record.key for record in records])
         long = [record for record in records if record.key not in have and _is_long(record)]
-        text = LongText(space, long[0], f"embed {embedder.name}") if long and long[0] is records[0] else None
+        text = LongText(space, long[0], task) if long and long[0] is records[0] else None
+    if part:
+        return _prepare_part(stage_context, lane, embedder, part)
+    if text and not text.results:
+        return text.split(lane, piece_spans(text.record.searchable_text))
     if text:
-        return _prepare_long(stage_context, lane, embedder, text)
+        return partial(_join_parts, lane=lane, embedder=embedder, text=text)
     missing = []
     chars = 0
     for record in records[: records.index(long[0])] if long else records:
@@ -103,23 +108,19 @@ def _is_long(record: Record) -> bool:
     return record.layer != "scene" and is_long(record.searchable_text)
 
 
-def _prepare_long(stage_context: StageContext, lane: Lane, embedder: Embedder, text: LongText) -> Commit:
-    words = text.record.searchable_text
-
-    def embed_part(spans: Sequence[Span]) -> bytes:
-        rows = _side_by_side(embedder, stage_context.bulk_threads, [words[start:end] for start, end in spans])
-        return rows.astype("<f2").tobytes()
-
-    def commit(space: SpaceWriter) -> Progress:
-        if text.end(space):
-            rows = np.frombuffer(b"".join(text.results), "<f2").reshape(-1, embedder.dimensions)
-            vectors.put(space, embedder.name, {text.record.key: rows})
-        return _progress(space, replace(lane, done_revision=text.record.revision, done_key=text.record.key))
-
+def _prepare_part(stage_context: StageContext, lane: Lane, embedder: Embedder, part: Part) -> Commit:
+    pieces = [part.excerpt.text[start:end] for start, end in part.spans]
     try:
-        return commit if text.results else text.step(lane, partial(piece_spans, words), embed_part)
+        return part.finish(lane, _side_by_side(embedder, stage_context.bulk_threads, pieces).astype("<f2").tobytes())
     except EmbeddingError as error:
         return partial(_go_without, lane=lane, problem=str(error))
+
+
+def _join_parts(space: SpaceWriter, lane: Lane, embedder: Embedder, text: LongText) -> Progress:
+    if text.end(space):
+        rows = np.frombuffer(b"".join(text.results), "<f2").reshape(-1, embedder.dimensions)
+        vectors.put(space, embedder.name, {text.record.key: rows})
+    return _progress(space, replace(lane, done_revision=text.record.revision, done_key=text.record.key))
 
 
 def _go_without(space: SpaceWriter, lane: Lane, problem: str | None) -> Progress:
@@ -134,6 +135,7 @@ def _progress(space: SpaceWriter, lane: Lane) -> Progress:
 
 
 def _dead_letter(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
+    abandon(space, "embed")
     for record in memories.changed_after(space, lane.done_revision, lane.done_key, 1):
         jobs.fail(space, record.key, f"{record.id} could not be embedded, and is found by keyword only: {cause}")
         lane = replace(lane, done_revision=record.revision, done_key=record.key)

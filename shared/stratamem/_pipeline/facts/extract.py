@@ -1,11 +1,11 @@
 """L1, first half: reads the claims out of a slice of turns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pydantic_core import from_json, to_json
 
-from stratamem._jobs.long_texts import LongText, is_long, size_of
+from stratamem._jobs.long_texts import LongText, Part, abandon, is_long, next_part, size_of
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
 from stratamem._pipeline.debounce import after_no_facts, back_to_turns
 from stratamem._pipeline.facts.exchanges import exchanges_of
@@ -44,11 +44,21 @@ class _ReaderAlone:
         return [(self.long.record.key, claim) for claim in self.reader.merge_parts(in_parts)]
 
 
-def _read_part(reader: Reader, said: Utterance, spans: Sequence[tuple[int, int]]) -> bytes:
-    return to_json([claim.body() for _, claim in reader.extract({0: replace(said, sentences=spans)})])
+def _read_part(reader: Reader, said: Utterance, part: Part) -> bytes:
+    return to_json([claim.body() for _, claim in reader.extract({0: replace(said, sentences=part.spans)})])
 
 
 def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
+    reader = stage_context.store.reader
+    with stage_context.store.read(lane.space_id) as space:
+        part = next_part(space, "extract")
+        said = exchanges_of(space, [part.excerpt])[part.excerpt.key].utterance() if part else None
+    if part and said and not reader.problem:
+        return part.finish(lane, _read_part(reader, said, part))
+    return _prepare_turns(stage_context, lane, size)
+
+
+def _prepare_turns(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     settings, reader = stage_context.settings, stage_context.store.reader
     with stage_context.store.read(lane.space_id) as space:
         instructions = _instructions(space, settings)
@@ -75,8 +85,7 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
         known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
     lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
     if long and not long.results:
-        said = spoken[long.record.key]
-        return long.step(lane, lambda: reader.own_sentences(said.text), lambda spans: _read_part(reader, said, spans))
+        return long.split(lane, reader.own_sentences(long.record.text))
 
     def past(taken: list[Record]) -> int:
         """Without a backlog the checkpoint passes every key, a commit's among them."""
@@ -161,6 +170,7 @@ def _is_fit(claim: Claim, settings: Settings) -> bool:
 
 
 def _dead_letter(space: SpaceWriter, lane: Lane, cause: str) -> Progress:
+    abandon(space, "extract")
     for turn in _deferred_turns(space, lane, 1):
         jobs.warn(space, f"no facts could be read from {turn.id}, which will be tried again: {cause}")
         deferred.dead_letter(space, [turn.key])
