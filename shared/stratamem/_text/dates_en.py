@@ -76,17 +76,45 @@ _OPENS_DAYS = re.compile(rf"{_THROUGH}(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)})\b",
 _CLOSES_DAYS = re.compile(rf"\b(?:{_any(WEEKDAYS | _SHORT_WEEKDAYS)}){_THROUGH}$", re.I)
 _OF_ANY_MONTH = re.compile(r" (?:of|in) (?:the|each|every|a) (?:month|quarter)\b", re.I)
 _RESCHEDULING = re.compile(r"\b(?:mov|chang|switch|push|shift|reschedul|postpon|bump|brought)", re.I)
+# The act is past, and what it was for may be still to come.
+_ARRANGING = re.compile(
+    r"\b(?:(?:(?:signed \w{0,4} ?up|registered|enrol+ed|applied|qualified|volunteered|rsvp['’]?e?d) (?:for|to)"
+    r"|(?:invited|accepted)(?: \w{1,12})? (?:to|into|for)|enrol+ed [io]n(?! $)"
+    r"|(?:got|bought)(?: \w{1,12}){0,3} (?:tickets?|flights?|seats?)"
+    r"|(?:got|made)(?: \w{1,12}){0,3} (?:appointment|reservation|booking|interview|plans)|entered"
+    r"|(?:pre-?)?booked|reserved|(?:re)?scheduled|arranged|planned|agreed to|promised to|decided to)\b"
+    r"(?! (?:(?:it|that|them) )?(?:on|in) $)"
+    r"|(?:moved|changed|switched|pushed|shifted|postponed|delayed|bumped|extended)\b(?= (?:.* )?to (?:the )?$)"
+    r"|(?:set|fixed|ordered|confirmed|took|requested)\b(?= (?:.* )?for (?:the )?$))",
+    re.I,
+)
+_LOOKING_BACK = re.compile(r"\b(?:did|had|since|ago|back in|originally)\b", re.I)
+_TARGET = re.compile(r"\b(?:for|to) (?:the )?$", re.I)
 
 
 def _before(match: re.Match[str], length: int = 24) -> str:
     return match.string[max(0, match.start() - length) : match.start()]
 
 
-def _tense(match: re.Match[str]) -> Tense:
-    """Read from the date's own clause. The "and" of "Monday and Thursday" ends none."""
+def _clause(match: re.Match[str]) -> tuple[str, str]:
+    """The date's own clause up to the date, and all of it. The "and" of "Monday and Thursday" ends none."""
     start = day_words.start_of_days(match)
     before = _SENTENCE_END.split(match.string[max(0, start - 160) : start])[-1]
-    clause = f"{before} {_SENTENCE_END.split(match.string[match.end() : match.end() + 80])[0]}"
+    return before, f"{before} {_SENTENCE_END.split(match.string[match.end() : match.end() + 80])[0]}"
+
+
+def _is_arranged(before: str, clause: str) -> bool:
+    """Whether the date may be that of something booked, and no later verb of the clause tells when it is."""
+    verb = _ARRANGING.search(before)
+    if not verb or _LOOKING_BACK.search(clause):
+        return False
+    return not _FUTURE.search(rest := clause[verb.end() :]) and not re.search(r"\b(?:was|were|went)\b", rest, re.I)
+
+
+def _tense(match: re.Match[str]) -> Tense:
+    before, clause = _clause(match)
+    if _TARGET.search(before) and _is_arranged(before, clause):
+        return 1
     if re.search(r"\b(?:did|was|were|since)\b", clause, re.I):
         return -1
     if _FUTURE.search(clause):
@@ -110,6 +138,8 @@ def _in_year(match: re.Match[str], today: date, build: Callable[[int], Days]) ->
             return spans.nearest(build, today, cast(Tense, _STEPS[step]), strict=True)
         found = spans.nearest(build, today, _tense(match))
         return found and found._replace(year_known=True)
+    if _is_arranged(*_clause(match)):
+        return spans.arranged(build, today)
     return spans.nearest(build, today, _tense(match))
 
 

@@ -29,6 +29,9 @@ _WEEKLY_OR_A_NAME = re.compile(
     "(?:[每逢][个周]?|(?:通常|一般|经常|总是|习惯|平时|固定)[都会是在]{0,2}|黑色|疯狂|超级)"
     "(?:(?:周|星期|礼拜)[一二三四五六日天](?:[上下]午|[早晚]上)?[、和跟与或及，]?){0,6}$"
 )
+# The act is past, and what it was for may be still to come.
+_ARRANGING = re.compile("(?:报名(?:参加)?|(?<![汇举预])报|订|(?<![大纽])约|定|安排|改|推迟|延期?|挪)[好到在了]{1,3} ?$")
+_BUYING, _TICKET = re.compile("[买抢][好到]?了 ?$"), re.compile("[^，。！？,!?]*票")
 _IN_A_NAME = "头条|资本|说法|美术馆|之星|之子|方舟|集团|控股"
 
 
@@ -54,7 +57,17 @@ def _in_year(match: re.Match[str], today: date, build: Callable[[int], Days]) ->
         return spans.fixed(build(number_of(match["year"])))
     if match["named"]:
         return build(today.year + _YEARS[match["named"]])
+    if _tense(match) <= 0 and _is_arranged(match):
+        return spans.arranged(build, today)
     return spans.nearest(build, today, _tense(match))
+
+
+def _is_arranged(match: re.Match[str]) -> bool:
+    before, after = (
+        match.string[max(0, match.start() - 8) : match.start()],
+        match.string[match.end() : match.end() + 16],
+    )
+    return bool(_ARRANGING.search(before) or (_BUYING.search(before) and _TICKET.match(after)))
 
 
 def _within(match: re.Match[str], days: Days) -> Days:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 Unit = Literal["day", "week", "weekend", "month", "year"]
 Tense = Literal[-1, 0, 1]
 """Past, unknown or future."""
+_ONLY_JUST = timedelta(60)
 
 
 class Days(NamedTuple):
@@ -89,6 +90,15 @@ def nearest(build: Callable[[int], Days], today: date, tense: Tense, *, strict: 
             continue
         found.append((0 if running else min(abs((days.first - today).days), abs((days.last - today).days)), days))
     return min(found)[1]._replace(year_known=strict) if found else None
+
+
+def arranged(build: Callable[[int], Days], today: date) -> Days | None:
+    """The year's version of a period that something was booked for: the coming one, unless the last has only just been.
+
+    That one is rather the day of the booking.
+    """
+    last = nearest(build, today, -1)
+    return last if last and today - last.last <= _ONLY_JUST else nearest(build, today, 1)
 
 
 def fixed(days: Days) -> Days:
