@@ -26,10 +26,15 @@ SCRIPT = [
     Row("I am allergic to|I'm allergic to", "{} is allergic to", "allergy", "constraint", "constraints"),
     Row("I love", "{} loves", "likes", "preference", "preferences"),
     Row("My (?:locker )?code word is", "{}'s code word is", "code"),
+    Row("My budget is|Make it", "{}'s budget is", "budget", section="work"),
+    Row("My shelf holds", "{}'s shelf holds", "shelf"),
+    Row("My doctor forbids|My doctor now says", "{}'s doctor says", "diet", "constraint", "constraints"),
     Row("I visited", "{} visited", "visit", "event"),
     *(Row(f"I {verb}", f"{{}} {verb}s", verb) for verb in ("collect", "drive", "keep", "own", "play", "swim")),
 ]
 SINGLE_VALUED = ("home", "job", "employer")
+UNSURE = ("budget", "shelf", "diet")
+"""A new value of these may replace the last."""
 _SENTENCE = re.compile(r"\w[^.!?\n]*[.!?]?")
 
 
@@ -85,7 +90,8 @@ class ScriptedReader:
         return range(len(others))
 
     def may_supersede(self, later, earlier):
-        return False
+        new, old = self.attribute(later), self.attribute(earlier)
+        return bool(new and old and new.name == old.name in UNSURE and new.values != old.values)
 
     def overlap(self, new, old):
         return "same" if new.text == old.text else None

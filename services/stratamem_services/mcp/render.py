@@ -23,7 +23,9 @@ def hit_line(connection: Connection, hit: Hit, remarks: str = "") -> str:
     title = " ".join(hit.summary.rstrip(ELLIPSIS).split())
     if hit.kind == "note" and not " ".join(text.split()).startswith(title):
         text = f"{hit.summary}: {text}"
-    return _line(connection.reference(hit.user_id, hit.id), hit, text + remarks, "shortened" if hit.truncated else "")
+    later = " ".join(f"[{connection.reference(hit.user_id, each)}]" for each in hit.maybe_changed_by)
+    states = ["shortened" if hit.truncated else "", later and f"may have been changed by {later}"]
+    return _line(connection.reference(hit.user_id, hit.id), hit, text + remarks, *states)
 
 
 def standing_lines(lines: Sequence[PersonaLine]) -> list[str]:
@@ -52,7 +54,7 @@ def page(connection: Connection, owner: str, item: MemoryItem, offset: int) -> s
     return "\n".join(parts)
 
 
-def _line(reference: str, item: MemoryItem, text: str, state: str) -> str:
+def _line(reference: str, item: MemoryItem, text: str, *states: str) -> str:
     what = (item.speaker or item.role or "") if item.layer == "turn" else item.kind if item.layer == "fact" else ""
-    about = ", ".join(filter(None, [what or item.layer, str(item.at.date()), state]))
+    about = ", ".join(filter(None, [what or item.layer, str(item.at.date()), *states]))
     return "- " + inert(f"[{reference}] ({about}) {text}")

@@ -61,8 +61,11 @@ def search(backend: LocalBackend, call: Search) -> Json:
     turns = recall(call.query, "turn", call.top_k * _TURNS_A_RESULT)
     scored = [(hit.score, hit.id) for found in facts for hit in found.hits]
     scored += [(hit.score * _LEFTOVER_SHARE, LEFTOVER + hit.id) for hit in turns.hits]
-    scores = {each: min(max(score, 0), 1) for score, each in sorted(scored)}
-    ranked = sorted((each for each in scores if scores[each] >= call.threshold), key=lambda each: (-scores[each], each))
+    scores: dict[str, float] = {}
+    # Ties keep recall's order, which has a fact ahead of an older one that it may have changed.
+    for score, hit_id in sorted(scored, key=lambda pair: -pair[0]):
+        scores.setdefault(hit_id, min(max(score, 0), 1))
+    ranked = [each for each in scores if scores[each] >= call.threshold]
     handle, results = backend.handle(selection), dict[str | None, Json]()
     for each in backend.statements(selection, ranked):
         if each.status == "active":

@@ -25,7 +25,7 @@ from stratamem._store.records import Record
 from stratamem._store.summaries import SessionRecord
 from stratamem._store.tombstones import Tombstone
 
-_TIMES = ("at", "valid_from", "valid_to", "last_said", "expires_at", "committed_at")
+_TIMES = ("at", "valid_from", "valid_to", "until", "last_said", "expires_at", "committed_at")
 _TYPES = {
     Tombstone: "forgotten",
     StoredClaim: "claim",

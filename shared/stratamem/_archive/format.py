@@ -122,6 +122,8 @@ class FactLine(_Derived):
     valid_to: Time | None = None
     last_said: Time
     superseded_by: NoteId | None = None
+    maybe_changed_by: list[NoteId] = []
+    until: Time | None = None
     relations: list[NoteId | Triple] = []
     scene_key: Count | None = 0
     section: Section | None = None

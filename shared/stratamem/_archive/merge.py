@@ -6,8 +6,9 @@ has forgotten, stays out.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -67,8 +68,8 @@ class SpaceMerge:
         self._writes.each(self._loose, self._store_loose)
         arrived = {fact.id: fact for fact in self._facts.values() if fact.key in self._new_keys}
         self._writes.each((fact for fact in arrived.values() if fact.key in self._left_out), self._withdraw)
-        links = ((fact.key, later.key) for fact in arrived.values() if (later := arrived.get(fact.superseded_by or "")))
-        self._writes.each(links, self._link)
+        linked = (fact for fact in arrived.values() if fact.superseded_by or fact.maybe_changed_by)
+        self._writes.each(linked, partial(self._link, arrived))
 
     def finish(self, space: SpaceWriter) -> JobRecord:
         lanes.void(space, "distil")
@@ -89,8 +90,9 @@ class SpaceMerge:
     def _uphold(self, space: SpaceWriter, keys: Sequence[int]) -> None:
         # Read one at a time, since upholding one may have retired the next.
         standing = (fact for key in keys for fact in memories.by_keys(space, [key]).values())
-        if retired := [old for fact in standing if fact.valid_to is None for old in uphold(space, fact)]:
-            refresh_above(space, retired, self._persona)
+        active = (fact for fact in standing if fact.valid_to is None)
+        if changed := [other for fact in active for other in uphold(space, fact, retire=bool(fact.section))]:
+            refresh_above(space, changed, self._persona)
 
     def _note(self, piece: Piece) -> None:
         if isinstance(piece, Tombstone):
@@ -157,13 +159,14 @@ class SpaceMerge:
             key = self._new_keys[fact.key] = space.next_key()
             scene_key = None if not fact.written and fact.valid_to is None else NO_SCENE
             wording: dict[str, Any] = {name: self._rekeyed(getattr(fact, name)) for name in ("claim", "corrected_from")}
-            arriving.append(replace(fact, key=key, revision=0, scene_key=scene_key, superseded_by=None, **wording))
+            unlinked = replace(fact, superseded_by=None, maybe_changed_by=[])
+            arriving.append(replace(unlinked, key=key, revision=0, scene_key=scene_key, **wording))
             for claim in self._claims[fact.key]:
                 turn_key = self._new_keys[claim.turn_key]
                 claims.append(StoredClaim(space.next_key(), turn_key, key, self._rekeyed(claim.body)))
         space.insert(tables.claims, list(map(asdict, claims)))
         rebuild_facts(space, arriving)
-        self._standing += [fact.key for fact in arriving if fact.section]
+        self._standing += [fact.key for fact in arriving if fact.claim["cues"]]
         self.stored["fact"] += len(arriving)
 
     def _store_loose(self, space: SpaceWriter, loose: list[StoredClaim]) -> None:
@@ -180,11 +183,21 @@ class SpaceMerge:
         withdraw(space, stored, lost, {})
         rebuild_facts(space, stored)
 
-    def _link(self, space: SpaceWriter, links: list[tuple[int, int]]) -> None:
-        """Each pair is a fact and the one that superseded it, whose correction may yet undo that."""
-        pairs = [(self._new_keys[old], self._new_keys[new]) for old, new in links]
-        facts = memories.by_keys(space, (key for pair in pairs for key in pair))
-        linked = [replace(facts[old], superseded_by=facts[new].id) for old, new in pairs if {old, new} <= facts.keys()]
+    def _link(self, arrived: Mapping[str, Record], space: SpaceWriter, facts: list[Record]) -> None:
+        """Name again the later facts that came with these, perhaps under new ids. The others are distilled anew."""
+        named = (each for fact in facts for each in (fact.id, fact.superseded_by or "", *fact.maybe_changed_by))
+        keys = {each: self._new_keys[arrived[each].key] for each in named if each in arrived}
+        stored = memories.by_keys(space, keys.values())
+        ids = {each: stored[key].id for each, key in keys.items() if key in stored}
+        linked = [
+            replace(
+                stored[keys[fact.id]],
+                superseded_by=ids.get(fact.superseded_by or ""),
+                maybe_changed_by=[ids[each] for each in fact.maybe_changed_by if each in ids],
+            )
+            for fact in facts
+            if fact.id in ids
+        ]
         memories.save(space, linked)
 
     def _new_among(self, space: SpaceReader, facts: Sequence[Record]) -> list[Record]:

@@ -87,8 +87,9 @@ def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
     derive.adopt(note, corrections.read(space.reader, note))
     memories.save(space, [note])
     claims.file_under_cues(space, [note])
-    if note.section:
-        refresh_above(space, uphold(space, note), persona)
+    changed = uphold(space, note, retire=bool(note.section))
+    if changed or note.section:
+        refresh_above(space, changed, persona)
 
 
 def _contents(note: Record, forms: Sequence[WriteRequest]) -> list[tuple[object, ...]]:
@@ -102,10 +103,12 @@ def _content(note: Record) -> tuple[object, ...]:
     return note.written, note.text, note.summary, note.tags, note.meta, note.relations, note.session_id, note.agent_id
 
 
-def uphold(space: SpaceWriter, fact: Record) -> list[Record]:
-    """Supersede what the user's own word contradicts, and return those facts."""
+def uphold(space: SpaceWriter, fact: Record, *, retire: bool = True) -> list[Record]:
+    """Supersede what the user's own word contradicts, link what it only may, and return the changed facts."""
+    if not fact.claim["cues"]:
+        return []
     working_set = FactWorkingSet(space, space.reader, fact.claim["cues"])
-    working_set.uphold(fact)
+    working_set.uphold(fact, retire=retire)
     working_set.save(space)
     if working_set.changed:
         lanes.void(space, "distil")
@@ -168,6 +171,9 @@ def _update_fact(space: SpaceWriter, fact: Record, request: UpdateRequest) -> li
         corrections.drop_outdated(fact, before.text, summary=not new_summary, relations=request.relations is None)
         # The turns that repeated a note no longer say what holds.
         fact.corrected |= fact.written and bool(fact.sources) and fact.text != before.text
+    if fact.text != before.text:
+        fact.maybe_changed_by = []
+        memories.unlink(space, {fact.id})
     if fact.searchable_text != before.searchable_text:
         vectors.discard(space, [fact.key])
     rebuild_facts(space, [fact])

@@ -150,11 +150,12 @@ def forget(
     lost += [
         claim for claim in claims.leaning_on(space, touched, SUPPORT_REACH) if _lost_a_support(claim, gone, shortened)
     ]
-    weakened = memories.by_keys(space, (c.fact_key for c in lost if c.fact_key and c.fact_key not in gone))
     claims.discard(space, [claim.key for claim in lost])
     memories.save(space, list(shortened.values()))
     vectors.discard(space, list(shortened))
     removed = remove(space, list(gone.values()))
+    # Read only now, or saving them would bring back the ids of the facts that are gone.
+    weakened = memories.by_keys(space, (claim.fact_key for claim in lost if claim.fact_key))
     quoting = provenance.withdraw(space, list(weakened.values()), lost, gone)
     removed += remove(space, rebuild_facts(space, list(weakened.values())))
     changed = [*forgotten_facts, *weakened.values(), *provenance.withdraw_dates(space, weakened, lost)]

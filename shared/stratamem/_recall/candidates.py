@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from stratamem._schemas.results import Hit
 from stratamem._store.clock import to_datetime
+from stratamem._store.links import MARK
 from stratamem._store.records import Record
 from stratamem._text.chunks import passage_spans
 from stratamem._text.dates import find_periods
@@ -33,6 +34,11 @@ class Candidate:
     """From one of the spaces named in `also`."""
     standing: bool = False
     """A preference or constraint that is there to shape the reply, so that the day it was said does not matter."""
+    doubted: tuple[str, ...] = ()
+    """Its words that the facts `maybe_changed_by` may have changed."""
+    maybe_changed_by: list[str] = field(default_factory=list)
+    newer: list["Candidate"] = field(default_factory=list, repr=False, compare=False)
+    """What it may not be shown without, newest first."""
     body: str = field(init=False)
     """The text worth showing: all of it, but for a scene whose facts are shown anyway."""
 
@@ -73,19 +79,21 @@ class Candidate:
         if record.valid_to is not None:
             shown += f" (until {to_datetime(record.valid_to, record.at_offset).date()})"
         if self.outdated:
-            shown += f" (since changed{self._changed_part()})"
+            shown += f" (since changed{self._part(self.outdated)})"
+        if self.doubted:
+            shown += f" ({MARK}{self._part(self.doubted)})"
         return "- " + inert(f"[{self.user_id}] {shown}" if self.foreign else shown)
 
-    def _changed_part(self) -> str:
+    def _part(self, changed: tuple[str, ...]) -> str:
         """Nothing if that is all the turn says. Otherwise the reader would take an allergy beside it for changed."""
         rest = self.record.text
-        for quote in self.outdated:
+        for quote in changed:
             rest = rest.replace(quote, " ")
         if not content_terms(rest[:_READ_CHARS]):
             return ""
-        if sum(map(len, self.outdated)) > _QUOTED_CHARS:
+        if sum(map(len, changed)) > _QUOTED_CHARS:
             return " in part"
-        quotes = sorted(self.outdated, key=self.record.text.find)
+        quotes = sorted(changed, key=self.record.text.find)
         return ": " + ", ".join(f"“{' '.join(quote.split())}”" for quote in quotes)
 
     def _dates_in(self, text: str) -> str:
@@ -99,7 +107,7 @@ class Candidate:
 
     def hit(self, text: str | None, explain: bool) -> Hit:
         return Hit(
-            **{**self.record.public_fields(), "text": text},
+            **{**self.record.public_fields(), "text": text, "maybe_changed_by": self.maybe_changed_by},
             history=[],
             user_id=self.user_id,
             score=self.score,

@@ -44,6 +44,7 @@ class Packer:
         self._left = budget - count(f"{OPENING}\n{CLOSING}")
         self._share = max(_MIN_BODY, budget // _BODY_SHARE)
         self._headings: set[str] = set()
+        self._shown: set[tuple[str, int]] = set()
         self.persona = ""
         self.in_persona: set[tuple[str, int]] = set()
         self.entries: list[PackedHit] = []
@@ -88,7 +89,7 @@ class Packer:
     def _add_bodies(self, order: Iterable[Candidate]) -> None:
         misfits = 0
         for candidate in order:
-            misfits += not (self._add_from_persona(candidate) or self._add_body(candidate))
+            misfits += not self._add_with_newer(candidate, None)
             if misfits == _MAX_MISFITS:
                 break
 
@@ -97,9 +98,21 @@ class Packer:
         for candidate in order:
             if len(self.entries) == limit or misfits == _MAX_MISFITS:
                 break
+            misfits += not self._add_with_newer(candidate, limit)
+
+    def _add_with_newer(self, candidate: Candidate, limit: int | None) -> bool:
+        """What may have changed it goes first, so that a lack of room never leaves the old word standing alone."""
+        if candidate.identity in self._shown:
+            return True
+        # Noted already, as two turns may each have changed a part of the other.
+        self._shown.add(candidate.identity)
+        if all(self._add_with_newer(newer, limit) for newer in candidate.newer) and len(self.entries) != limit:
             # The best hit always gets its body, since headers alone answer nothing.
-            add = self._add_header if self._headings else self._add_body
-            misfits += not (self._add_from_persona(candidate) or add(candidate))
+            add = self._add_header if limit and self._headings else self._add_body
+            if self._add_from_persona(candidate) or add(candidate):
+                return True
+        self._shown.remove(candidate.identity)
+        return False
 
     def _add_from_persona(self, candidate: Candidate) -> bool:
         if candidate.identity in self.in_persona:

@@ -1,11 +1,12 @@
 """Searches one space, and reads the results from SQL, which drops whatever an index should no longer have."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from stratamem._index.documents import Scope
 from stratamem._recall.candidates import Candidate
 from stratamem._recall.index_protocols import SpaceIndex
+from stratamem._recall.later_facts import attach_later_facts
 from stratamem._recall.preference_themes import bearing_on
 from stratamem._recall.ranking.preferences import asks_advice, preference_pool, standing
 from stratamem._recall.ranking.query import Query, text_to_embed
@@ -14,7 +15,7 @@ from stratamem._recall.ranking.search import Ranked, linked, rank
 from stratamem._recall.turn_to_fact import facts_stated_by
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.requests import RecallRequest
-from stratamem._store import claims, clock, memories
+from stratamem._store import claims, clock, memories, superseded
 from stratamem._store.clock import to_micros
 from stratamem._store.documents import entities_of, link_to, related_ids
 from stratamem._store.filter_labels import facets_of
@@ -90,7 +91,7 @@ class SpaceSearch:
         with self.store.glance(self.space_id) as space:
             records = memories.by_keys(space, (result.key for result in (*ranked, *wanted, *source_turns)))
             found = Found(self._candidates(ranked, records), self._candidates(wanted, records))
-            turns = [c.record.key for c in found.ranked if c.record.role == "user" and c.record.layer == "turn"]
+            turns = [c.record.key for c in found.ranked if c.record.layer == "turn"]
             outdated = claims.outdated_turns(space, turns, self.scope.as_of) if turns else {}
             for candidate in found.ranked:
                 candidate.outdated = tuple(outdated.get(candidate.record.key, ()))
@@ -103,6 +104,8 @@ class SpaceSearch:
             found.standing = bearing_on(self.store.reader, query.text, found.standing)[:_MAX_FOR_ADVICE]
         if "fact" in self.scope.layers:
             found.hops = self._hop(found.ranked, by_entity=has_room)
+        with self.store.glance(self.space_id) as space:
+            attach_later_facts(space, [*found.ranked, *found.standing, *found.hops], self.scope, self._admits)
         return found
 
     def _current_first(
@@ -112,7 +115,7 @@ class SpaceSearch:
         best = {candidate.record.key: candidate for candidate in ranked}
         facts = memories.with_successors(space, [each for ids in successors.values() for each in ids.values() if each])
         for old in [candidate for candidate in ranked if candidate.outdated]:
-            latest = (self._latest(facts, fact_id) for fact_id in successors[old.record.key].values())
+            latest = (superseded.latest(facts, each, self.scope.as_of) for each in successors[old.record.key].values())
             current = [fact for fact in latest if fact and self._admits(fact, old.score)]
             for fact in current:
                 if fact.key not in best or best[fact.key].score < old.score:
@@ -131,20 +134,12 @@ class SpaceSearch:
         chains = memories.with_successors(space, ended) if ended else {}
         best = {candidate.record.key: candidate for candidate in ranked}
         for said, turn in stated:
-            fact = self._latest(chains, said.id) if said.id in chains else said
+            fact = superseded.latest(chains, said.id, self.scope.as_of) if said.id in chains else said
             score = turn.score * _LENT_SHARE
             if fact and self._admits(fact, score) and (fact.key not in best or best[fact.key].score < score):
                 parts = {group: value * _LENT_SHARE for group, value in turn.parts.items()}
                 best[fact.key] = self._candidate(fact, score, parts, None)
         return sorted(best.values(), key=lambda candidate: -candidate.score)
-
-    def _latest(self, facts: Mapping[str, Record], fact_id: str | None) -> Record | None:
-        for _ in facts:
-            fact = facts.get(fact_id or "")
-            if fact is None or fact.valid_to is None or fact.valid_to > (self.scope.as_of or fact.valid_to):
-                return fact
-            fact_id = fact.superseded_by
-        return None
 
     def _candidates(self, results: Sequence[Ranked], records: dict[int, Record]) -> list[Candidate]:
         return [
@@ -160,13 +155,8 @@ class SpaceSearch:
     def _admits(self, record: Record, score: float) -> bool:
         """An index applied these filters already, but perhaps to an older revision of the memory."""
         scope, least = self.scope, self.request.min_score
-        if scope.as_of is None:
-            holds = record.valid_to is None
-        else:
-            began = record.at if record.valid_from is None else record.valid_from
-            holds = began <= scope.as_of and (record.valid_to is None or scope.as_of < record.valid_to)
         return (
-            holds
+            record.holds(scope.as_of)
             and not record.held
             and (record.expires_at is None or record.expires_at > clock.now())
             and record.layer in scope.layers

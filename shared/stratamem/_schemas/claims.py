@@ -21,6 +21,11 @@ class ClaimBody(TypedDict, total=False):
     text: str
     quote: str
     date: str | None
+    held_at: str | None
+    until: str | None
+    shared: bool
+    by_assistant: bool
+    leans_on: list[str]
     confidence: float
     entities: list[dict[str, Any]]
     relations: list[dict[str, str]]

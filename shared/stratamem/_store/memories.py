@@ -1,6 +1,6 @@
 """Reads and writes memories of any layer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import fields
 from functools import cache, reduce
 from operator import itemgetter
@@ -33,6 +33,7 @@ _BY_KEYS = _ALL.where(owned(memories), among_keys(memories.c.key)).order_by(memo
 _BY_ID = _ALL.where(owned(memories), memories.c.id == bindparam("id"))
 _PERSONA_LINES = select(memories.c.lines).where(owned(memories), memories.c.id == PERSONA_ID)
 _MAX_SUCCESSORS = 8
+LINKED = cast(memories.c.maybe_changed_by, Text) != "[]"
 
 
 def _records(rows: Iterable[AnyRow]) -> list[Record]:
@@ -208,10 +209,11 @@ def count_unplaced(space: SpaceReader, most: int) -> int:
 
 
 def persona_changes(space: SpaceReader, revision: int, most: int) -> list[bool]:
-    """For each fact of a persona section that changed after `revision`: whether it is a constraint, or has ended."""
-    urgent = (memories.c.section == "constraints") | memories.c.valid_to.is_not(None)
-    # One that was said again may have been reworded out of its section.
-    concerned = memories.c.section.is_not(None) | ((memories.c.layer == "fact") & (memories.c.source_count > 1))
+    """For each fact of a persona section that changed after `revision`: whether it is a constraint, or outdated."""
+    urgent = (memories.c.section == "constraints") | memories.c.valid_to.is_not(None) | LINKED
+    # One that was said again may have been reworded out of its section. One of no section may be quoted in a line.
+    said_again = (memories.c.layer == "fact") & (memories.c.source_count > 1)
+    concerned = memories.c.section.is_not(None) | said_again | urgent
     query = select(urgent).where(space.owns(memories), memories.c.revision > revision, concerned)
     return list(map(bool, space.connection.scalars(query.limit(most))))
 
@@ -259,6 +261,14 @@ def unplace_sceneless_facts(space: SpaceWriter) -> None:
     space.update(memories, memories.c.scene_key == NO_SCENE, *skipped, scene_key=None)
 
 
+def unlink(space: SpaceWriter, ids: Set[str]) -> None:
+    """Drop the links to these facts. No index holds a link, so this takes no new revision."""
+    linked = select(memories.c.key, memories.c.maybe_changed_by).where(memories.c.layer == "fact", LINKED)
+    for key, later in space.connection.execute(linked.where(space.owns(memories))).all() if ids else ():
+        if not ids.isdisjoint(later):
+            space.update(memories, memories.c.key == key, maybe_changed_by=[each for each in later if each not in ids])
+
+
 def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
     """Delete memories with the rows that depend on them, and leave the indexes a notice."""
     if not records:
@@ -273,5 +283,6 @@ def remove(space: SpaceWriter, records: Sequence[Record]) -> None:
         space.update(memories, memories.c.scene_key.in_(batch), scene_key=NO_SCENE)
     for ids in batches([record.id for record in records if record.layer == "fact"]):
         space.update(memories, memories.c.layer == "fact", memories.c.superseded_by.in_(ids), superseded_by=None)
+    unlink(space, {record.id for record in records if record.layer == "fact"})
     space.insert(tables.removals, [{"revision": space.revision, "key": key, "at": clock.now()} for key in keys])
     lanes.wake_indexes(space, 1)

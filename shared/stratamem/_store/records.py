@@ -9,6 +9,7 @@ from stratamem._schemas.claims import ClaimBody
 from stratamem._schemas.fields import Layer, Role
 from stratamem._schemas.reader import DescribedFact
 from stratamem._schemas.results import MemoryItem
+from stratamem._store import clock
 from stratamem._store.clock import to_datetime
 from stratamem._text.excerpts import headline
 
@@ -97,7 +98,7 @@ class Record:
     """A user changed an extracted fact's text, so its turns no longer say what holds."""
     valid_from: int | None = None
     valid_to: int | None = None
-    """Set when, and only when, a fact is superseded."""
+    """Set when, and only when, a fact is superseded or its time is up."""
     last_said: int | None = None
     superseded_by: str | None = None
     scene_key: int | None = NO_SCENE
@@ -120,6 +121,24 @@ class Record:
     expires_at: int | None = None
     held: str | None = None
     """Why the guard holds it back. Until it is released, nothing is derived from it and no recall shows it."""
+    maybe_changed_by: list[str] = field(default_factory=list)
+    """The ids of later facts that may have changed this one, which stays active."""
+    until: int | None = None
+    """When a temporary fact's time is up. Clean-up then makes that its `valid_to`."""
+
+    @property
+    def ends_at(self) -> int | None:
+        return min((end for end in (self.valid_to, self.until) if end is not None), default=None)
+
+    @property
+    def timed_out(self) -> bool:
+        return self.valid_to is not None and self.valid_to == self.until and self.superseded_by is None
+
+    def holds(self, as_of: int | None) -> bool:
+        if as_of is None:
+            return self.valid_to is None and (self.until is None or clock.now() < self.until)
+        began, end = self.at if self.valid_from is None else self.valid_from, self.ends_at
+        return began <= as_of and (end is None or as_of < end)
 
     @property
     def heading(self) -> SceneHeading:
@@ -171,6 +190,7 @@ class Record:
             "valid_from": None if self.valid_from is None else to_datetime(self.valid_from, self.at_offset),
             "valid_to": None if self.valid_to is None else to_datetime(self.valid_to, self.at_offset),
             "superseded_by": self.superseded_by,
+            "maybe_changed_by": self.maybe_changed_by,
             "expires_at": None if self.expires_at is None else to_datetime(self.expires_at),
             "held": self.held,
             "entities": self.claim.get("entities", []),

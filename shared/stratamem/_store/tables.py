@@ -133,6 +133,7 @@ class Memories(_InSpace, table=True):
         Index("ix_memories_scene", "space_id", "scene_key", "at"),
         Index("ix_memories_section", "space_id", "section", "salience", "key"),
         _partial_index("ix_memories_expiry", "expires_at IS NOT NULL", "expires_at"),
+        _partial_index("ix_memories_until", "until IS NOT NULL AND valid_to IS NULL", "until"),
         _partial_index("ix_memories_held", "held IS NOT NULL", "space_id", "key"),
         _partial_index("ix_memories_age", "kind = 'message'", "space_id", "at"),
     )
@@ -174,6 +175,8 @@ class Memories(_InSpace, table=True):
     text: str = _text()
     expires_at: int | None = _big()
     held: str | None = _text()
+    maybe_changed_by: list[str] = Field(sa_type=JSON, nullable=False, sa_column_kwargs={"server_default": "[]"})
+    until: int | None = _big()
 
 
 class Claims(_InSpace, table=True):

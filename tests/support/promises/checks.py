@@ -24,7 +24,8 @@ def check_derived(memory, space, items):
             assert source.turn_id in space.turns, f"6: a source does not open: {part!r}"
             assert source.session_id == space.turns[source.turn_id].session_id
     for item in opened:
-        assert item.superseded_by in (None, *items), f"3: the id of a forgotten fact is left: {item!r}"
+        named = {item.superseded_by, *item.maybe_changed_by}
+        assert named <= {None, *items}, f"3: the id of a forgotten fact is left: {item!r}"
         if item.layer in ("fact", "scene") and item.id not in space.wordings:
             cited = {marker for source in item.sources for marker in space.turns[source.turn_id].markers}
             own = {marker for wording in space.wordings.values() for marker in wording.markers}

@@ -1,7 +1,7 @@
 """Decides what a new claim does to the facts already known, by when each held and not by when it arrived."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -9,6 +9,7 @@ from stratamem._schemas.claims import Claim
 from stratamem._schemas.reader import Attribute, Judge, Reader
 
 _UNKNOWN = Attribute("", None)
+_CORRECTED = "repeats what the user corrected"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,10 @@ class Decision:
     """Facts that end because of this claim, or end sooner than was known."""
     superseded_by: Ending | None = None
     """Set when an added claim arrives already outdated by a known fact."""
+    may_change: tuple[int, ...] = ()
+    """Facts that held before the claim, and may not hold since."""
+    maybe_changed_by: tuple[int, ...] = ()
+    """Facts that held after the claim, and may have ended it."""
 
 
 def decide(
@@ -59,13 +64,36 @@ def decide(
     """
     facts = sorted((fact for fact in known if _same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
     facts = _shortlisted(claim, facts, reader, judged)
+    decision = _decision(claim, facts, reader, judge)
+    if decision.reason == _CORRECTED:
+        return decision
+    held = _held_at(claim)
+    others = [fact for fact in facts if fact.key != decision.target]
+    earlier = [fact for fact in others if _last_held(fact) <= held and _is_open_to(fact, claim)]
+    later = [fact for fact in others if _last_held(fact) > held and decision.action == "add"]
+    return replace(
+        decision,
+        may_change=tuple(fact.key for fact in earlier if reader.may_supersede(claim, fact.claim)),
+        maybe_changed_by=tuple(fact.key for fact in later if reader.may_supersede(fact.claim, claim)),
+    )
+
+
+def _is_open_to(fact: KnownFact, claim: Claim) -> bool:
+    """A correction is the user's last word on all that was said before it."""
+    corrected_at, mistake = fact.claim.corrected_at, fact.corrected_from
+    if corrected_at and mistake and mistake.text != fact.claim.text and claim.said_at < corrected_at:
+        return False
+    return fact.valid_to is None or fact.valid_to > _held_at(claim)
+
+
+def _decision(claim: Claim, facts: Sequence[KnownFact], reader: Reader, judge: Judge) -> Decision:
     held = _held_at(claim)
     successor = _successor(claim, facts, judge)
     supersedes = tuple(_predecessors(claim, [fact for fact in facts if _may_end(fact, reader)], judge))
     overlaps = ((judge.overlap(claim, fact.claim), fact) for fact in facts)
     matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, held, successor)]
     if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact, reader)), None)):
-        return Decision("repeat", "repeats what the user corrected", corrected.key)
+        return Decision("repeat", _CORRECTED, corrected.key)
     if not matches:
         reason = "outdated when it arrived" if successor else "new"
         return Decision("add", reason, supersedes=supersedes, superseded_by=successor)
@@ -76,7 +104,7 @@ def decide(
     if how == "more" and not fact.corrected_from and fact.claim.kind != "note":
         return Decision("update", "said with more detail", fact.key, supersedes)
     if how == "more" and _was_corrected(claim, fact, reader):
-        return Decision("repeat", "repeats what the user corrected", fact.key)  # the edit took this detail out
+        return Decision("repeat", _CORRECTED, fact.key)  # the edit took this detail out
     if how == "more":
         return Decision("add", "adds to what the user wrote", supersedes=supersedes, superseded_by=successor)
     return Decision("repeat", "said again", fact.key, supersedes)

@@ -59,10 +59,14 @@ class FactWorkingSet:
         self._retire(decision, fact)
         if decision.superseded_by:
             self._end(fact, decision.superseded_by, self._facts[decision.superseded_by.key])
+        self._link(decision, fact)
 
-    def uphold(self, fact: Record) -> None:
-        """Retire what a note or a correction contradicts. It is the user's own word, so it merges with nothing."""
-        self._retire(self.decide(self._reader.open(fact.claim), apart_from=fact.key), fact)
+    def uphold(self, fact: Record, *, retire: bool) -> None:
+        """Retire what a note or a correction contradicts, and link what it may. It merges with nothing."""
+        decision = self.decide(self._reader.open(fact.claim), apart_from=fact.key)
+        if retire:
+            self._retire(decision, fact)
+        self._link(decision, fact)
 
     def reopen(self, fact: Record) -> None:
         """What had ended it was corrected, so it holds again, unless another fact has taken its place."""
@@ -79,6 +83,7 @@ class FactWorkingSet:
             if fact.scene_key == NO_SCENE and not fact.written:
                 fact.scene_key = None
             self._log(fact, Step(fact.key, "updated", "current again, after a correction"))
+        self._link(decision, fact)
 
     def save(self, space: SpaceWriter) -> None:
         memories.save(space, list(self.changed.values()))
@@ -107,6 +112,15 @@ class FactWorkingSet:
     def _retire(self, decision: Decision, successor: Record) -> None:
         for ending in decision.supersedes:
             self._end(self._facts[ending.key], ending, successor)
+
+    def _link(self, decision: Decision, fact: Record) -> None:
+        pairs = [(self._facts[key], fact) for key in decision.may_change]
+        if "text" not in fact.edited:
+            pairs += [(fact, self._facts[key]) for key in decision.maybe_changed_by]
+        for older, newer in pairs:
+            if newer.id not in (older.superseded_by, *older.maybe_changed_by):
+                older.maybe_changed_by = [*older.maybe_changed_by, newer.id]
+                self.changed[older.key] = older
 
     def _end(self, fact: Record, ending: Ending, successor: Record) -> None:
         fact.valid_to, fact.superseded_by = to_micros(ending.at), successor.id

@@ -1,6 +1,6 @@
 """The persona: the few facts that every reply should respect, as lines in sections."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -8,7 +8,7 @@ from stratamem._pipeline.citations import cite_facts
 from stratamem._pipeline.persona.ranking import by_need, last_said
 from stratamem._schemas.reader import Reader
 from stratamem._schemas.settings import PersonaSettings
-from stratamem._store import memories, personas
+from stratamem._store import links, memories, personas
 from stratamem._store.clock import to_datetime
 from stratamem._store.records import PERSONA_ID, JoinedLine, Line, PersonaWording, Record, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
@@ -20,6 +20,7 @@ HEADINGS = {"constraints": "Constraints", "identity": "Identity", "preferences":
 _LEADING_CONSTRAINTS = 12
 _LEADING_IDENTITY = 3
 _SMALLEST_LINE_TOKENS = 6
+_MAYBE_CHANGED = f" ({links.MARK}"
 
 
 def candidate_facts(space: SpaceReader, reader: Reader, max_tokens: int, as_of: int | None = None) -> list[Record]:
@@ -41,13 +42,31 @@ def candidate_facts(space: SpaceReader, reader: Reader, max_tokens: int, as_of: 
 
 
 def lines_as_of(space: SpaceReader, reader: Reader, max_tokens: int, as_of: int) -> list[Line]:
-    return fit_lines(list(map(_line, candidate_facts(space, reader, max_tokens, as_of))), max_tokens, count_tokens)
+    facts = candidate_facts(space, reader, max_tokens, as_of)
+    lines = _with_later_facts(list(map(_line, facts)), links.later_facts(space, facts, as_of))
+    return fit_lines(lines, max_tokens, count_tokens)
 
 
 def lines_of(space: SpaceReader, facts: Sequence[Record]) -> list[Line]:
     """A line a fact. A preference that replaced another says which, and since when. A constraint stands bare."""
     replaced = memories.replaced_preferences(space, [fact.id for fact in facts if fact.section == "preferences"])
-    return [_changed(fact, replaced[fact.id]) if fact.id in replaced else _line(fact) for fact in facts]
+    lines = [_changed(fact, replaced[fact.id]) if fact.id in replaced else _line(fact) for fact in facts]
+    return _with_later_facts(lines, links.later_facts(space, facts, None))
+
+
+def _with_later_facts(lines: Sequence[Line], later: Mapping[int, Sequence[Record]]) -> list[Line]:
+    """A line quotes what may have changed it. It cannot quote the assistant, and then only a constraint stays."""
+    kept = []
+    for line in lines:
+        facts = later.get(line["key"], ())
+        quoted = [fact for fact in reversed(facts) if fact.kind != "finding" and fact.role != "assistant"]
+        if facts:
+            news = "".join(f"; {to_datetime(fact.at, fact.at_offset).date()}: {fact.text}" for fact in quoted)
+            line["text"] += f"{_MAYBE_CHANGED}{news})"
+            line["also"] = [*line.get("also", ()), *(fact.key for fact in quoted)]
+        if len(quoted) == len(facts) or line["section"] == "constraints":
+            kept.append(line)
+    return kept
 
 
 def _line(fact: Record) -> Line:
@@ -67,6 +86,25 @@ def keys_of(line: Line) -> list[int]:
 
 def fit_lines(lines: Sequence[Line], tokens: int, count: Callable[[str], int]) -> list[Line]:
     """The lines, in their order of need, that `persona_text` can show within `tokens`."""
+    kept = _fitting(lines, tokens, count)
+    if len(kept) == len(lines) or not any(map(_is_doubted_constraint, lines)):
+        return kept
+    # An allergy must not lose its place to what only may have changed it, or another.
+    brief = _fitting([_mark_alone(line) if _is_doubted_constraint(line) else line for line in lines], tokens, count)
+    return max(kept, brief, key=lambda each: sum(line["section"] == "constraints" for line in each))
+
+
+def _is_doubted_constraint(line: Line) -> bool:
+    return line["section"] == "constraints" and bool(line.get("also"))
+
+
+def _mark_alone(line: Line) -> Line:
+    return Line(
+        key=line["key"], text=line["text"].split(_MAYBE_CHANGED)[0] + f"{_MAYBE_CHANGED})", section="constraints"
+    )
+
+
+def _fitting(lines: Sequence[Line], tokens: int, count: Callable[[str], int]) -> list[Line]:
     kept: list[Line] = []
     sections: set[str] = set()
     for line in lines:

@@ -18,6 +18,7 @@ export const memoryLink = (id, attributes, ...content) =>
 export const badges = (memory) => [
   badge(capital(memory.layer === "fact" ? memory.kind : memory.layer), `layer ${memory.layer}`),
   memory.status === "superseded" && badge("Superseded"),
+  memory.status === "active" && memory.maybe_changed_by?.length > 0 && badge("May have changed"),
   memory.held && badge("Held", "warning"),
 ];
 

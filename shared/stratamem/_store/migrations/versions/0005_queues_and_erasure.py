@@ -31,6 +31,10 @@ ALTER TABLE jobs ADD COLUMN turn_runs JSON;
 ALTER TABLE spaces ADD COLUMN leased_until BIGINT;
 ALTER TABLE spaces ADD COLUMN undo_key BIGINT;
 
+ALTER TABLE memories ADD COLUMN maybe_changed_by JSON DEFAULT '[]' NOT NULL;
+ALTER TABLE memories ADD COLUMN until BIGINT;
+CREATE INDEX ix_memories_until ON memories (until) WHERE until IS NOT NULL AND valid_to IS NULL;
+
 ALTER TABLE spaces ADD COLUMN pruned_revision BIGINT DEFAULT '0' NOT NULL;
 ALTER TABLE spaces ADD COLUMN pruned_key BIGINT DEFAULT '0' NOT NULL;
 ALTER TABLE spaces ADD COLUMN pruned_job_at BIGINT DEFAULT '0' NOT NULL;
