@@ -1,6 +1,7 @@
 """A reader whose every answer is in one table, so that tests of the engine do not depend on how wordings are read."""
 
 import re
+from datetime import timedelta
 from itertools import count
 from types import MappingProxyType
 from typing import NamedTuple
@@ -74,6 +75,8 @@ class ScriptedReader:
         core = {"text": text, "quote": text, "speaker": speaker, "said_at": at, "valid_from": at, "reader": VERSION}
         if not row:
             return Claim(**core, kind=kind or "statement")
+        if days := re.search(r" for (\d+) days$", rest):
+            core["until"], rest = at + timedelta(int(days[1])), rest[: days.start()]
         script = [row.attribute, rest.strip()]
         return Claim(**core, kind=kind or row.kind, section=row.section, cues=[row.attribute], script=script)
 
@@ -94,7 +97,8 @@ class ScriptedReader:
         return bool(new and old and new.name == old.name in UNSURE and new.values != old.values)
 
     def overlap(self, new, old):
-        return "same" if new.text == old.text else None
+        alike = self.attribute(new) and self.attribute(new) == self.attribute(old)
+        return "same" if alike or new.text == old.text else None
 
     def supersedes(self, later, earlier):
         new, old = self.attribute(later), self.attribute(earlier)

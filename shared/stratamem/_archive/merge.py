@@ -110,7 +110,7 @@ class SpaceMerge:
 
     def _must_move(self, fact: Record) -> bool:
         """Whether distilling its turns again could miss it, or miss that a fact since forgotten had ended it."""
-        lost_its_successor = fact.valid_to is not None and fact.superseded_by is None
+        lost_its_successor = fact.valid_to is not None and fact.superseded_by is None and not fact.timed_out
         lost_its_context = any(turn_id in self._excerpts for turn_id, *_ in fact.sources)
         return fact.written or bool(fact.edited) or lost_its_successor or lost_its_context
 

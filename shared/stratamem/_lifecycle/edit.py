@@ -196,6 +196,8 @@ def _reopen(space: SpaceWriter, fact: Record, before: Record) -> list[Record]:
     if (successor := memories.by_id(space, fact.superseded_by or "")) and not corrections.is_unread(reader, now):
         theirs = corrections.comparable(reader, successor)
         freed += [fact] if reader.supersedes(theirs, was) and not reader.supersedes(theirs, now) else []
+    elif before.timed_out and fact.valid_to is None:
+        freed.append(fact)
     if not freed:
         return []
     working_set = FactWorkingSet(space, reader, {cue for each in freed for cue in each.claim["cues"]})

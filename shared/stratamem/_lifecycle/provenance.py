@@ -57,11 +57,12 @@ def withdraw_dates(space: SpaceWriter, weakened: Collection[int], lost: Sequence
     successors = {fact.id: fact for fact in memories.by_keys(space, weakened).values()}
     changed = []
     for fact in (*superseded.ended_by(space, successors), *superseded.ended_at(space, said_at)):
-        if fact.valid_to in said_at:
+        if fact.valid_to in said_at and not fact.timed_out:
             successor = successors.get(fact.superseded_by or "")
             began = successor.valid_from if successor else None
             fact.valid_to = began if began and began >= fact.valid_to else said_at[fact.valid_to]
             changed.append(fact)
+    history.record(space, derive.end_if_over(changed))
     memories.save(space, changed)
     return changed
 

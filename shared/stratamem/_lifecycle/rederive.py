@@ -9,7 +9,7 @@ from stratamem._pipeline.scenes.stage import refresh_scenes
 from stratamem._schemas.claims import Claim
 from stratamem._schemas.fields import Layer
 from stratamem._schemas.settings import PersonaSettings
-from stratamem._store import claims, memories, vectors
+from stratamem._store import claims, history, lanes, memories, vectors
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceWriter
 
@@ -22,14 +22,25 @@ def rebuild_facts(space: SpaceWriter, changed: Sequence[Record]) -> list[Record]
     for claim in stored:
         evidence[claim.fact_key].append((Claim.model_validate(claim.body), turns[claim.turn_key]))
     standing = [fact for fact in changed if fact.written or evidence[fact.key]]
+    timed_out = [fact for fact in standing if fact.timed_out]
     for fact in standing:
         before = fact.text
         derive.rebuild(fact, evidence[fact.key])
         if fact.text != before:
             vectors.discard(space, [fact.key])
+    history.record(space, derive.end_if_over(standing))
+    if any(fact.scene_key is None for fact in timed_out):
+        lanes.wake(space, "distil")
     memories.save(space, standing)
     claims.file_under_cues(space, standing)
     return [fact for fact in changed if not (fact.written or evidence[fact.key])]
+
+
+def end_temporary_facts(space: SpaceWriter, facts: Sequence[Record], persona: PersonaSettings) -> None:
+    lanes.void(space, "distil")
+    history.record(space, derive.end_if_over(facts))
+    memories.save(space, facts)
+    refresh_above(space, facts, persona)
 
 
 def refresh_above(space: SpaceWriter, changed: Collection[Record], persona: PersonaSettings) -> Counter[Layer]:

@@ -1,16 +1,17 @@
-"""The scheduled clean-up: forgets what has expired, and what has outlived its layer's retention time."""
+"""The scheduled clean-up: forgets what has expired or outlived its retention time, and ends temporary facts."""
 
 import re
 import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from sqlalchemy import ColumnElement, Table
 
 from stratamem._lifecycle import forget, prune
-from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
+from stratamem._lifecycle.rederive import end_temporary_facts, rebuild_facts, refresh_above
 from stratamem._pipeline.facts.llm_extract import SUPPORT_REACH
 from stratamem._pipeline.sessions import LLM_ONLY, forget_in_summaries
 from stratamem._schemas.fields import Layer
@@ -19,7 +20,7 @@ from stratamem._schemas.settings import PersonaSettings, RetentionSettings, Sett
 from stratamem._store import audit, claims, clock, expiry, memories, sentence_cuts, tables, tenants, vectors
 from stratamem._store.audit import AuditLog
 from stratamem._store.records import AGED, Record
-from stratamem._store.spaces import SpaceWriter, Store
+from stratamem._store.spaces import SpaceBusyError, SpaceWriter, Store
 
 _BATCH = 1000
 _DAY = 86_400
@@ -61,8 +62,22 @@ class CleanUp:
     def expire(self) -> Counter[Layer]:
         now = clock.now()
         with self._store.database.read() as connection:
-            found = expiry.spaces_with_expired(connection, now)
-        return _total(self._clear(tenant, space, expiry.expired(now), forget.forget) for space, tenant in found)
+            found = expiry.all_spaces_with(connection, expiry.expired(now))
+            ending = expiry.all_spaces_with(connection, expiry.time_is_up(now))
+        removed = _total(self._clear(tenant, space, expiry.expired(now), forget.forget) for space, tenant in found)
+        for space_id, _ in ending:
+            self._end_temporary_facts(space_id, now)
+        return removed
+
+    def _end_temporary_facts(self, space_id: int, now: int) -> None:
+        more = True
+        # An import into one space must not hold up the others. The next run comes back to it.
+        with suppress(SpaceBusyError):
+            while more and not self._stopping.is_set():
+                with self._store.write(space_id) as space:
+                    facts = memories.by_keys(space, expiry.keys(space, expiry.time_is_up(now), _BATCH))
+                    end_temporary_facts(space, list(facts.values()), self._engine.settings.persona)
+                more = len(facts) == _BATCH
 
     def _prune(self) -> Counter[Layer]:
         """A large store takes minutes, and what expires meanwhile must not wait for that."""

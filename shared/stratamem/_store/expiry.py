@@ -11,6 +11,10 @@ def expired(now: int) -> ColumnElement[bool]:
     return memories.c.expires_at.is_not(None) & (memories.c.expires_at <= now)
 
 
+def time_is_up(now: int) -> ColumnElement[bool]:
+    return memories.c.until.is_not(None) & memories.c.valid_to.is_(None) & (memories.c.until <= now)
+
+
 def old_turns(before: int, *, distilled: bool) -> ColumnElement[bool]:
     # A literal, or the partial index would not be used.
     old = (memories.c.kind == literal_column("'message'")) & (memories.c.at < before)
@@ -47,9 +51,9 @@ def old_versions(before: int) -> ColumnElement[bool]:
     return (versions.c.at < before) & (versions.c.version < latest.scalar_subquery())
 
 
-def spaces_with_expired(connection: Connection, now: int) -> list[tuple[int, str]]:
+def all_spaces_with(connection: Connection, condition: ColumnElement[bool]) -> list[tuple[int, str]]:
     """Ids, with their tenants."""
-    query = select(spaces.c.id, spaces.c.tenant).where(spaces.c.id.in_(select(memories.c.space_id).where(expired(now))))
+    query = select(spaces.c.id, spaces.c.tenant).where(spaces.c.id.in_(select(memories.c.space_id).where(condition)))
     return [(space_id, tenant) for space_id, tenant in connection.execute(query)]
 
 

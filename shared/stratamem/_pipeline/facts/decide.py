@@ -21,6 +21,7 @@ class KnownFact:
     """The claim that words it now."""
     valid_from: datetime
     valid_to: datetime | None
+    """For a temporary fact, this may be still to come."""
     last_said: datetime
     corrected_from: Claim | None = None
     """The extracted claim, when a user's edit has replaced it."""
@@ -91,7 +92,7 @@ def _decision(claim: Claim, facts: Sequence[KnownFact], reader: Reader, judge: J
     successor = _successor(claim, facts, judge)
     supersedes = tuple(_predecessors(claim, [fact for fact in facts if _may_end(fact, reader)], judge))
     overlaps = ((judge.overlap(claim, fact.claim), fact) for fact in facts)
-    matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, held, successor)]
+    matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, claim, successor)]
     if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact, reader)), None)):
         return Decision("repeat", _CORRECTED, corrected.key)
     if not matches:
@@ -154,9 +155,10 @@ def _last_held(fact: KnownFact) -> datetime:
     return min(last, fact.valid_to) if fact.valid_to else last
 
 
-def _spans(fact: KnownFact, moment: datetime, successor: Ending | None) -> bool:
-    """Whether a statement made at `moment` belongs to this stretch of the fact, with no change in between."""
-    if fact.valid_to is not None and moment >= fact.valid_to:
+def _spans(fact: KnownFact, claim: Claim, successor: Ending | None) -> bool:
+    """Whether the claim belongs to this stretch of the fact, with no change or gap in between."""
+    moment = _held_at(claim)
+    if (fact.valid_to and moment >= fact.valid_to) or (claim.until and claim.until <= fact.valid_from):
         return False
     return moment >= fact.valid_from or successor is None or successor.at > fact.valid_from
 

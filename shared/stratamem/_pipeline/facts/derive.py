@@ -1,13 +1,16 @@
 """How a fact's fields follow from its claims and their turns. Forgetting a turn replays this without it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from stratamem._pipeline.facts.decide import KnownFact
 from stratamem._schemas.claims import Claim
 from stratamem._schemas.reader import Reader
+from stratamem._store import clock
 from stratamem._store.clock import offset_of, to_datetime, to_micros
 from stratamem._store.filter_labels import facets_of
-from stratamem._store.records import MAX_SOURCES, Record, new_id
+from stratamem._store.history import Step
+from stratamem._store.records import MAX_SOURCES, NO_SCENE, Record, new_id
 
 Evidence = tuple[Claim, Record]
 """A claim and the turn that it was found in."""
@@ -17,6 +20,7 @@ def new_fact(key: int, claim: Claim, turn: Record) -> Record:
     fact = Record(key=key, id=new_id("fact"), layer="fact", kind=claim.kind, text="", at=turn.at, scene_key=None)
     reword(fact, claim, turn)
     cite(fact, claim, turn)
+    _last_until(fact, [claim.until])
     return fact
 
 
@@ -76,6 +80,31 @@ def rebuild(fact: Record, evidence: Sequence[Evidence]) -> None:
     fact.facets = facets_of(fact.session_id, fact.agent_id, fact.tags, fact.meta)
     for claim, turn in evidence:
         cite(fact, claim, turn)
+    _last_until(fact, (claim.until for claim, _ in evidence))
+
+
+def prolong(fact: Record, claim: Claim) -> None:
+    _last_until(fact, [None if fact.until is None else to_datetime(fact.until), claim.until])
+
+
+def _last_until(fact: Record, ends: Iterable[datetime | None]) -> None:
+    """It lasts as long as the longest of its claims. A correction has its own time, and a note has none."""
+    said = [Claim.model_validate(fact.claim).until] if fact.corrected else list(ends)
+    until = None if fact.written or None in said else max(map(to_micros, filter(None, said)))
+    if fact.timed_out and until != fact.until:
+        fact.valid_to, fact.scene_key = None, fact.scene_key or None
+    fact.until = until
+
+
+def end_if_over(facts: Iterable[Record]) -> list[Step]:
+    """End those whose time is up, unless something ended them sooner."""
+    steps, now = [], clock.now()
+    for fact in facts:
+        if fact.until is not None and fact.until <= now and fact.ends_at != fact.valid_to:
+            fact.valid_to, fact.superseded_by = fact.until, None
+            fact.scene_key = fact.scene_key or NO_SCENE
+            steps.append(Step(fact.key, "superseded", "its time was up"))
+    return steps
 
 
 def wording(fact: Record, claims: Sequence[Claim]) -> Claim:
@@ -89,7 +118,7 @@ def as_known(fact: Record, reader: Reader) -> KnownFact:
         key=fact.key,
         claim=reader.open(fact.claim),
         valid_from=to_datetime(fact.at if fact.valid_from is None else fact.valid_from),
-        valid_to=None if fact.valid_to is None else to_datetime(fact.valid_to),
+        valid_to=None if fact.ends_at is None else to_datetime(fact.ends_at),
         last_said=to_datetime(fact.at if fact.last_said is None else fact.last_said),
         corrected_from=reader.open(fact.corrected_from) if fact.corrected_from else None,
     )

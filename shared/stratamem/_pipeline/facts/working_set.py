@@ -50,6 +50,7 @@ class FactWorkingSet:
         else:
             fact = self._facts[decision.target]
             derive.cite(fact, claim, turn)
+            derive.prolong(fact, claim)
             if decision.action == "update" and not fact.written and "text" not in fact.edited:
                 derive.reword(fact, claim, turn)
                 self._took_wording(fact, Step(fact.key, "updated", decision.reason, claim.text, turn.key))
@@ -77,7 +78,7 @@ class FactWorkingSet:
         if decision.superseded_by:
             self._end(fact, decision.superseded_by, self._facts[decision.superseded_by.key])
         elif twin and twin.at > fact.at:
-            fact.valid_to, fact.superseded_by = ended_at, twin.id
+            fact.valid_to, fact.superseded_by = ended_at or twin.at, twin.id
             self._log(fact, Step(fact.key, "superseded", "said anew"))
         else:
             if fact.scene_key == NO_SCENE and not fact.written:
@@ -86,6 +87,7 @@ class FactWorkingSet:
         self._link(decision, fact)
 
     def save(self, space: SpaceWriter) -> None:
+        self._steps += derive.end_if_over(self.changed.values())
         memories.save(space, list(self.changed.values()))
         vectors.discard(space, list(self.reworded))
         claims.file_under_cues(space, list(self.reworded.values()))
@@ -123,6 +125,9 @@ class FactWorkingSet:
                 self.changed[older.key] = older
 
     def _end(self, fact: Record, ending: Ending, successor: Record) -> None:
+        if fact.until is not None and fact.until <= to_micros(ending.at):
+            self.changed[fact.key] = fact
+            return
         fact.valid_to, fact.superseded_by = to_micros(ending.at), successor.id
         fact.scene_key = fact.scene_key or NO_SCENE
         self._log(fact, Step(fact.key, "superseded", ending.reason))
