@@ -32,8 +32,9 @@ def events(backend: LocalBackend, selection: Selection, ids: Sequence[str]) -> l
     def event(each: Statement) -> str:
         if each.id in added or (each.kind != "note" and all(source.turn_id in added for source in each.sources)):
             return "ADD"
+        # A new fact may also cite an earlier question that it answers.
         steps = backend.get(ItemRequest(user_id=selection.user_id, id=each.id)).history
-        return "UPDATE" if steps and steps[-1].action == "updated" else "NONE"
+        return {"added": "ADD", "updated": "UPDATE"}.get(steps[-1].action, "NONE") if steps else "NONE"
 
     return [
         {"id": f"{handle}.{each.id}", "memory": each.text, "event": event(each), "data": {"memory": each.text}}

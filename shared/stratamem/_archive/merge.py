@@ -5,6 +5,7 @@ are distilled again, which merges them with what the space knows and retires wha
 has forgotten, stays out.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -26,10 +27,13 @@ from stratamem._store import lanes, memories, sessions, summaries, tables, tombs
 from stratamem._store.claims import StoredClaim
 from stratamem._store.jobs import JobRecord
 from stratamem._store.long_write import Writes
-from stratamem._store.records import AGED, NO_SCENE, Record
+from stratamem._store.records import AGED, GAP, NO_SCENE, Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.summaries import SessionRecord
 from stratamem._store.tombstones import Tombstone
+
+# What follows such a gap has lost its subject, and would be read as said of the speaker.
+_CUT_MID_SENTENCE = re.compile(re.escape(GAP) + r"\s*[,;，；、a-z]")
 
 
 class SpaceMerge:
@@ -115,7 +119,9 @@ class SpaceMerge:
         return fact.written or bool(fact.edited) or lost_its_successor or lost_its_context
 
     def _store_turns(self, space: SpaceWriter, turns: list[Record]) -> None:
-        self._excerpts.update(turn.id for turn in turns if turn.kind == "excerpt")
+        self._excerpts.update(
+            turn.id for turn in turns if turn.kind == "excerpt" or _CUT_MID_SENTENCE.search(turn.text)
+        )
         self._aged.update(turn.key for turn in turns if AGED in turn.edited)
         forgotten = self._forgotten(space, turns)
         turns = [

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stratamem._archive.snapshot import Piece, holdings
+from stratamem._schemas.claims import ClaimBody
 from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._store import memories, sessions, tombstones
+from stratamem._store.claims import StoredClaim
 from stratamem._store.filter_labels import facets_of
 from stratamem._store.records import GAP, Record
 from stratamem._store.spaces import SpaceReader
@@ -61,6 +63,8 @@ class _Portable:
             return piece
         if isinstance(piece, Record):
             return self._record(piece)
+        if isinstance(piece, StoredClaim):
+            return replace(piece, body=self._claim(piece.body))
         if isinstance(piece, SessionRecord):
             name = self._names.get(piece.session_id, piece.session_id)
             return None if self._is_gone(piece.session_id) else replace(piece, session_id=name)
@@ -75,7 +79,16 @@ class _Portable:
             message_id=self._message_id(record.id, record.message_id),
             sources=[[t, self._names.get(s, s), self._message_id(t, m)] for t, s, m in record.sources],
             facets=sorted(self._facets.get(facet, facet) for facet in record.facets),
+            claim=self._claim(record.claim),
+            corrected_from=self._claim(record.corrected_from),
         )
+
+    def _claim(self, claim: ClaimBody) -> ClaimBody:
+        supports = [
+            {**each, "message_id": self._message_id(each["turn_id"], each["message_id"])}
+            for each in claim.get("supports", ())
+        ]
+        return {**claim, "supports": supports} if supports else claim
 
     def _message_id(self, turn_id: str, message_id: str | None) -> str | None:
         return import_ids.safe_message_id(message_id, whole=turn_id not in self._cut)

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import asdict
 
 from stratamem._lifecycle import provenance
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._lifecycle.replies import cut_echoes
-from stratamem._llm.grounding import units
+from stratamem._lifecycle.supports import lost_supports, without_borrowed_words
 from stratamem._pipeline.facts import statements
 from stratamem._pipeline.facts.llm_extract import SUPPORT_REACH
 from stratamem._pipeline.persona.selection import keys_of
@@ -23,6 +24,7 @@ from stratamem._store import (
     claims,
     clock,
     deferred,
+    history,
     lanes,
     memories,
     personas,
@@ -136,6 +138,7 @@ def forget(
     forgotten_facts = [record for record in targets if record.layer == "fact"]
     stated = claims.of_facts(space, [fact.key for fact in forgotten_facts])
     turns, quotes = _without_their_sentences(space, stated, already_cut)
+    stating = set(turns)
     cut_echoes(space, gone, stated, quotes, turns)
     cut = [turn for turn in turns.values() if turn.key not in gone]
     gone |= {turn.key: turn for turn in cut if _NOTHING_LEFT.fullmatch(turn.text)}
@@ -147,10 +150,16 @@ def forget(
         if claim.turn_key in gone or claim.body["quote"] not in shortened[claim.turn_key].text
     ]
     touched = [record for record in (*gone.values(), *shortened.values()) if record.layer == "turn"]
-    lost += [
-        claim for claim in claims.leaning_on(space, touched, SUPPORT_REACH) if _lost_a_support(claim, gone, shortened)
-    ]
-    claims.discard(space, [claim.key for claim in lost])
+    reworded: dict[int, Claim] = {}
+    unquoted = {claim.key for claim in lost}
+    for stored in claims.leaning_on(space, touched, SUPPORT_REACH):
+        claim = Claim.model_validate(stored.body)
+        if stored.key not in unquoted and (missing := lost_supports(claim, gone, shortened)):
+            lost.append(stored)
+            # Of two facts that were said in one breath, the other was not asked to go.
+            if stored.turn_key in stating and (rest := without_borrowed_words(space.reader, claim, missing)):
+                reworded[stored.key] = rest
+    _discard_claims(space, lost, reworded, gone)
     memories.save(space, list(shortened.values()))
     vectors.discard(space, list(shortened))
     removed = remove(space, list(gone.values()))
@@ -166,12 +175,18 @@ def forget(
     return removed
 
 
-def _lost_a_support(claim: StoredClaim, gone: Container[int], shortened: Mapping[int, Record]) -> bool:
-    return any(
-        support.turn_key in gone
-        or (support.turn_key in shortened and not units(shortened[support.turn_key].text).issuperset(support.words))
-        for support in Claim.model_validate(claim.body).supports
-    )
+def _discard_claims(
+    space: SpaceWriter, lost: Sequence[StoredClaim], reworded: Mapping[int, Claim], gone: Container[int]
+) -> None:
+    """A turn that stays keeps its steps in a fact's history, so their wording goes here."""
+    claims.discard(space, [claim.key for claim in lost])
+    for claim in lost:
+        if rest := reworded.get(claim.key):
+            space.insert(tables.claims, [{**asdict(claim), "body": rest.body()}])
+        if claim.fact_key and claim.fact_key not in gone and claim.turn_key not in gone:
+            history.replace_wording(
+                space, claim.fact_key, claim.turn_key, claim.body["text"], rest.text if rest else None
+            )
 
 
 def forget_in_versions(space: SpaceWriter, facts: Sequence[Record]) -> None:
@@ -192,27 +207,40 @@ def _without_their_sentences(
     for claim in stated:
         quotes[claim.turn_key].add(claim.body["quote"])
     turns = memories.by_keys(space, quotes) | {turn.key: turn for turn in already_cut}
-    said = {
-        (turns[key].speaker, q) for key, found in quotes.items() for q in found if len(q.encode()) >= _MIN_QUOTE_BYTES
-    }
+    said = [claim for claim in stated if len(claim.body["quote"].encode()) >= _MIN_QUOTE_BYTES]
     # A repeat that is still on its way through the pipeline would bring the fact straight back.
     for turn in _not_yet_distilled(space) if said else ():
-        if repeated := {quote for speaker, quote in said if speaker == turn.speaker and quote in turn.text}:
+        if repeated := {claim.body["quote"] for claim in said if _repeats(turn, claim, turns[claim.turn_key])}:
             turns.setdefault(turn.key, turn)
             quotes[turn.key] |= repeated
+    others: defaultdict[int, set[str]] = defaultdict(set)
+    for claim in claims.of_turns(space, list(quotes)):
+        others[claim.turn_key] |= {claim.body["quote"]} - quotes[claim.turn_key]
     for key, turn in turns.items():
         # By their places, since the quotes of an LLM's facts may overlap, and cutting one would hide the next.
-        sentence_cuts.cut(
-            space, turn, (found.span() for q in quotes[key] for found in re.finditer(re.escape(q), turn.text))
-        )
+        sentence_cuts.cut(space, turn, (span for q in quotes[key] for span in _places(turn.text, q, others[key])))
     return turns, quotes
+
+
+def _repeats(turn: Record, claim: StoredClaim, source: Record) -> bool:
+    same_voice = turn.role == source.role and (turn.speaker == source.speaker or claim.body.get("shared", False))
+    return same_voice and claim.body["quote"] in turn.text
+
+
+def _places(text: str, quote: str, others: Iterable[str]) -> list[sentence_cuts.Span]:
+    """A short quote is not cut out of the `others`, where it is part of another statement."""
+    found = [match.span() for match in re.finditer(re.escape(quote), text)]
+    if len(quote.encode()) >= _MIN_QUOTE_BYTES:
+        return found
+    taken = [match.span() for other in others for match in re.finditer(re.escape(other), text)]
+    return [(a, b) for a, b in found if not any(start <= a and b <= end for start, end in taken)] or found
 
 
 def _not_yet_distilled(space: SpaceWriter) -> list[Record]:
     unread = memories.of_layer(space, "turn", after=lanes.get(space, "distil").done_key)
     unreconciled = memories.by_keys(space, (claim.turn_key for claim in claims.unreconciled(space)))
     late = memories.by_keys(space, deferred.keys(space))
-    return [turn for turn in (*unread, *unreconciled.values(), *late.values()) if turn.role == "user"]
+    return [*unread, *unreconciled.values(), *late.values()]
 
 
 def remove(space: SpaceWriter, records: Sequence[Record]) -> Counter[Layer]:

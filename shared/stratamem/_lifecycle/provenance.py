@@ -107,8 +107,9 @@ def _withdraw_words(reader: Reader, fact: Record, loss: _Loss, extracted: Claim)
     if not fact.corrected or (text != fact.text and (same or not substance(text))):
         text = extracted.text
     before = Claim.model_validate(fact.claim)
-    if text != fact.text or loss.cut(before.quote) != before.quote:
-        fact.corrected_from = extracted.body()
+    # A shared fact passes to the colleague who repeated it.
+    if text != fact.text or loss.cut(before.quote) != before.quote or before.speaker != extracted.speaker:
+        fact.corrected_from, fact.speaker = extracted.body(), extracted.speaker
         correct(reader, fact, text, extracted)
         # The gap is no name, and the moment of the correction tells a repeat of the mistake from news.
         fact.claim["entities"] = [entity for entity in fact.claim["entities"] if GAP[1] not in entity["name"]]

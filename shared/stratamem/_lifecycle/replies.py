@@ -22,7 +22,9 @@ def cut_echoes(
     Those already there have lost their `quotes`, which made the claims `stated` of the facts that are `gone`.
     """
     sources = {
-        key: turn for key, turn in (shortened | dict(gone)).items() if turn.layer == "turn" and turn.role == "user"
+        key: turn
+        for key, turn in (shortened | dict(gone)).items()
+        if turn.layer == "turn" and (turn.role == "user" or key in quotes)
     }
     around = {key: near for key, near in neighbours.around(space, sources.values(), REACH, gone).items() if near}
     statements = {key: [gone[key].text] if key in gone else sorted(quotes.get(key, ())) for key in around}
@@ -35,7 +37,8 @@ def cut_echoes(
     for key, near in around.items():
         near = [shortened.get(turn.key, turn) for turn in near]
         left = "" if key in gone else sources[key].text
-        for turn, found in echoes(sources[key], statements[key], left, near, people=key not in gone):
+        people = key not in gone and sources[key].role == "user"
+        for turn, found in echoes(sources[key], statements[key], left, near, people=people):
             shortened[turn.key] = turn
             spans[turn.key] += found
     for key, found in spans.items():

@@ -154,7 +154,7 @@ def _trim_turns(space: SpaceWriter, turns: Sequence[Record], persona: PersonaSet
     """A turn that facts rest on is cut down to their sentences, so they still cite it and are forgotten with it."""
     quotes: defaultdict[int, set[str]] = defaultdict(set)
     for claim in claims.of_turns(space, [turn.key for turn in turns]):
-        quotes[claim.turn_key].add(claim.body["quote"])
+        quotes[claim.turn_key].update([claim.body["quote"], *claim.body.get("leans_on", ())])
     excerpts = [turn for turn in turns if turn.key in quotes]
     for turn in excerpts:
         sentence_cuts.cut(space, turn, _outside(turn.text, quotes[turn.key]))

@@ -24,7 +24,7 @@ _MAX_SUMMARY_CHARS = 1200
 _MAX_NAMED = 8
 _MAX_ITEMS = 400
 _SUMMARY_TOLERANCE = 0.5
-_KINDS = ("statement", "preference", "constraint", "decision", "event")
+_Kind = Literal["statement", "preference", "constraint", "decision", "event", "task"]
 _NOT_A_LABEL = re.compile(r"\W+")
 
 
@@ -37,7 +37,7 @@ def _listed(value: object) -> object:
 
 
 def _kind(value: object) -> object:
-    return kind if (kind := str(value).lower()) in _KINDS else None
+    return kind if (kind := str(value).lower()) in get_args(_Kind) else None
 
 
 def _named_parts(value: object) -> object:
@@ -52,9 +52,7 @@ _Items = Annotated[list[Any], BeforeValidator(_listed)]
 class _Fact(BaseModel):
     text: Sentence
     turns: Annotated[list[int], BeforeValidator(_listed)]
-    kind: Annotated[
-        Literal["statement", "preference", "constraint", "decision", "event"] | None, BeforeValidator(_kind)
-    ] = None
+    kind: Annotated[_Kind | None, BeforeValidator(_kind)] = None
     section: Any = ""
     entities: _Items = []
     triples: _Items = []

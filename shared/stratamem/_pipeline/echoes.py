@@ -23,6 +23,7 @@ _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w\w+")
 _PREPOSITIONS = "对在有"
 _ROOT_CHARS = 6
 _SHORT_STATEMENT_WORDS = 6
+_MIN_RESTATED_WORDS = 2
 _COMMON = frozenset(
     term for word in LISTS["common"].split() for term in ([word] if _HAN.match(word) else content_terms(word))
 )
@@ -52,7 +53,10 @@ def echoes(
         for start, end in sentence_spans(turn.text):
             sentence = fold(turn.text[start:end])
             addresses = bool(_ADDRESS.search(sentence))
-            if turn.key in replies:
+            if not _is_person(source):
+                # An assistant goes on about its subject, and only what says all of it again is a repeat.
+                repeats = matcher.has_all(sentence, _MIN_RESTATED_WORDS)
+            elif turn.key in replies:
                 repeats = matcher.shares(sentence)
             elif turn in asking and not _is_person(turn):
                 repeats = (addresses or bool(_QUESTION.search(sentence))) and matcher.shares(sentence)
@@ -83,9 +87,10 @@ class _Matcher:
         shared = _found_in(sentence) & self._words
         return len(shared) > 1 or not shared.isdisjoint(self._telling) or self.has_all(sentence)
 
-    def has_all(self, sentence: str) -> bool:
+    def has_all(self, sentence: str, least: int = 1) -> bool:
         found = _found_in(sentence)
-        return any(keys <= found for key in found & self._wholes.keys() for keys in self._wholes[key])
+        wholes = (keys for key in found & self._wholes.keys() for keys in self._wholes[key])
+        return any(len(keys) >= least and keys <= found for keys in wholes)
 
 
 def _keys(text: str) -> set[str]:

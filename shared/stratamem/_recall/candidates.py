@@ -76,6 +76,8 @@ class Candidate:
             shown = f"Scene: {shown}"
         elif record.summary and text is not None and not text.startswith(record.summary):
             shown = f"{record.summary}: {text}"
+        if record.kind == "task":
+            shown = f"To do: {shown}"
         if record.valid_to is not None:
             shown += f" (until {to_datetime(record.valid_to, record.at_offset).date()})"
         if self.outdated:

@@ -48,6 +48,11 @@ def reword(space: SpaceWriter, key: int, text: str) -> None:
     space.update(history, history.c.key == key, text=text)
 
 
+def replace_wording(space: SpaceWriter, memory_key: int, turn_key: int, old: str, new: str | None) -> None:
+    own = (history.c.memory_key == memory_key, history.c.turn_key == turn_key, history.c.text == old)
+    space.update(history, *own, text=new)
+
+
 def last_changed(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:
     """By key, for the memories that have changed since they were added."""
     query = select(history.c.memory_key, func.max(history.c.at)).group_by(history.c.memory_key)

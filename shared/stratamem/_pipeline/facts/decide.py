@@ -63,7 +63,7 @@ def decide(
 
     `judged` are the keys of those on which the LLM has given a verdict.
     """
-    facts = sorted((fact for fact in known if _same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
+    facts = sorted((fact for fact in known if same_voice(claim, fact.claim)), key=lambda f: (f.valid_from, f.key))
     facts = _shortlisted(claim, facts, reader, judged)
     decision = _decision(claim, facts, reader, judge)
     if decision.reason == _CORRECTED:
@@ -91,7 +91,9 @@ def _decision(claim: Claim, facts: Sequence[KnownFact], reader: Reader, judge: J
     held = _held_at(claim)
     successor = _successor(claim, facts, judge)
     supersedes = tuple(_predecessors(claim, [fact for fact in facts if _may_end(fact, reader)], judge))
-    overlaps = ((judge.overlap(claim, fact.claim), fact) for fact in facts)
+    # The assistant's repeat is no evidence for a person's word, and must neither reword nor outlive it.
+    alike = (fact for fact in facts if fact.claim.by_assistant == claim.by_assistant)
+    overlaps = ((judge.overlap(claim, fact.claim), fact) for fact in alike)
     matches = [(how, fact) for how, fact in overlaps if how and _spans(fact, claim, successor)]
     if not matches and (corrected := next((fact for fact in facts if _was_corrected(claim, fact, reader)), None)):
         return Decision("repeat", _CORRECTED, corrected.key)
@@ -138,7 +140,7 @@ def _was_corrected(claim: Claim, fact: KnownFact, reader: Reader) -> bool:
     return bool(reader.supersedes(claim, fact.claim)) or (edited.name is None and new.single_valued)
 
 
-def _same_voice(claim: Claim, other: Claim) -> bool:
+def same_voice(claim: Claim, other: Claim) -> bool:
     """A note has no speaker, so its subject alone says whom it is about."""
     if any(each.kind == "note" and each.speaker is None for each in (claim, other)):
         return True

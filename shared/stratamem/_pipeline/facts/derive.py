@@ -28,11 +28,13 @@ def adopt(fact: Record, claim: Claim) -> None:
     """Make `claim` what the fact says."""
     fact.text = claim.text
     fact.claim = claim.body()
-    fact.section = claim.section
     # A statement that was recognised down to a triple is the surer and usually the weightier.
     fact.salience = claim.confidence + bool(claim.relations)
     if not fact.written and "kind" not in fact.edited:
         fact.kind = claim.kind
+    # The persona takes the assistant's word only where a user has given it a kind that belongs there.
+    is_aside = fact.kind == "finding" or (claim.by_assistant and "kind" not in fact.edited)
+    fact.section = None if is_aside else claim.section
     if not fact.written and "relations" not in fact.edited:
         fact.relations = fact.claim["relations"]
 

@@ -29,11 +29,13 @@ class Exchange(NamedTuple):
 
     def with_supports(self, claim: Claim) -> Claim:
         """Forgetting the words that a claim has borrowed then takes the claim too."""
+        lenders = {
+            words: next((turn for turn in self if turn and words in turn.text), None) for words in claim.leans_on
+        }
         supports = (
             Support(turn_key=turn.key, turn_id=turn.id, message_id=turn.message_id, words=tuple(sorted(own)))
-            for words in claim.leans_on
-            for turn in self
-            if turn and words in turn.text and (own := units(words) & units(turn.text))
+            for words, turn in lenders.items()
+            if turn and (own := units(words) & units(turn.text))
         )
         return claim.model_copy(update={"supports": (*claim.supports, *supports)})
 

@@ -57,17 +57,17 @@ class LlmExtractor:
 
     def extract(self, turns: Mapping[int, Utterance]) -> Found | None:
         if not any(turn.by_person for turn in self._window.turns):
-            return []
+            return self._fallback.extract(turns) or []
         extracted = extract_window(self._llm_tracker.ask, self._reader, self._window, self._instructions)
         if extracted is None:
             return self._fallback.extract(turns)
         self._summary = extracted.summary
         self._llm_tracker.refused(extracted.dropped, "facts, which their turns do not support")
-        # A missed allergy can do harm.
+        # A missed allergy can do harm. The assistant's turns are only context to the LLM.
         net = [
             (key, claim)
             for key, claim in self._fallback.extract(turns) or ()
-            if (key in extracted.doubted or claim.section == "constraints")
+            if (key in extracted.doubted or claim.by_assistant or claim.section == "constraints")
             and not any(key == theirs and _same_words(claim, other) for theirs, other in extracted.claims)
         ]
         return sorted([*extracted.claims, *net], key=lambda found: found[0])

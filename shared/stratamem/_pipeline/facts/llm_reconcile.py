@@ -8,6 +8,7 @@ from stratamem._embedding.embedder import Embedder, EmbeddingError
 from stratamem._jobs.stage import StageContext
 from stratamem._llm.grounding import substance
 from stratamem._llm.judge import Judgement, judge
+from stratamem._pipeline.facts.decide import same_voice
 from stratamem._pipeline.facts.working_set import FactWorkingSet
 from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.scenes.similarity_scale import SimilarityScale, Vector, similarity_scale
@@ -36,6 +37,8 @@ def judgements(
     """By each claim's key: what it is beside facts, and beside earlier claims, under their keys."""
     reader = stage_context.store.reader
     new = {stored.key: reader.open(stored.body) for stored in waiting}
+    # Only the reader knows what the assistant's word may change.
+    new = {key: claim for key, claim in new.items() if not claim.by_assistant}
     # A plain repeat, or one of a mistake that the user has corrected, is not the LLM's to decide.
     new = {key: claim for key, claim in new.items() if working_set.decide(claim).action != "repeat"}
     embedder = stage_context.embeddings.embedder
@@ -93,7 +96,7 @@ def _shares_a_cue(claim: Claim, other: Claim) -> bool:
 
 
 def _most_similar(claim: Claim, known: Mapping[int, Claim], cued: Sequence[int], near: Sequence[int]) -> list[int]:
-    """A few of the same speaker's: those that share a cue and are most alike, and then the closest in meaning."""
+    """A few that its speaker may change: those that share a cue and are most alike, and then the closest in meaning."""
     names = [claim.speaker or ""]
     own, links = substance(claim.text, names), _links(claim)
 
@@ -102,7 +105,7 @@ def _most_similar(claim: Claim, known: Mapping[int, Claim], cued: Sequence[int],
         return len(own & theirs) / (len(own | theirs) or 1) + bool(links & _links(known[key]))
 
     def comparable(keys: Sequence[int]) -> list[int]:
-        return [key for key in keys if key in known and known[key].speaker in (claim.speaker, None)]
+        return [key for key in keys if key in known and same_voice(claim, known[key]) and not known[key].by_assistant]
 
     ranked = sorted(((likeness(key), key) for key in comparable(cued)), reverse=True)
     by_cue = [key for alike, key in ranked[:_MAX_BY_CUE] if alike >= _MIN_LIKENESS]

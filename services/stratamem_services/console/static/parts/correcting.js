@@ -7,7 +7,7 @@ import { announceChange } from "../core/session.js";
 import { field, select } from "./controls.js";
 import { action, toast } from "./states.js";
 
-const KINDS = ["statement", "preference", "constraint", "decision", "event", "note"];
+const KINDS = ["statement", "preference", "constraint", "decision", "event", "task", "finding", "note"];
 
 const linesOf = (text) =>
   text
