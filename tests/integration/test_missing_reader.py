@@ -3,17 +3,12 @@ import pytest
 from stratamem import Admin
 from stratamem._lifecycle.retention import CleanUp
 from tests.support.helpers import eventually, everything_readable, fact_about, said, texts
-from tests.support.missing_model import TRAINED, ScriptedModel
+from tests.support.missing_model import TRAINED, ScriptedModel, work_off
 
 
 @pytest.fixture
 def model(monkeypatch):
     return ScriptedModel(monkeypatch)
-
-
-def work_off(memory):
-    while memory.engine.workers.run_one():
-        pass
 
 
 def test_a_folder_without_the_model_costs_only_the_facts_and_everything_says_why(open_memory, tmp_path, caplog):

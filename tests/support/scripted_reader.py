@@ -48,7 +48,7 @@ def _match(pattern, sentence):
 class ScriptedReader:
     """A fact's theme is its attribute. Its payload is the `script` key: that attribute, and its value."""
 
-    problem = None
+    version = problem = None
     areas = MappingProxyType({"travel": "travel"} | {row.attribute: row.attribute for row in SCRIPT})
 
     def own_sentences(self, text):
@@ -82,6 +82,10 @@ class ScriptedReader:
 
     def open(self, body):
         return Claim.model_validate(body)
+
+    def convert(self, claim):
+        own = self.parse_statement(claim.text, kind=None, speaker=claim.speaker, at=claim.said_at)
+        return Claim(**vars(claim) | {"cues": own.cues, "reader": VERSION}, **own.model_extra)
 
     def attribute(self, claim):
         if claim.reader != VERSION or "script" not in claim.model_extra:

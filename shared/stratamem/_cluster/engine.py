@@ -20,6 +20,7 @@ from stratamem._embedding.provider import Embeddings
 from stratamem._engine.engine import Engine
 from stratamem._engine.quotas import CountRequest
 from stratamem._jobs.stage import StageContext
+from stratamem._lifecycle.upkeep import with_upkeep
 from stratamem._llm.chat import open_llm
 from stratamem._pipeline.reader import ReaderLoader, first_reader
 from stratamem._pipeline.stages import STAGES
@@ -111,7 +112,9 @@ class ClusterEngine(Engine):
         if with_model:
             self._closing.callback(self.embeddings.keep_loading())
         llm = self._closing.enter_context(open_llm(self.settings.llm))
-        return StageContext(self.store, self.settings, self.embeddings, self.metrics, {**STAGES, **own}, llm)
+        return StageContext(
+            self.store, self.settings, self.embeddings, self.metrics, {**with_upkeep(STAGES), **own}, llm
+        )
 
     def health(self) -> Health:
         with self.store.read(0):

@@ -19,6 +19,7 @@ from stratamem._jobs.stage import StageContext
 from stratamem._jobs.thread_workers import Workers
 from stratamem._lifecycle.purge import purge_stage
 from stratamem._lifecycle.retention import CleanUp
+from stratamem._lifecycle.upkeep import with_upkeep
 from stratamem._llm.chat import open_llm
 from stratamem._mirror.auto_export import AutoExport
 from stratamem._pipeline.reader import ReaderLoader, first_reader
@@ -102,7 +103,7 @@ class EmbeddedEngine(Engine):
             self.recaller = Recaller(
                 self.store, settings, self.embeddings, self.indexes, LocalRecallLog(), self.metrics, count
             )
-            self.stages = {**STAGES, "purge": purge_stage(self._database)}
+            self.stages = {**with_upkeep(STAGES), "purge": purge_stage(self._database)}
             llm = closing.enter_context(open_llm(settings.llm))
             threads = _bulk_threads(settings)
             self.workers = Workers(

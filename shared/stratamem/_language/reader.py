@@ -11,7 +11,7 @@ from stratamem._schemas.reader import Attribute, Found, Overlap, TopicDescriptor
 
 
 class RuleReader:
-    problem = None
+    version = problem = None
     areas: Mapping[str, str] = {name: theme.area.english for name, theme in themes.THEMES.items()}
     themes = staticmethod(themes.themes_in)
     scene_title = staticmethod(titles.title)
@@ -37,6 +37,9 @@ class RuleReader:
 
     def open(self, body: ClaimBody) -> Claim:
         return (RuleClaim if body.get("reader", FIRST_READER) == FIRST_READER else Claim).model_validate(body)
+
+    def convert(self, claim: Claim) -> Claim:
+        return claim
 
     def overlap(self, new: Claim, old: Claim) -> Overlap | None:
         return repeats.overlap(_own(new), _own(old))

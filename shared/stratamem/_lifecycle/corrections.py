@@ -29,13 +29,17 @@ def read(reader: Reader, fact: Record, sentence: str | None = None) -> Claim:
     """
     kind = cast(FactKind, fact.kind) if "kind" in fact.edited and fact.kind != "note" else None
     claim = _parse(reader, fact, sentence or fact.text, kind)
-    if len(fact.text) > _STATEMENT_CHARS or (fact.written and len(sentence_spans(fact.text)) > 1):
+    if is_document(fact):
         claim = claim.model_copy(update={"cues": (), "relations": (), "section": claim.section if kind else None})
     if fact.held:
         claim = claim.model_copy(update={"cues": (), "relations": (), "entities": (), "section": None})
     corrected_at = None if fact.written else clock.to_datetime(clock.now())
     own = {"text": fact.text, "quote": sentence or "", "confidence": 1.0, "corrected_at": corrected_at}
     return claim.model_copy(update=own)
+
+
+def is_document(fact: Record) -> bool:
+    return len(fact.text) > _STATEMENT_CHARS or (fact.written and len(sentence_spans(fact.text)) > 1)
 
 
 def correct(reader: Reader, fact: Record, text: str, before: Claim, *, new_section: bool = False) -> None:

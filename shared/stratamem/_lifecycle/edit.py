@@ -7,6 +7,7 @@ from stratamem._lifecycle import corrections
 from stratamem._lifecycle.rederive import rebuild_facts, refresh_above
 from stratamem._pipeline.facts import derive
 from stratamem._pipeline.facts.working_set import FactWorkingSet
+from stratamem._pipeline.scenes.stage import describe_again
 from stratamem._schemas.errors import ConflictError, InvalidInputError
 from stratamem._schemas.requests import UpdateRequest, WriteRequest
 from stratamem._schemas.settings import PersonaSettings
@@ -90,6 +91,26 @@ def take_in(space: SpaceWriter, note: Record, persona: PersonaSettings) -> None:
     changed = uphold(space, note, retire=bool(note.section))
     if changed or note.section:
         refresh_above(space, changed, persona)
+
+
+def read_late(space: SpaceWriter, fact: Record, persona: PersonaSettings) -> None:
+    """Finish a note or a correction that was stored while the reader had no model. Its text stays."""
+    reader, unread = space.reader, space.reader.open(fact.claim)
+    corrections.correct(reader, fact, fact.text, unread)
+    if fact.corrected_from:
+        fact.claim["corrected_at"] = unread.body()["corrected_at"]
+    rebuild_facts(space, [fact])
+    describe_again(space, [fact])
+    before = replace(fact, corrected=False, corrected_from={})
+    if fact.corrected_from:
+        before.text, before.claim = fact.corrected_from["text"], fact.corrected_from
+    elif (first := history.first_wording(space, fact.key) or fact.text) != fact.text:
+        before.text = first
+        before.claim = corrections.read(reader, before).body()
+    changed = _reopen(space, fact, before) if fact.text != before.text else []
+    if fact.valid_to is None:
+        changed += uphold(space, fact, retire=bool(fact.section or fact.edited))
+    refresh_above(space, changed, persona)
 
 
 def _contents(note: Record, forms: Sequence[WriteRequest]) -> list[tuple[object, ...]]:

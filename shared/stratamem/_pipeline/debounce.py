@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from stratamem._jobs.stage import Progress
 from stratamem._schemas.settings import Settings
-from stratamem._store import clock, deferred, jobs, lanes, memories, summaries
+from stratamem._store import checkpoints, clock, deferred, jobs, lanes, memories, summaries
 from stratamem._store.lanes import Lane
-from stratamem._store.spaces import SpaceReader
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 
 
 def after_facts(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
@@ -16,7 +16,7 @@ def after_facts(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
     return Progress(replace(lane, stage="consolidate" if due else "profile"), more=True)
 
 
-def after_no_facts(space: SpaceReader, lane: Lane, settings: Settings, *, by_timer: bool) -> Progress:
+def after_no_facts(space: SpaceWriter, lane: Lane, settings: Settings, *, by_timer: bool) -> Progress:
     """The layers above may still have work that was put off, and a committed session wants its summary."""
     put_off = (by_timer or _is_paced(settings)) and (memories.any_unplaced(space) or _unprofiled(space, lane, 1))
     # The LLM writes scenes and the persona only in an import's last pass, which may be this one.
@@ -35,7 +35,7 @@ def persona_is_put_off(space: SpaceReader, lane: Lane, settings: Settings) -> bo
     return bool(_unprofiled(space, lane, 1)) and not persona_is_due(space, lane, settings)
 
 
-def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progress:
+def after_persona(space: SpaceWriter, lane: Lane, settings: Settings) -> Progress:
     """Like `back_to_turns`, with a timer for what was put off."""
     unprofiled = _unprofiled(space, lane, 1)
     progress = back_to_turns(space, lane if unprofiled else replace(lane, done_revision=space.revision))
@@ -49,13 +49,23 @@ def after_persona(space: SpaceReader, lane: Lane, settings: Settings) -> Progres
     return Progress(replace(progress.lane, bulk=False), more=True, at=min(at, progress.at or at))
 
 
-def back_to_turns(space: SpaceReader, lane: Lane) -> Progress:
-    """End a pass through the layers, and begin the next if turns, or a job without any, are waiting."""
-    more = memories.count_turns_after(space, lane.done_key, 1) > 0 or jobs.any_beyond(space, lane.done_key)
+def back_to_turns(space: SpaceWriter, lane: Lane) -> Progress:
+    """End a pass through the layers, and begin the next if turns, a job without any, or upkeep are waiting."""
+    more = any_new(space, lane) or _needs_upkeep(space)
     lane = replace(lane, stage="extract")
     if more or (at := deferred.due_at(space)) is None:
         return Progress(lane, more)
     return Progress(lane, more=True) if at <= clock.now() else Progress(replace(lane, bulk=False), more=True, at=at)
+
+
+def any_new(space: SpaceReader, lane: Lane) -> bool:
+    return memories.count_turns_after(space, lane.done_key, 1) > 0 or jobs.any_beyond(space, lane.done_key)
+
+
+def _needs_upkeep(space: SpaceWriter) -> bool:
+    """Without the model nothing can be converted, and the process that loads it wakes the lane."""
+    passed = checkpoints.get(space, space.reader.version)
+    return passed.reread is not None or (passed.convert is not None and not space.reader.problem)
 
 
 def _is_paced(settings: Settings) -> bool:

@@ -10,7 +10,7 @@ from stratamem._reader.reader import ModelFreeReader, TrainedReader
 from stratamem._schemas.errors import UnavailableError
 from stratamem._schemas.reader import Reader
 from stratamem._schemas.settings import ReaderSettings
-from stratamem._store import deferred
+from stratamem._store import checkpoints, deferred
 from stratamem._store.spaces import Store
 
 
@@ -49,6 +49,12 @@ class ReaderLoader(ModelLoader):
             self._store.reader = ModelFreeReader(str(error))
             raise
         if self.wakes_lanes and not self._stopped.is_set():
-            # The lanes have timers too.
-            with suppress(UnavailableError), self._store.database.write() as connection:
-                deferred.wake(connection)
+            # Deferred turns have timers too, and a space's next turn has its facts converted.
+            with suppress(UnavailableError):
+                self._wake_lanes()
+
+    def _wake_lanes(self) -> None:
+        with self._store.database.write() as connection:
+            deferred.wake(connection)
+        if version := self._store.reader.version:
+            checkpoints.wake_unconverted(self._store.database, version)

@@ -42,6 +42,7 @@ _USUAL_NAMES = {"mom": "mother", "mum": "mother", "dad": "father", "grandma": "g
 class ModelFreeReader:
     """All that the reader can do without its model, which is enough to edit, forget and recall."""
 
+    version = VERSION
     areas: Mapping[str, str] = topics.AREAS
     own_sentences = staticmethod(structure.own_sentences)
     merge_parts = staticmethod(extraction.best)
@@ -62,6 +63,9 @@ class ModelFreeReader:
 
     def open(self, body: ClaimBody) -> Claim:
         return (TrainedClaim if body.get("reader") == VERSION else Claim).model_validate(body)
+
+    def convert(self, claim: Claim) -> Claim:
+        return self._own(claim)
 
     def shortlist(self, claim: Claim, others: Sequence[Claim]) -> Sequence[int]:
         return []

@@ -32,6 +32,7 @@ class ClaimBody(TypedDict, total=False):
     cues: list[str]
     corrected_at: str | None
     supports: list[dict[str, Any]]
+    reader: str
 
 
 class Support(BaseModel):

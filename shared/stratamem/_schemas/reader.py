@@ -104,6 +104,10 @@ class Reader(Extractor, Judge, Topics, Protocol):
     """Edits and forgets call it inside their transactions, so it waits on no server. An LLM works on top of one."""
 
     @property
+    def version(self) -> str | None:
+        """The `reader` of its claims, to which stored facts are converted. None leaves them as they are."""
+
+    @property
     def problem(self) -> str | None:
         """Why its model is missing, if it is. It can then neither extract nor judge, and understands no statement."""
 
@@ -120,6 +124,9 @@ class Reader(Extractor, Judge, Topics, Protocol):
 
     def open(self, body: ClaimBody) -> Claim:
         """Validate a stored claim, with its payload if this reader wrote it. Another's payload stays as it is."""
+
+    def convert(self, claim: Claim) -> Claim:
+        """Another reader's claim with this reader's cues and payload, and the rest of its core unchanged."""
 
     def shortlist(self, claim: Claim, others: Sequence[Claim]) -> Sequence[int]:
         """The places of those that are worth comparing with `claim`."""

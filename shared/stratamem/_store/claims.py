@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select, update
 
-from stratamem._schemas.claims import ClaimBody
+from stratamem._schemas.claims import NO_READER, ClaimBody
+from stratamem._store import checkpoints
 from stratamem._store.array_param import among_keys
 from stratamem._store.records import Record
 from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
@@ -15,6 +16,8 @@ from stratamem._store.tables import claims, cues, memories
 
 FACTS_PER_CUE = 40
 _END_OF_TIME = 2**62
+# Real cues are stored as hashes, so none is this.
+_UNREAD = "unread"
 _ENDED = memories.c.valid_to <= bindparam("as_of")
 _OUTDATED = (
     select(claims.c.turn_key, claims.c.body, case((_ENDED, memories.c.superseded_by), else_=memories.c.id))
@@ -127,8 +130,45 @@ def outdated_turns(space: SpaceReader, turn_keys: Sequence[int], as_of: int | No
 
 
 def file_under_cues(space: SpaceWriter, facts: Sequence[Record]) -> None:
-    space.delete(cues, "key", [fact.key for fact in facts])
-    space.insert(cues, [{"cue": _short(cue), "key": fact.key} for fact in facts for cue in cues_of(fact)])
+    """Every new or reworded fact comes through here, so this also queues those that the reader must convert."""
+    drop_cues(space, [fact.key for fact in facts])
+    unread = [{"cue": _UNREAD, "key": fact.key} for fact in facts if is_unread(fact)]
+    space.insert(cues, [{"cue": _short(cue), "key": fact.key} for fact in facts for cue in cues_of(fact)] + unread)
+    if version := space.reader.version:
+        foreign = [fact.key for fact in facts if is_foreign(fact, version)]
+        if foreign or unread:
+            checkpoints.convert_again(space, min(foreign) - 1 if foreign else space.last_key)
+
+
+def drop_cues(space: SpaceWriter, keys: Sequence[int]) -> None:
+    space.delete(cues, "key", keys)
+
+
+def is_unread(fact: Record) -> bool:
+    """Whether a user worded it while the reader had no model."""
+    return fact.claim.get("reader") == NO_READER and bool(fact.written or fact.corrected_from)
+
+
+def is_foreign(fact: Record, version: str | None) -> bool:
+    """Whether it has a claim of another reader than this."""
+    bodies = [fact.corrected_from] if is_unread(fact) else [fact.claim, fact.corrected_from]
+    return any(body and body.get("reader") != version for body in bodies)
+
+
+def unread_facts(space: SpaceReader, limit: int) -> list[int]:
+    query = select(cues.c.key).where(space.owns(cues), cues.c.cue == _UNREAD)
+    query = query.join(memories, space.owns(memories) & (memories.c.key == cues.c.key))
+    return list(space.connection.scalars(query.order_by(cues.c.key).limit(limit)))
+
+
+def rewrite(space: SpaceWriter, stored: Sequence[StoredClaim], facts: Sequence[Record]) -> None:
+    """Store changed cues and payloads. No index or caller sees those, so the facts keep their revisions."""
+    bodies = [{"target": claim.key, "body": claim.body} for claim in stored]
+    wordings = [{"target": fact.key, "claim": fact.claim, "corrected_from": fact.corrected_from} for fact in facts]
+    for table, rows in ((claims, bodies), (memories, wordings)):
+        if rows:
+            space.connection.execute(update(table).where(space.owns(table), table.c.key == bindparam("target")), rows)
+    file_under_cues(space, facts)
 
 
 def cues_of(fact: Record) -> set[str]:

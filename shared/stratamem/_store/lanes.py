@@ -161,7 +161,12 @@ def advance(space: SpaceWriter, lane: Lane, *, more: bool, at: int | None = None
 
 def wake_stale(database: Database, name: LaneName, model: str) -> None:
     """Queue the spaces whose lane has not brought this embedding model, or these search indexes, up to date."""
-    stale = (lanes.c.lane == name, lanes.c.model != model, lanes.c.due_at.is_(None))
+    wake_idle(database, name, lanes.c.model != model)
+
+
+def wake_idle(database: Database, name: LaneName, condition: ColumnElement[bool]) -> None:
+    """Queue, as bulk work, the idle lanes of this name that meet the condition."""
+    stale = (lanes.c.lane == name, condition, lanes.c.due_at.is_(None))
     with database.glance() as connection:
         last = connection.scalar(select(func.max(spaces.c.id))) or 0
     # In short transactions, since each add to these spaces waits for its lane's row.

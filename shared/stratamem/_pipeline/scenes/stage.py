@@ -89,6 +89,13 @@ def refresh_scenes(space: SpaceWriter, keys: Collection[int | None]) -> int:
     return _rewrite(space, memories.by_keys(space, filter(None, keys)).values())
 
 
+def describe_again(space: SpaceWriter, facts: Sequence[Record]) -> None:
+    """Write the scenes that show these facts again, with the topics that their claims now have."""
+    keys = {fact.key for fact in facts}
+    scenes = memories.by_keys(space, filter(None, (fact.scene_key for fact in facts))).values()
+    _rewrite(space, [scene for scene in scenes if any(line["key"] in keys for line in scene.lines)], keys)
+
+
 def put_headings(space: SpaceWriter, written: Mapping[int, SceneHeading]) -> None:
     """Give scenes the `title` and `summary` that the LLM wrote from the facts with those `marks`."""
     scenes = memories.by_keys(space, written).values()
@@ -98,8 +105,8 @@ def put_headings(space: SpaceWriter, written: Mapping[int, SceneHeading]) -> Non
     _rewrite(space, scenes)
 
 
-def _rewrite(space: SpaceWriter, scenes: Collection[Record]) -> int:
-    lines = {line["key"]: line for scene in scenes for line in _lines_of(scene)}
+def _rewrite(space: SpaceWriter, scenes: Collection[Record], outdated: Collection[int] = ()) -> int:
+    lines = {line["key"]: line for scene in scenes for line in _lines_of(scene) if line["key"] not in outdated}
     return _write_all(space, scenes, lanes.get(space, "index").model, lines) if scenes else 0
 
 
