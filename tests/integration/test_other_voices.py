@@ -71,6 +71,15 @@ def test_the_assistants_repeat_is_no_source_of_a_persons_fact_nor_in_the_persona
     assert [line.text for line in memory.persona(**ANA).lines] == [f"User said: {PLAN}"]
 
 
+def test_a_corrected_finding_stays_the_assistants_and_out_of_the_persona(open_memory):
+    memory = open_memory()
+    memory.add([reply(FINDING), reply(TASK)], **ANA, wait=True)
+    for word, text in (("jitter", "User loves retries."), ("rotate", "User loves certificates.")):
+        memory.update(fact_about(memory, word).id, **ANA, text=text)
+    assert memory.persona(**ANA).text == ""
+    assert "- To do: User loves certificates." in memory.recall("certificates", **ANA, layers=["fact"]).context
+
+
 def test_the_assistants_facts_are_read_beside_an_llm(open_memory):
     with ScriptedLlm() as llm:
         memory = open_memory(llm=llm.settings(retries=0))

@@ -65,7 +65,10 @@ def correct(reader: Reader, fact: Record, text: str, before: Claim, *, new_secti
 
 def _parse(reader: Reader, fact: Record, text: str, kind: FactKind | None = None) -> Claim:
     at = clock.to_datetime(fact.at, fact.at_offset)
-    return reader.parse_statement(text[:_READ_CHARS], kind=kind, speaker=fact.speaker, at=at)
+    claim = reader.parse_statement(text[:_READ_CHARS], kind=kind, speaker=fact.speaker, at=at)
+    # Whose fact it is came from its turn, and a new wording does not tell.
+    voice = {name: True for name in ("shared", "by_assistant") if not fact.written and fact.claim.get(name)}
+    return claim.model_copy(update=voice)
 
 
 def comparable(reader: Reader, fact: Record) -> Claim:
