@@ -86,6 +86,19 @@ def test_a_time_of_day_in_common_is_no_repeat(memory):
     assert texts(memory, "turn")[1] == "Oats are a good start to the morning. […]"
 
 
+@pytest.mark.parametrize(
+    ("text", "unrelated", "echo"),
+    [
+        ("I take 20 mg of sertraline.", "Bake it for 20 minutes. Bus 20 goes there. It keeps 20 days. ", "20 is low."),
+        ("I am 34.", "Platform 34 is closed. ", "34 years, then."),
+        ("我今年34岁。", "走路要34分钟。", "34岁很年轻。"),
+    ],
+)
+def test_the_same_number_of_another_thing_is_no_repeat(memory, text, unrelated, echo):
+    memory.delete(memory.add([said(text), reply(unrelated + echo)], **ANA).turn_ids[0], **ANA)
+    assert texts(memory, "turn") == [f"{unrelated}[…]"]
+
+
 def test_the_same_word_in_another_exchange_or_of_another_speaker_stays(memory):
     others = [said("I love tea.", name="Rui"), reply("Hello."), said("What has caffeine?"), reply("Tea does.")]
     memory.add([said("I love tea.", name="Bea"), said("So you love tea!", name="Caio"), *others], **ANA, wait=True)

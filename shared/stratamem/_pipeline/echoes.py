@@ -19,6 +19,10 @@ _ADDRESS = re.compile(LISTS["address"])
 _ASSENT = re.compile(LISTS["assent"])
 _QUESTION = re.compile(r"[?？]|[吗呢]\W*$")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w\w+")
+_SHORT_NUMBER = re.compile(
+    rf"(?:(?<![a-z])(?P<before>[a-z]{{2,20}}) )?(?<![a-z\d])(?P<number>\d{{2,3}})(?![a-z\d])"
+    rf"(?=[ -]?(?P<after>[a-z]+|[{HAN}])?)"
+)
 # Jieba joins these to a noun of one character, as in 对虾过敏.
 _PREPOSITIONS = "对在有"
 _ROOT_CHARS = 6
@@ -82,15 +86,30 @@ class _Matcher:
             self._telling |= keys if is_short else keys & _keys(" ".join(_NAME_OR_NUMBER.findall(sentence)))
         # A word that the speaker also used in what stays may be the reply's answer to that.
         self._words = set[str]().union(*sentences.values()) - _keys(left)
+        said = fold(" ".join(sentences))
+        self._said = _found_in(said)
+        self._counts = {each["number"] for each in _SHORT_NUMBER.finditer(said) if content_terms(each["after"] or "")}
 
     def shares(self, sentence: str) -> bool:
-        shared = _found_in(sentence) & self._words
+        shared = self._found_in(sentence) & self._words
         return len(shared) > 1 or not shared.isdisjoint(self._telling) or self.has_all(sentence)
 
     def has_all(self, sentence: str, least: int = 1) -> bool:
-        found = _found_in(sentence)
+        found = self._found_in(sentence)
         wholes = (keys for key in found & self._wholes.keys() for keys in self._wholes[key])
         return any(len(keys) >= least and keys <= found for keys in wholes)
+
+    def _found_in(self, sentence: str) -> set[str]:
+        uses = [(each["number"], self._is_of_another_thing(each)) for each in _SHORT_NUMBER.finditer(sentence)]
+        return _found_in(sentence) - ({number for number, _ in uses} - {number for number, other in uses if not other})
+
+    def _is_of_another_thing(self, found: re.Match[str]) -> bool:
+        """Neither "20 minutes" nor "bus 20" repeats "20 mg", but "34 years" repeats "I am 34"."""
+        before, after = found["before"] or "", found["after"] or ""
+        unit = set(map(_root, content_terms(after))) if found["number"] in self._counts else _keys(after)
+        if unit:
+            return unit.isdisjoint(self._said)
+        return bool(_keys(before) - self._said) and not _ADDRESS.search(found.string)
 
 
 def _keys(text: str) -> set[str]:
