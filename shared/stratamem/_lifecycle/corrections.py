@@ -17,6 +17,7 @@ _STATEMENT_CHARS = 300
 _READ_CHARS = 2000
 _MAX_LEAD_WORDS = 12
 _MAX_TITLE_WORDS = 3
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 _USER = re.compile(r"(?:the )?user\b|用户", re.IGNORECASE)
 _PRONOUN = re.compile(r"^(?:(?:s?he|they) |[他她它]们?)", re.IGNORECASE)
 _SECTION_OF_KIND: dict[str, Section] = {"constraint": "constraints", "decision": "work", "preference": "preferences"}
@@ -121,12 +122,19 @@ def drop_outdated(fact: Record, before: str, *, summary: bool, relations: bool) 
     removed, turned = units(before) - now, denials(before) != denials(fact.text)
     if summary and fact.summary and (removed or turned):
         unsaid = units(fact.summary) - now
-        # A short title ("Kiln") states nothing. More words than that may give the old value in other terms.
-        is_title = len(units(fact.summary)) <= _MAX_TITLE_WORDS + (not fact.summary.isascii())
-        if turned or (unsaid and not is_title) or any(is_amount(word) or resembles(word, removed) for word in unsaid):
+        may_state_it = bool(unsaid) and not _is_title(fact.summary, before, removed)
+        if turned or may_state_it or any(is_amount(word) or resembles(word, removed) for word in unsaid):
             fact.summary, fact.edited = "", [name for name in fact.edited if name != "summary"]
     if relations and (fact.written or "relations" in fact.edited):
         fact.relations = [each for each in fact.relations if removed.isdisjoint(units(names_in(each)))]
+
+
+def _is_title(summary: str, before: str, removed: set[str]) -> bool:
+    """Whether it states nothing, as "Kiln". Other words may give a removed value in other terms, as "NYC" does."""
+    words = len(units(summary)) - (not summary.isascii())
+    if all(map(is_amount, removed)):
+        return words <= _MAX_TITLE_WORDS
+    return words <= 1 and removed.isdisjoint(units(" ".join(_NAME.findall(before))))
 
 
 def names_in(relation: str | dict[str, str]) -> str:
