@@ -69,6 +69,11 @@ export class Stratamem {
     return this.request("post", "/v1/recall", { body });
   }
 
+  /** Extracts a user's facts again from their stored turns, in a job. */
+  reread(body: Schemas["SpaceRequest"]): Promise<Schemas["Job"]> {
+    return this.request("post", "/v1/reread", { body });
+  }
+
   /** Any route that takes and gives JSON. */
   request<M extends Method, P extends Route<M>>(
     method: M,

@@ -46,6 +46,8 @@ export declare class Stratamem {
     });
     add(body: Schemas["AddRequest"]): Promise<Schemas["Added"]>;
     recall(body: Schemas["RecallRequest"]): Promise<Schemas["Recall"]>;
+    /** Extracts a user's facts again from their stored turns, in a job. */
+    reread(body: Schemas["SpaceRequest"]): Promise<Schemas["Job"]>;
     /** Any route that takes and gives JSON. */
     request<M extends Method, P extends Route<M>>(method: M, route: P, input: Input<paths[P][M]>): Promise<Answer<paths[P][M]>>;
 }

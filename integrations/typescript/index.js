@@ -39,6 +39,10 @@ export class Stratamem {
     recall(body) {
         return this.request("post", "/v1/recall", { body });
     }
+    /** Extracts a user's facts again from their stored turns, in a job. */
+    reread(body) {
+        return this.request("post", "/v1/reread", { body });
+    }
     async request(method, route, { path, query, header, body, signal }) {
         const filled = route.replace(/\{(\w+)\}/g, (_, name) => segment(name, path?.[name]));
         const search = given(query).map(([name, value]) => `${name}=${encoded(name, value)}`);

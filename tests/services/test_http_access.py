@@ -68,6 +68,7 @@ GUARDED = {
     ("GET", "/v1/sessions"): Route({}, "user_id", 200, "read"),
     ("GET", "/v1/users"): Route({}, None, 200, "read the tenant"),
     ("POST", "/v1/users/merge"): Route({"into": "stranger"}, "user_id", 202, "write the tenant"),
+    ("POST", "/v1/reread"): Route({}, "user_id", 404, "write the tenant"),
     ("GET", "/v1/key"): Route({}, None, 200, "any of the tenant"),
     ("GET", "/v1/tenant"): Route({}, None, 200, "read the tenant"),
     ("PATCH", "/v1/tenant"): Route({"extraction_instructions": "Remember nothing."}, None, 200, "write the tenant"),

@@ -6,8 +6,9 @@ from anyio import to_thread
 from fastapi import Request
 
 from stratamem._schemas import results
-from stratamem._schemas.requests import MergeRequest, SessionsRequest, TenantUpdate, UsersRequest
+from stratamem._schemas.requests import MergeRequest, SessionsRequest, SpaceRequest, TenantUpdate, UsersRequest
 from stratamem_services.api.auth import Tenant, guarded_router
+from stratamem_services.api.errors import documented
 from stratamem_services.api.inputs import body_of, read_query
 from stratamem_services.api.openapi import takes_body, takes_query
 from stratamem_services.api.runtime import AppRuntime
@@ -45,6 +46,14 @@ async def merge_users(
 ) -> results.Job:
     """Move all of a user's memory to the user `into`. Its facts and persona follow in a job of that user."""
     return await to_thread.run_sync(tenant.merge, request, limiter=runtime.write_threads)
+
+
+@router.post("/v1/reread", status_code=202, responses=documented(404), openapi_extra=takes_body(SpaceRequest))
+async def reread(
+    tenant: Tenant, runtime: AppRuntime, request: Annotated[SpaceRequest, body_of(SpaceRequest)]
+) -> results.Job:
+    """Extract a user's facts again from their stored turns, in a job. Notes, edits and erasures stay."""
+    return await to_thread.run_sync(tenant.reread, request, limiter=runtime.write_threads)
 
 
 @router.get("/v1/sessions", openapi_extra=takes_query(SessionsRequest))

@@ -47,6 +47,7 @@ _COMMANDS: Commands = {
     "release": memories.release,
     "serve": server.serve,
     "model": models.model,
+    "reread": models.reread,
     "audit": tenants.audit,
     "clean-up": tenants.clean_up,
     "mcp": mcp.mcp,

@@ -56,6 +56,7 @@ class AsyncMemory(AsyncWrapper):
     users = iterated(Memory.users)
     sessions = iterated(Memory.sessions)
     merge = awaited(Memory.merge)
+    reread = awaited(Memory.reread)
     export_space = awaited(Memory.export_space, waits=True)
     import_space = awaited(Memory.import_space, waits=True)
     scope = awaited(Memory.scope)

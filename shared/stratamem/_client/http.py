@@ -133,6 +133,9 @@ class HttpBackend(Transport):
         body = requests.SpaceRequest(user_id=request.user_id)
         return self._post(results.Job, f"/v1/memories/{segment(request.id)}/release", body)
 
+    def reread(self, request: requests.SpaceRequest) -> results.Job:
+        return self._post(results.Job, "/v1/reread", request)
+
     def merge(self, request: requests.MergeRequest) -> results.Job:
         return self._post(results.Job, "/v1/users/merge", request)
 

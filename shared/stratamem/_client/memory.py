@@ -273,6 +273,15 @@ class Memory(Client[Backend]):
         job = self._link.backend().merge(request)
         return self._ended(job) if wait else job
 
+    def reread(self, *, user_id: str, wait: bool = False) -> results.Job:
+        """Extract a user's facts again from their stored turns, with today's reader. Notes, edits and erasures stay.
+
+        Recall works meanwhile. `wait=True` blocks until it is done.
+        """
+        request = request_of(requests.SpaceRequest, locals())
+        job = self._link.backend().reread(request)
+        return self._ended(job) if wait else job
+
     def export_space(self, file: File, *, user_id: str) -> None:
         """Write all that a user's space holds to a path or a binary file. A name that ends in `.gz` is gzipped."""
         request = request_of(requests.SpaceRequest, locals())

@@ -18,7 +18,7 @@ from stratamem._engine.pagination import paged
 from stratamem._engine.quotas import check_room
 from stratamem._graph import traversal
 from stratamem._jobs.retry import retry
-from stratamem._lifecycle import edit, forget
+from stratamem._lifecycle import edit, forget, reread
 from stratamem._lifecycle.release import release
 from stratamem._pipeline import sessions
 from stratamem._pipeline.capture.filters import other_forms, relations_text, screen, suspicion, without_secrets
@@ -120,7 +120,10 @@ class EngineBackend:
         with self._write(self._job(request)[1]) as space:
             job = _find_job(space, request.id)
             if job.error and job.ended_at:
-                retry(space, job)
+                if job.first_key == jobs.WHOLE_SPACE:
+                    reread.start(space, job)
+                else:
+                    retry(space, job)
                 self._audit_log.record(space, "retry", job.id)
         return self.job(request)
 
@@ -258,6 +261,17 @@ class EngineBackend:
                 release(space, record, self._settings)
                 self._audit_log.record(space, "release", record.id)
             return jobs.describe(space, sessions.one_more_pass(space), request.user_id)
+
+    def reread(self, request: requests.SpaceRequest) -> results.Job:
+        # It may spend the tenant's LLM tokens on a whole history.
+        self._grant.need_whole_tenant()
+        with self._store.read(self._to_change(request)) as known:
+            if not known.has(tables.memories):
+                raise NotFoundError("user_id: this user has no memory")
+        with self._write(known.space_id) as space:
+            job = reread.start(space)
+            self._audit_log.record(space, "reread", job.id)
+            return jobs.describe(space, job, request.user_id)
 
     def merge(self, request: requests.MergeRequest) -> results.Job:
         self._grant.need_whole_tenant()

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from stratamem._jobs.stage import Commit, Progress, Stage, StageContext
-from stratamem._lifecycle import conversion
+from stratamem._lifecycle import conversion, reread
+from stratamem._pipeline.debounce import any_new
 from stratamem._schemas.reader import Reader
-from stratamem._store import checkpoints
+from stratamem._store import checkpoints, clock, deferred
 from stratamem._store.lanes import Lane
 from stratamem._store.spaces import SpaceReader, SpaceWriter
 
@@ -30,9 +31,18 @@ def _behind_upkeep(own: Stage) -> Stage:
     return Stage(prepare, dead_letter)
 
 
-def _due(space: SpaceReader, reader: Reader, _lane: Lane) -> Stage | None:
+def _due(space: SpaceReader, reader: Reader, lane: Lane) -> Stage | None:
     """Conversion goes before new turns, whose claims would otherwise miss the facts that they change."""
     passed = checkpoints.get(space, reader.version)
     if passed.convert is not None and not reader.problem:
         return conversion.STAGE
-    return None
+    if passed.reread is None or lane.stage == "reconcile":
+        return None
+    if passed.replace != passed.reread:
+        return reread.REPLACE
+    # A retry stays with the reread, so that its failures are never laid on a turn that came meanwhile.
+    return reread.READ if lane.stage == "extract" and (lane.attempts > 1 or not _any_waiting(space, lane)) else None
+
+
+def _any_waiting(space: SpaceReader, lane: Lane) -> bool:
+    return any_new(space, lane) or ((at := deferred.due_at(space)) is not None and at <= clock.now())

@@ -105,6 +105,9 @@ class Backend(Protocol):
     def release(self, request: ItemRequest) -> Job:
         """Let a held memory through. The job ends when every layer has it."""
 
+    def reread(self, request: SpaceRequest) -> Job:
+        """The job ends when every stored turn has been read again. One that is under way is given again."""
+
     def merge(self, request: MergeRequest) -> Job:
         """Move the space in one transaction. The job, in the space `into`, ends when every layer has what came."""
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select, update
 
@@ -75,7 +75,13 @@ def add(space: SpaceWriter, found: Iterable[tuple[int, ClaimBody]]) -> None:
     space.insert(claims, [{"key": space.next_key(), "turn_key": turn_key, "body": body} for turn_key, body in found])
 
 
-def attach(space: SpaceWriter, fact_of_claim: Mapping[int, int]) -> None:
+def renew(space: SpaceWriter, stored: Sequence[StoredClaim]) -> None:
+    """Give them the next keys, as if they had just been extracted."""
+    discard(space, [claim.key for claim in stored])
+    space.insert(claims, [{**asdict(claim), "key": space.next_key()} for claim in stored])
+
+
+def attach(space: SpaceWriter, fact_of_claim: Mapping[int, int | None]) -> None:
     if fact_of_claim:
         statement = update(claims).where(space.owns(claims), claims.c.key == bindparam("target"))
         space.connection.execute(statement, [{"target": key, "fact_key": fact} for key, fact in fact_of_claim.items()])

@@ -1,7 +1,7 @@
 """Each memory's list of changes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import func, select
@@ -51,6 +51,16 @@ def reword(space: SpaceWriter, key: int, text: str) -> None:
 def replace_wording(space: SpaceWriter, memory_key: int, turn_key: int, old: str, new: str | None) -> None:
     own = (history.c.memory_key == memory_key, history.c.turn_key == turn_key, history.c.text == old)
     space.update(history, *own, text=new)
+
+
+def drop_texts(space: SpaceWriter, memory_key: int, texts: Collection[str]) -> None:
+    space.update(history, history.c.memory_key == memory_key, history.c.text.in_(texts), text=None)
+
+
+def drop_repeats(space: SpaceWriter, memory_keys: Sequence[int], key: int) -> None:
+    """The steps since `key` that take an earlier turn for a repeat."""
+    again = (history.c.action == "repeated", history.c.key > key, history.c.turn_key < key)
+    space.clear(history, history.c.memory_key.in_(memory_keys), *again)
 
 
 def last_changed(space: SpaceReader, keys: Sequence[int]) -> dict[int, int]:

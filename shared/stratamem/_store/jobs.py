@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields
 
-from sqlalchemy import ColumnElement, Connection, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_, update
 
 from stratamem._schemas.fields import JobStatus
 from stratamem._schemas.requests import FailedJobsRequest
@@ -14,6 +14,8 @@ from stratamem._store.tables import jobs, memories, receipts, spaces
 from stratamem._store.tables import lanes as lane_rows
 
 _MAX_WARNING_CHARS = 1500
+WHOLE_SPACE = -1
+"""The first key of a reread, and of no other job."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +63,12 @@ def by_id(space: SpaceReader, job_id: str) -> JobRecord | None:
     return _one(space, jobs.c.id == job_id)
 
 
+def open_reread(space: SpaceReader) -> JobRecord | None:
+    query = select(*_COLUMNS).where(space.owns(jobs), _OPEN, jobs.c.first_key == WHOLE_SPACE)
+    row = space.connection.execute(query.order_by(jobs.c.last_key.desc())).first()
+    return JobRecord(**row._asdict()) if row else None
+
+
 def by_request_key(space: SpaceWriter, request_key: str) -> JobRecord | None:
     """A job that was pruned is made again from its receipt, so that a late retry is answered like any other."""
     if job := _one(space, jobs.c.request_key == request_key):
@@ -91,6 +99,10 @@ def clear(space: SpaceWriter) -> None:
 
 def add(space: SpaceWriter, job: JobRecord) -> None:
     space.insert(jobs, [asdict(job)])
+
+
+def discard(space: SpaceWriter, job_id: str) -> None:
+    space.delete(jobs, "id", [job_id])
 
 
 def describe(space: SpaceReader, job: JobRecord, user_id: str) -> Job:
@@ -149,6 +161,8 @@ def settle(space: SpaceWriter) -> Settled:
     distil, index = lanes.get(space, "distil"), lanes.get(space, "index")
     if distil.stage == lanes.FIRST_STAGE["distil"]:
         passed = open_jobs.where(~jobs.c.distilled, jobs.c.last_key <= distil.done_key)
+        rereading = exists().where(space.owns(lane_rows), lane_rows.c.lane == "reread")
+        passed = passed.where((jobs.c.first_key != WHOLE_SPACE) | ~rereading)
         passed = passed.values(distilled=True, revision=space.revision)
         began = space.connection.scalars(passed.returning(jobs.c.created_at))
         settled.distilled += [(now - created_at) / clock.SECOND for created_at in began]

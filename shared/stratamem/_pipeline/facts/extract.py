@@ -48,50 +48,98 @@ def _read_part(reader: Reader, said: Utterance, part: Part) -> bytes:
     return to_json([claim.body() for _, claim in reader.extract({0: replace(said, sentences=part.spans)})])
 
 
+class Extraction:
+    """One run's reading. It takes what it needs from the store when it is made, so `read` needs no transaction."""
+
+    def __init__(
+        self,
+        stage_context: StageContext,
+        space: SpaceReader,
+        reader: Reader,
+        waiting: list[Record],
+        instructions: str | None,
+        task: str,
+    ) -> None:
+        self._settings, self._reader = (settings := stage_context.settings), reader
+        enabled, waiting = settings.extraction.enabled, _one_run(waiting)
+        able = not (enabled and (instructions or reader.problem))
+        self._long = (
+            LongText(space, waiting[0], task) if waiting and _is_long(waiting[0]) and enabled and able else None
+        )
+        self._extractor: Extractor = _ReaderAlone(reader, able, self._long)
+        self.llm: LlmExtractor | None = None
+        if stage_context.llm and enabled and waiting and not reader.problem:
+            tracker = LlmUsageTracker(stage_context, stage_context.llm, space, "extract", falls_back=not instructions)
+            self._extractor = self.llm = LlmExtractor(
+                tracker, space, waiting, settings, instructions, reader, self._extractor
+            )
+        self.turns = self.llm.turns if self.llm else waiting
+        """The first few of those `waiting`."""
+        self._exchanges = exchanges_of(space, self.turns) if enabled else {}
+
+    def split(self, lane: Lane) -> Commit | None:
+        """A long turn is first read in parts, by `read_next_part`."""
+        long = self._long
+        return long.split(lane, self._reader.own_sentences(long.record.text)) if long and not long.results else None
+
+    def read(self) -> Found | None:
+        """None if the turns cannot be read now."""
+        read = self._extractor.extract({key: exchange.utterance() for key, exchange in self._exchanges.items()})
+        if read is None:
+            return None
+        aged = {turn.key for turn in self.turns if AGED in turn.edited}
+        return [
+            (key, self._exchanges[key].with_supports(claim) if claim.leans_on else claim)
+            for key, claim in read
+            if _is_fit(claim, self._settings) and key not in aged
+        ]
+
+    def finish(self, space: SpaceWriter, first_key: int, last_key: int) -> None:
+        """Warnings go to the jobs between these keys."""
+        if self.llm:
+            self.llm.commit(space, first_key, last_key)
+        if self._long:
+            self._long.end(space)
+
+
+def read_next_part(stage_context: StageContext, reader: Reader, lane: Lane, task: str) -> Commit | None:
+    with stage_context.store.read(lane.space_id) as space:
+        part = next_part(space, task)
+        said = exchanges_of(space, [part.excerpt])[part.excerpt.key].utterance() if part else None
+    return part.finish(lane, _read_part(reader, said, part)) if part and said and not reader.problem else None
+
+
+def slice_size(space: SpaceReader, after: int, size: int) -> int:
+    """Behind a long turn there may be many more, which need not be loaded."""
+    return 1 if any(map(_is_long, memories.of_layer(space, "turn", after=after, limit=1))) else size
+
+
 def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     reader = stage_context.store.reader
-    with stage_context.store.read(lane.space_id) as space:
-        part = next_part(space, "extract")
-        said = exchanges_of(space, [part.excerpt])[part.excerpt.key].utterance() if part else None
-    if part and said and not reader.problem:
-        return part.finish(lane, _read_part(reader, said, part))
-    return _prepare_turns(stage_context, lane, size)
+    return read_next_part(stage_context, reader, lane, "extract") or _prepare_turns(stage_context, reader, lane, size)
 
 
-def _prepare_turns(stage_context: StageContext, lane: Lane, size: int) -> Commit:
-    settings, reader = stage_context.settings, stage_context.store.reader
+def _prepare_turns(stage_context: StageContext, reader: Reader, lane: Lane, size: int) -> Commit:
+    settings = stage_context.settings
     with stage_context.store.read(lane.space_id) as space:
-        instructions = _instructions(space, settings)
+        instructions = instructions_of(space, settings)
         missing = reader.problem if settings.extraction.enabled else None
-        able = not (instructions or missing)
-        if any(map(_is_long, memories.of_layer(space, "turn", after=lane.done_key, limit=1))):
-            size = 1
+        size = slice_size(space, lane.done_key, size)
         new = memories.of_layer(space, "turn", after=lane.done_key, limit=size)
-        late = _deferred_turns(space, lane, size) if able or (stage_context.llm and not missing) else []
-        turns = waiting = _one_run(late or new)
-        by_parts = waiting and _is_long(waiting[0]) and settings.extraction.enabled and able
-        long = LongText(space, waiting[0], "extract") if by_parts else None
-        extractor: Extractor = _ReaderAlone(reader, able, long)
-        llm = None
-        if stage_context.llm and settings.extraction.enabled and waiting and not missing:
-            llm_tracker = LlmUsageTracker(
-                stage_context, stage_context.llm, space, "extract", falls_back=not instructions
-            )
-            extractor = llm = LlmExtractor(llm_tracker, space, waiting, settings, instructions, reader, extractor)
-            turns = llm.turns
-        exchanges = exchanges_of(space, turns) if settings.extraction.enabled else {}
-        spoken = {key: exchange.utterance() for key, exchange in exchanges.items()}
+        late = _deferred_turns(space, lane, size) if not missing and (stage_context.llm or not instructions) else []
+        extraction = Extraction(stage_context, space, reader, late or new, instructions, "extract")
+        turns, llm = extraction.turns, extraction.llm
         # A retried job reads turns a second time.
-        known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, list(spoken))}
+        known = {(claim.turn_key, claim.body["quote"]) for claim in claims.of_turns(space, [t.key for t in turns])}
     lane = replace(lane, model=LLM_ONLY if instructions else "", bulk=lane.bulk or len(late or new) == size)
-    if long and not long.results:
-        return long.split(lane, reader.own_sentences(long.record.text))
+    if split := extraction.split(lane):
+        return split
 
     def past(taken: list[Record]) -> int:
         """Without a backlog the checkpoint passes every key, a commit's among them."""
         return taken[-1].key if len(taken) == size or len(taken) < len(new) else space.last_key
 
-    read = extractor.extract(spoken)
+    read = extraction.read()
     if read is None:
         # One failure stands for the whole slice, unless it was these turns that the LLM refused.
         refused = turns if llm and llm.refused else []
@@ -111,12 +159,7 @@ def _prepare_turns(stage_context: StageContext, lane: Lane, size: int) -> Commit
 
         return defer
 
-    aged = {turn.key for turn in turns if AGED in turn.edited}
-    found = [
-        (key, exchanges[key].with_supports(claim) if claim.leans_on else claim)
-        for key, claim in read
-        if _is_fit(claim, settings) and (key, claim.quote) not in known and key not in aged
-    ]
+    found = [(key, claim) for key, claim in read if (key, claim.quote) not in known]
     last = turns[-1].key if late else past(turns)
     if len(found) > settings.extraction.max_facts:
         # A turn is read whole or not at all.
@@ -124,17 +167,15 @@ def _prepare_turns(stage_context: StageContext, lane: Lane, size: int) -> Commit
 
     def commit(space: SpaceWriter) -> Progress:
         claims.add(space, [(key, claim.body()) for key, claim in found if key <= last])
-        if llm:
-            llm.commit(space, turns[0].key, space.last_key if late else turns[-1].key)
+        if turns:
+            extraction.finish(space, turns[0].key, space.last_key if late else turns[-1].key)
         deferred.discard(space, [turn.key for turn in turns if turn.key <= last])
-        if long:
-            long.end(space)
         if late:
             summarise_again(space, turns)
         moved = lane if late else replace(lane, done_key=last)
         if found or (late and claims.unreconciled(space, 1)):
             return Progress(replace(moved, stage="reconcile"), more=True)
-        return after_no_facts(space, moved, settings, by_timer=not waiting)
+        return after_no_facts(space, moved, settings, by_timer=not turns)
 
     return commit
 
@@ -153,7 +194,7 @@ def _one_run(turns: list[Record]) -> list[Record]:
     return turns
 
 
-def _instructions(space: SpaceReader, settings: Settings) -> str | None:
+def instructions_of(space: SpaceReader, settings: Settings) -> str | None:
     own = tenants.settings(space.connection, tenants.of_space(space)).get("extraction_instructions")
     return (own or settings.extraction.instructions) if settings.extraction.enabled else None
 

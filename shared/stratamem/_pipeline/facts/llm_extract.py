@@ -50,6 +50,7 @@ class LlmExtractor:
         earlier = _talk([before[key] for key in sorted(before) if (before[key].position or 0) >= nearest])
         self._window = Window(summaries.get(space, self._session_id).rolling, earlier, shown, tokens)
         self._summary: str | None = None
+        self.failed = False
 
     @property
     def refused(self) -> bool:
@@ -60,6 +61,7 @@ class LlmExtractor:
             return self._fallback.extract(turns) or []
         extracted = extract_window(self._llm_tracker.ask, self._reader, self._window, self._instructions)
         if extracted is None:
+            self.failed = True
             return self._fallback.extract(turns)
         self._summary = extracted.summary
         self._llm_tracker.refused(extracted.dropped, "facts, which their turns do not support")

@@ -69,7 +69,7 @@ class FactWorkingSet:
             self._retire(decision, fact)
         self._link(decision, fact)
 
-    def reopen(self, fact: Record) -> None:
+    def reopen(self, fact: Record, reason: str = "current again, after a correction") -> None:
         """What had ended it was corrected, so it holds again, unless another fact has taken its place."""
         ended_at, fact.valid_to, fact.superseded_by = fact.valid_to, None, None
         self._facts[fact.key] = fact
@@ -83,7 +83,7 @@ class FactWorkingSet:
         else:
             if fact.scene_key == NO_SCENE and not fact.written:
                 fact.scene_key = None
-            self._log(fact, Step(fact.key, "updated", "current again, after a correction"))
+            self._log(fact, Step(fact.key, "updated", reason))
         self._link(decision, fact)
 
     def save(self, space: SpaceWriter) -> None:

@@ -9,7 +9,7 @@ from stratamem._pipeline.llm_usage import LlmUsageTracker
 from stratamem._pipeline.persona import selection
 from stratamem._pipeline.scenes.llm_titles import Headings
 from stratamem._pipeline.sessions import write_summary
-from stratamem._store import jobs, memories, summaries
+from stratamem._store import checkpoints, jobs, memories, summaries
 from stratamem._store.lanes import Lane
 from stratamem._store.records import PERSONA_ID, JoinedLine, Line, PersonaWording, mark
 from stratamem._store.spaces import SpaceReader, SpaceWriter
@@ -25,8 +25,9 @@ def _prepare(stage_context: StageContext, lane: Lane, size: int) -> Commit:
     llm_tracker, headings, offered = None, None, []
     if stage_context.llm:
         with stage_context.store.read(lane.space_id) as space:
-            # In the middle of an import, whatever the LLM wrote would be out of date by the next pass.
-            if not (lane.bulk and memories.count_turns_after(space, lane.done_key, 1)):
+            # In the middle of an import or a reread, whatever the LLM wrote would be out of date by the next pass.
+            importing = lane.bulk and memories.count_turns_after(space, lane.done_key, 1)
+            if not importing and checkpoints.get(space, None).reread is None:
                 llm_tracker = LlmUsageTracker(stage_context, stage_context.llm, space, "profile")
                 headings = Headings(
                     LlmUsageTracker(stage_context, stage_context.llm, space, "consolidate"), space, settings.llm
