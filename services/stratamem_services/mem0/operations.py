@@ -1,14 +1,12 @@
 """Each of Mem0's calls as calls of a backend."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 from stratamem._schemas.backend import LocalBackend
 from stratamem._schemas.errors import InvalidInputError, NotFoundError
 from stratamem._schemas.fields import MAX_QUERY_CHARS, Layer, parse
-from stratamem._schemas.requests import ForgetRequest, ItemRequest, ListRequest, RecallRequest, UpdateRequest
+from stratamem._schemas.requests import ForgetRequest, ItemRequest, RecallRequest, UpdateRequest
 from stratamem._schemas.results import Recall
 from stratamem._schemas.statements import LEFTOVER, Selection, Statement
 from stratamem_services.mcp.search import in_third_person
@@ -107,10 +105,10 @@ def update(backend: LocalBackend, memory_id: str, call: Update) -> Json:
 
 def delete(backend: LocalBackend, memory_id: str, *, linked: bool) -> None:
     owner, statement = _find(backend, memory_id)
-    # The named one goes last, so that a call that fails on the way can be made again.
-    for each in reversed(_with_predecessors(backend, owner.user_id, statement.id) if linked else [statement.id]):
-        with suppress(NotFoundError):
-            backend.forget(ForgetRequest(user_id=owner.user_id, memory_id=each))
+    if linked and statement.layer == "fact":
+        backend.forget_with_predecessors(ItemRequest(user_id=owner.user_id, id=statement.id))
+    else:
+        backend.forget(ForgetRequest(user_id=owner.user_id, memory_id=statement.id))
 
 
 def delete_all(backend: LocalBackend, selection: Selection) -> None:
@@ -126,17 +124,3 @@ def _find(backend: LocalBackend, memory_id: str) -> tuple[Selection, Statement]:
         for statement in backend.statements(owner := Selection(user_id=user_id), [parts[2]]):
             return owner, statement
     raise NotFoundError("memory_id: there is no such memory")
-
-
-def _with_predecessors(backend: LocalBackend, user_id: str, fact_id: str) -> list[str]:
-    replaced: defaultdict[str | None, list[str]] = defaultdict(list)
-    request: ListRequest | None = ListRequest(user_id=user_id, layer="fact", status="superseded", limit=1000)
-    while request:
-        page = backend.page(request)
-        for fact in page.items:
-            replaced[fact.superseded_by].append(fact.id)
-        request = request.model_copy(update={"cursor": page.next_cursor}) if page.next_cursor else None
-    chain = [fact_id]
-    for each in chain:
-        chain += replaced.pop(each, [])
-    return chain

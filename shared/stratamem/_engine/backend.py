@@ -322,6 +322,14 @@ class EngineBackend:
         target = request.memory_id or request.session_id
         return self._erase(known.space_id, target, partial(self._forget, request), everything=request.everything)
 
+    def forget_with_predecessors(self, request: requests.ItemRequest) -> results.Forgotten:
+        def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
+            return "memory", forget.forget_with_predecessors(space, _find(space, request.id, "id"), self._persona)
+
+        with self._store.read(self._to_change(request)) as known:
+            _find(known, request.id, "id")
+        return self._erase(known.space_id, request.id, erase)
+
     def forget_selection(self, selection: Selection) -> results.Forgotten:
         def erase(space: SpaceWriter) -> tuple[str, Counter[Layer]]:
             return "filtered", forget.forget_selection(space, selection, self._persona)

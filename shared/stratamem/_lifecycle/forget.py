@@ -29,6 +29,7 @@ from stratamem._store import (
     memories,
     personas,
     sentence_cuts,
+    superseded,
     tables,
     tombstones,
     vectors,
@@ -57,6 +58,15 @@ def forget_memory(space: SpaceWriter, record: Record, persona: PersonaSettings) 
     else:
         targets = [record]
     return forget(space, targets, persona)
+
+
+def forget_with_predecessors(space: SpaceWriter, fact: Record, persona: PersonaSettings) -> Counter[Layer]:
+    chain: dict[str, Record] = {}
+    found = [fact]
+    while new := {each.id: each for each in found if each.id not in chain}:
+        chain |= new
+        found = superseded.ended_by(space, new)
+    return forget(space, list(chain.values()), persona)
 
 
 def forget_session(space: SpaceWriter, session_id: str, persona: PersonaSettings) -> Counter[Layer]:

@@ -146,5 +146,8 @@ class LocalBackend(Backend, Protocol):
     def statement_page(self, selection: Selection, offset: int, limit: int) -> tuple[int, list[Statement]]:
         """How many still hold, and a stretch of them, newest first."""
 
+    def forget_with_predecessors(self, request: ItemRequest) -> Forgotten:
+        """A fact and all that it superseded, in one transaction."""
+
     def forget_selection(self, selection: Selection) -> Forgotten:
         """The turns and notes that were added under these labels."""
