@@ -1,6 +1,6 @@
 """Trains the reader on a CPU, and writes its weights into the source tree.
 
-python -m training --public DIR [extractor] [judge] [heads] [--resume --steps N --rate R]
+python -m training --public DIR [extractor] [judge] [heads] [--resume --focus NAME ... --steps N --rate R]
 """
 
 import argparse
@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}; by default all")
     parser.add_argument("--public", type=Path, metavar="DIR", help="the public sets; without it they are left out")
     parser.add_argument("--resume", action="store_true", help="go on from the weights that are there")
+    parser.add_argument("--focus", nargs="+", default=(), metavar="NAME", help="data files to draw five times as often")
     parser.add_argument("--steps", type=int, default=4000, help="batches of 16")
     parser.add_argument("--rate", type=float, default=0.001, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)

@@ -36,6 +36,7 @@ class Message:
     mentions: list[Mention] = field(default_factory=list)
     previous: "Message | None" = None
     language: str = ""
+    file: str = ""
 
     def words(self, fact: Fact) -> str:
         """The fact as the judge reads it: after what it leans on."""
@@ -121,7 +122,7 @@ def conversations(path: Path) -> list[list[Message]]:
         except ValueError as error:
             errors.append(f"{place}: {error}")
             continue
-        message.language = language
+        message.language, message.file = language, path.stem
         if found[-1] and found[-1][-1].speaker != message.speaker:
             message.previous = found[-1][-1]
         elif any("answer" in fact.flags for fact in message.facts):
@@ -142,6 +143,7 @@ def groups(path: Path) -> list[Group]:
         except ValueError as error:
             errors.append(f"{place}: {error}")
             continue
+        message.file = path.stem
         if verdict == "=" and rest:
             found.append(Group(message))
         elif verdict in (*VERDICTS, "keeps") and rest and found:

@@ -10,8 +10,11 @@ from safetensors.numpy import load_file, save_file
 from stratamem._encoder import files
 from stratamem._encoder.encoder import Encoder
 from training import corpus, extractor, heads, judge, loop
+from training.markup import Message
 from training.network import Network
 from training.states import Frozen
+
+_FOCUS_REPEATS = 4
 
 
 def train(part: str, options: argparse.Namespace) -> None:
@@ -29,5 +32,9 @@ def train(part: str, options: argparse.Namespace) -> None:
     network = Network(frozen.encoder.weights("upper"), task.HEAD)
     if options.resume:
         network.resume(load_file(out))
-    examples = [task.example(frozen, each) for each in (*messages, *pairs)]
+    given: list[Message | corpus.Pair] = [*messages, *pairs]
+    examples = [task.example(frozen, each) for each in given]
+    examples += [
+        made for made, each in zip(examples, given, strict=True) if each.file in options.focus
+    ] * _FOCUS_REPEATS
     loop.train(network, examples, task.loss, steps=options.steps, rate=options.rate, seed=options.seed, out=out)

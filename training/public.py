@@ -15,6 +15,7 @@ from training.markup import Message, parse
 
 _LABELS = Path(__file__).parent / "data" / "public"
 _PASSAGE_CHARS = 320
+_DIGEST_CHARS = 12
 _COUNT = re.compile(r"#(\d+)")
 Chat = list[tuple[str, str]]
 """Each turn's speaker, `U`, `V` or `A`, and its text."""
@@ -74,16 +75,20 @@ def passages(chat: Chat) -> Iterator[Message]:
 
 def digest(message: Message) -> str:
     said = (message.speaker, message.text, message.previous and message.previous.text)
-    return hashlib.sha256(json.dumps(said).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(said).encode()).hexdigest()[:_DIGEST_CHARS]
 
 
 def labelled(folder: Path) -> list[Message]:
     """Raises `ValueError` if the folder lacks any of the text."""
-    lines = (line for path in sorted(_LABELS.glob("*.txt")) for line in path.read_text("utf-8").splitlines())
-    marks = {name: marked for name, _, marked in (line.partition(" ") for line in lines)}
+    marks = {
+        line[:_DIGEST_CHARS]: (path.stem, line[_DIGEST_CHARS + 1 :])
+        for path in sorted(_LABELS.glob("*.txt"))
+        for line in path.read_text("utf-8").splitlines()
+    }
     found = []
     for message in (message for _, chat in chats(folder) for message in passages(chat)):
-        if (marked := marks.pop(digest(message), None)) is not None:
+        if label := marks.pop(digest(message), None):
+            message.file, marked = label
             blank = parse(_COUNT.sub(lambda count: "x" * int(count[1]), marked), message.speaker)
             message.facts, message.anchors, message.mentions = blank.facts, blank.anchors, blank.mentions
             found.append(message)

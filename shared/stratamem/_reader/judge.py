@@ -6,6 +6,7 @@ from stratamem._reader import vetoes
 from stratamem._reader.claims import TrainedClaim
 from stratamem._reader.inputs import Side
 from stratamem._reader.model import Model
+from stratamem._reader.wording import as_user
 from stratamem._schemas.reader import Overlap
 from stratamem._text.terms import content_terms, fold
 
@@ -30,6 +31,10 @@ def shortlist(claim: TrainedClaim, others: Sequence[TrainedClaim]) -> list[int]:
 
 
 def overlap(model: Model, new: TrainedClaim, old: TrainedClaim) -> Overlap | None:
+    # Each speaker keeps a fact of their own, since "I am the admin" is another statement in another mouth.
+    if not (pair := _in_one_voice(new, old)) or pair[0].speaker != pair[1].speaker:
+        return None
+    new, old = pair
     if is_verbatim(new, old):
         return "same" if (new.date, new.until, new.by_assistant) == (old.date, old.until, old.by_assistant) else None
     keeps_old, keeps_new = vetoes.may_merge(old, new), vetoes.may_merge(new, old)
@@ -42,9 +47,9 @@ def overlap(model: Model, new: TrainedClaim, old: TrainedClaim) -> Overlap | Non
 
 
 def chance_of_ending(model: Model, later: TrainedClaim, earlier: TrainedClaim) -> float:
-    if is_verbatim(later, earlier) or not vetoes.may_end(later, earlier):
+    if not (pair := _in_one_voice(later, earlier)) or is_verbatim(*pair) or not vetoes.may_end(*pair):
         return 0
-    return _verdicts(model, earlier, later)["ends"]
+    return _verdicts(model, pair[1], pair[0])["ends"]
 
 
 def supersedes(model: Model, later: TrainedClaim, earlier: TrainedClaim) -> str | None:
@@ -52,6 +57,17 @@ def supersedes(model: Model, later: TrainedClaim, earlier: TrainedClaim) -> str 
     if chance_of_ending(model, later, earlier) < needed:
         return None
     return "done or dropped" if earlier.kind == "task" else "changed by a later statement"
+
+
+def _in_one_voice(first: TrainedClaim, second: TrainedClaim) -> tuple[TrainedClaim, TrainedClaim] | None:
+    """A note has no speaker. It bears on a named person's own facts only if it opens with that name."""
+    if first.speaker and not second.speaker:
+        return pair[::-1] if (pair := _in_one_voice(second, first)) else None
+    if first.speaker or not second.speaker or first.by_assistant or second.by_assistant:
+        return first, second
+    if (words := as_user(first.words, second.speaker)) != first.words:
+        return first.model_copy(update={"words": words, "speaker": second.speaker}), second
+    return (first, second) if second.shared else None
 
 
 def is_verbatim(new: TrainedClaim, old: TrainedClaim) -> bool:

@@ -1,6 +1,5 @@
 """The trained model as a `Reader`. This is the only way into the package."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
@@ -8,7 +7,7 @@ from stratamem._priority import yielding
 from stratamem._reader import extraction, judge, structure, topics
 from stratamem._reader.claims import VERSION, TrainedClaim, to_claim, with_payload
 from stratamem._reader.model import Model
-from stratamem._reader.wording import name_of
+from stratamem._reader.wording import as_user
 from stratamem._schemas.claims import NO_READER, Claim, ClaimBody, Section
 from stratamem._schemas.errors import UnavailableError
 from stratamem._schemas.fields import FactKind
@@ -119,7 +118,7 @@ class TrainedReader(ModelFreeReader):
         return [(key, claim) for key in yielding(turns) for claim in extraction.extract(self._model, turns[key])]
 
     def parse_statement(self, text: str, *, kind: FactKind | None, speaker: str | None, at: datetime) -> Claim:
-        words = _as_user(text[:_STATEMENT_CHARS], speaker)
+        words = as_user(text[:_STATEMENT_CHARS], speaker)
         if not (tagged := extraction.tag(self._model, words)):
             return Claim(text=text, quote=text, kind=kind or "statement", said_at=at, valid_from=at, reader=VERSION)
         claim = to_claim(self._model, tagged.whole(), speaker, at)
@@ -148,9 +147,4 @@ class TrainedReader(ModelFreeReader):
         if (own := super()._own(claim)).key:
             return own
         label = "who" if claim.section == "identity" else _CHOSEN.get(claim.kind, ("fact", None))[0]
-        return with_payload(self._model, claim, label, _as_user(claim.text[:_STATEMENT_CHARS], claim.speaker))
-
-
-def _as_user(text: str, speaker: str | None) -> str:
-    """The model takes any other name for someone whom the speaker tells of."""
-    return re.sub(rf"^{re.escape(speaker)}(?![a-z])", name_of(None, text), text) if speaker else text
+        return with_payload(self._model, claim, label, as_user(claim.text[:_STATEMENT_CHARS], claim.speaker))

@@ -20,7 +20,9 @@ KEEP_FROM = 0.5
 # Missing a limit costs more than keeping one too many.
 _KEEP_LIMITS_FROM, _LIMIT_FROM = 0.35, 0.35
 _CONSIDERED_FROM = math.log(0.25 / 0.75)
-_SURE = 0.75
+# A quotation that is too long is only awkward. One that is cut inside a clause may be false.
+_MID_CLAUSE_COST = 2.5
+_SURE, _SURE_PREDICATE = 0.75, 0.85
 _SEPARATORS = ",;:，；：、—–-*•"
 
 
@@ -89,8 +91,9 @@ class Tagged:
         inside = np.append(0, np.cumsum(self._outputs[:, labels.INSIDE] - _CONSIDERED_FROM))[cuts]
         uncut = np.logaddexp(0, first) + np.logaddexp(0, last)
         passed = np.cumsum(uncut)
-        opening = passed - inside - np.logaddexp(0, -first)
-        closing = inside - (passed - uncut) - np.logaddexp(0, -last)
+        costs = np.array([1 if self._is_pause(cut) else _MID_CLAUSE_COST for cut in self._cuts])
+        opening = passed - inside - costs * np.logaddexp(0, -first)
+        closing = inside - (passed - uncut) - costs * np.logaddexp(0, -last)
         best: list[tuple[float, list[Span]]] = [(0.0, [])]
         start = 0
         for end in range(1, len(cuts)):
@@ -100,6 +103,12 @@ class Tagged:
             ended = score, [*best[start][1], (self._cuts[start], self._cuts[end])]
             best.append(ended if score > best[-1][0] else best[-1])
         return best[-1][1]
+
+    def _is_pause(self, cut: int) -> bool:
+        if not 0 < cut < len(self._tokens.spans):
+            return True
+        place = self._tokens.spans[cut][0]
+        return not (self._passage[place - 1].isalnum() and self._passage[place:].lstrip()[:1].isalnum())
 
     def _statement(self, first: int, last: int) -> Statement:
         means = self._outputs[first:last].mean(axis=0)
@@ -139,7 +148,7 @@ class Tagged:
         for start, end in runs:
             means = self._outputs[start:end].mean(axis=0)
             predicates = softmax(means[labels.PREDICATE])
-            predicate = [None, *labels.PREDICATES][predicates.argmax()] if predicates.max() >= _SURE else None
+            predicate = [None, *labels.PREDICATES][predicates.argmax()] if predicates.max() >= _SURE_PREDICATE else None
             span = self._whole_words(*self._place(start, end))
             if span[0] >= position and any(map(str.isalpha, self._passage[slice(*span)])):
                 position = span[1]

@@ -21,6 +21,11 @@ def name_of(speaker: str | None, text: str, *, assistant: bool = False) -> str:
     return speaker or (("助手", "用户") if in_chinese(text) else ("Assistant", "User"))[not assistant]
 
 
+def as_user(text: str, speaker: str | None) -> str:
+    """The model takes any other name for someone whom the speaker tells of."""
+    return re.sub(rf"^{re.escape(speaker)}(?![a-z])", name_of(None, text), text) if speaker else text
+
+
 def judged_words(statement: Statement, question: str) -> str:
     """What the judge reads: its own words, after those that it leans on."""
     lead = f"{statement.words(statement.lead)}{' ' if statement.joins else ': '}" if statement.lead else ""
