@@ -65,7 +65,7 @@ def example(frozen: Frozen, message: Message) -> Example:
         (span, labels.CLASSES.index(fact.label), [float(flag in fact.flags) for flag in labels.FLAGS])
         for span, fact in zip(spans, message.facts, strict=True)
     ]
-    context = before and Side(frozen.encoder.ids(before.text), before.speaker == "A")
+    context = Side(frozen.encoder.ids(before.text), before.speaker == "A") if before else None
     given = message_input(frozen.states, Side(tokens.ids, message.speaker == "A"), context)
     return Example(given, signs, types, facts, mentions)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from stratamem._encoder.layers import DEPTH, HEADS, NORM_EPSILON, WIDTH, Tensors
@@ -14,11 +14,10 @@ _RANK = 32
 _TOKEN_DROPOUT = 0.03
 
 
-class Network(nn.Module):
-    """Its parameters have the names that `Layers` and the reader look for."""
+class Network:
+    """The learnt values have the names that `Layers` and the reader look for."""
 
     def __init__(self, upper: Tensors, head: tuple[int, int]) -> None:
-        super().__init__()
         self._frozen: dict[str, Tensor] = {}
         self.learnt = {"marks": torch.zeros(MARKS, WIDTH), "head.weight": torch.zeros(head)}
         self.learnt["head.bias"] = torch.zeros(head[1])
@@ -44,8 +43,7 @@ class Network(nn.Module):
         """Each input's final states. Only attention sees padding."""
         lengths = [len(each.marks) for each in inputs]
         states = torch.from_numpy(np.concatenate([part for each in inputs for part in each[:2]], dtype=np.float32))
-        if self.training:
-            states *= torch.rand(len(states), 1) > _TOKEN_DROPOUT
+        states *= torch.rand(len(states), 1) > _TOKEN_DROPOUT
         states = states + self.learnt["marks"][[mark for each in inputs for mark in each.marks]]
         real = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
         places = real.flatten().nonzero()[:, 0]
@@ -57,7 +55,7 @@ class Network(nn.Module):
             states = self._norm(f"{layer}.attention_norm", states + self._linear(f"{layer}.attention", attended))
             hidden = functional.gelu(self._linear(f"{layer}.up", states))
             states = self._norm(f"{layer}.output_norm", states + self._linear(f"{layer}.down", hidden))
-        return torch.split(states, lengths)
+        return list(torch.split(states, lengths))
 
     def head(self, states: Tensor) -> Tensor:
         return torch.addmm(self.learnt["head.bias"], states, self.learnt["head.weight"])

@@ -31,5 +31,5 @@ class Frozen:
         value = row[0] if row else make().astype(np.float16).tobytes()
         if not row:
             self._cache.execute("INSERT OR IGNORE INTO arrays VALUES (?, ?)", [name, value])
-        found: Array = np.frombuffer(value, np.float16)  # type: ignore[assignment]
+        found: Array = np.frombuffer(value, np.float16)
         return found

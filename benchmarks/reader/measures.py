@@ -55,11 +55,11 @@ def typed(run: Run) -> Rows:
     lengths = []
     for item, (_, found) in zip(items, read, strict=True):
         facts = [fact for fact in found if any(source.message_id == "0:1" for source in fact.sources)]
-        lengths += [len(fact.text.split()) for fact in facts if item.language not in ("zh", "ja")]
+        lengths += [len(str(fact.text).split()) for fact in facts if item.language not in ("zh", "ja")]
         if item.key_words == "-":
             outcomes["nothing"].append(not run.check(not facts, item, facts))
         else:
-            text = " ".join(fact.text for fact in facts).casefold()
+            text = " ".join(str(fact.text) for fact in facts).casefold()
             is_kept = all(word.casefold() in text for word in item.key_words.split(" | "))
             group = {"en": "English", "zh": "Chinese"}.get(item.language, "other languages")
             outcomes[group].append(run.check(is_kept, item, facts))
@@ -122,7 +122,7 @@ def passing(run: Run) -> Rows:
     alike = run.read(sets.sessions([("user", item.earlier)], [("user", item.look_alike)]) for item in items)
     ended, noticed, wrongly, linked = (list[bool]() for _ in range(4))
     for item, (_, facts), (_, kept) in zip(items, updated, alike, strict=True):
-        old = [fact for fact in _earlier(facts) if item.old_value.casefold() in fact.text.casefold()]
+        old = [fact for fact in _earlier(facts) if item.old_value.casefold() in str(fact.text).casefold()]
         ended.append(any(fact.status == "superseded" for fact in old))
         noticed.append(run.check(ended[-1] or any(fact.maybe_changed_by for fact in old), item[:4], facts))
         wrongly.append(not run.check(all(fact.status == "active" for fact in _earlier(kept)), item[::2], kept))

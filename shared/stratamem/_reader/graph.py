@@ -43,7 +43,7 @@ def graph_of(statement: Statement, owner: str, *, related: bool) -> tuple[tuple[
             if predicate in (*ROLES, "has_pet") and (kind == "role" or subject in (None, owner)):
                 links.append((owner, predicate or "", name))
         elif (predicate, subject, kind, statement.label) == ("named", owner, "person", "who") and is_clear and related:
-            links.append((owner, predicate, name))
+            links.append((owner, "named", name))
             name, aliases = owner, [name]
         elif subject and is_clear and predicate and _fits(statement, mention):
             links.append((subject, predicate, name))
