@@ -1,8 +1,9 @@
 """Gathers the messages and the pairs to train on."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _MIRRORED = {"same": "same", "more": "less", "less": "more"}
 _THIRD_PERSON_SHARE = 0.12
 _MIRRORED_SHARE = 0.3
 _NEIGHBOUR_SHARE = 0.45
+_STRANGERS = 1800
 
 Said = tuple[str, bool]
 """A fact's words, and whether they are the assistant's."""
@@ -45,7 +47,8 @@ def pairs(chance: random.Random) -> list[Pair]:
                 found.append(Pair(sides[0], sides[1], verdict, path.stem))
                 if verdict in _MIRRORED and chance.random() < _MIRRORED_SHARE:
                     found.append(Pair(sides[1], sides[0], _MIRRORED[verdict], path.stem))
-    return found + [pair for pair in _neighbours() if chance.random() < _NEIGHBOUR_SHARE]
+    found += [pair for pair in _neighbours() if chance.random() < _NEIGHBOUR_SHARE]
+    return found + chance.sample(list(_strangers(chance)), _STRANGERS)
 
 
 def said(message: Message, fact: Fact) -> Said:
@@ -73,6 +76,19 @@ def _neighbours() -> Iterator[Pair]:
                 one_voice = {first.speaker, second.speaker} != {"U", "V"}
                 if one_voice and earlier.topic == later.topic and "again" not in later.flags:
                     yield Pair(said(first, earlier), said(second, later), "keeps", "conversations")
+
+
+def _strangers(chance: random.Random) -> Iterator[Pair]:
+    """Facts of one class and language on different topics. They are often worded alike, and change nothing."""
+    alike = defaultdict(list)
+    for message in messages(None):
+        for fact in message.facts:
+            alike[fact.label, message.language].append((fact.topic, said(message, fact)))
+    for (label, _), facts in alike.items():
+        # One person has one job, whatever its topic.
+        for (topic, earlier), (other, later) in pairwise(chance.sample(facts, len(facts))) if label != "who" else ():
+            if topic != other:
+                yield Pair(earlier, later, "apart", "strangers")
 
 
 def _files(kind: str) -> list[Path]:

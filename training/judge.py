@@ -14,19 +14,21 @@ from training.network import Network
 from training.states import Frozen
 
 HEAD = (2 * WIDTH, len(VERDICTS))
+# Most such pairs are apart. With full credit for any of these, the judge learns to merge them.
+_KEEPS = {"apart": 1, "same": 0.1, "more": 0.1, "less": 0.1}
 
 
 @dataclass
 class Example:
     input: Input
-    right: list[bool]
-    """Which verdicts may be given."""
+    credits: list[float]
+    """What each verdict earns."""
 
 
 def example(frozen: Frozen, pair: Pair) -> Example:
     earlier, later = (Side(frozen.encoder.ids(text), assistant) for text, assistant in (pair.earlier, pair.later))
-    right = [verdict != "ends" if pair.verdict == "keeps" else verdict == pair.verdict for verdict in VERDICTS]
-    return Example(pair_input(frozen.states, earlier, later), right)
+    earned = _KEEPS if pair.verdict == "keeps" else {pair.verdict: 1}
+    return Example(pair_input(frozen.states, earlier, later), [earned.get(verdict, 0) for verdict in VERDICTS])
 
 
 def loss(network: Network, batch: Sequence[Example]) -> Tensor:
@@ -36,4 +38,4 @@ def loss(network: Network, batch: Sequence[Example]) -> Tensor:
     )
     sides = torch.stack([torch.cat([states[:split].mean(0), states[split:].mean(0)]) for states, split in encoded])
     chances = network.head(sides).log_softmax(1)
-    return -chances.masked_fill(~torch.tensor([each.right for each in batch]), -torch.inf).logsumexp(1)
+    return -(chances + torch.tensor([each.credits for each in batch]).float().log()).logsumexp(1)

@@ -11,8 +11,8 @@ from stratamem._schemas.reader import Overlap
 from stratamem._text.terms import content_terms, fold
 
 SUPERSEDE_FROM, PLAIN_WORD_FROM, LINK_FROM = 0.9, 0.95, 0.15
-_MERGE_FROM = 0.85
-_COMPARED, _LEAST_CLOSENESS = 3, 0.4
+_MERGE_FROM = 0.8
+_COMPARED, _LEAST_CLOSENESS = 3, 0.25
 _SHARED_WORDS, _SHARED_PREDICATE = 0.3, 0.15
 
 
@@ -41,20 +41,24 @@ def overlap(model: Model, new: TrainedClaim, old: TrainedClaim) -> Overlap | Non
     if not (keeps_old or keeps_new):
         return None
     chances = _verdicts(model, old, new)
-    if keeps_old and chances["same"] + chances["less"] >= _MERGE_FROM:
-        return "same" if keeps_new and chances["same"] > chances["less"] else "less"
-    return "more" if keeps_new and chances["same"] + chances["more"] >= _MERGE_FROM else None
+    if keeps_old and keeps_new and chances["same"] >= _MERGE_FROM:
+        return "same"
+    if keeps_old and chances["same"] + chances["less"] >= _MERGE_FROM and vetoes.has_words_of(old, new):
+        return "less"
+    if keeps_new and chances["same"] + chances["more"] >= _MERGE_FROM and vetoes.has_words_of(new, old):
+        return "more"
+    return None
 
 
 def chance_of_ending(model: Model, later: TrainedClaim, earlier: TrainedClaim) -> float:
-    if not (pair := _in_one_voice(later, earlier)) or is_verbatim(*pair) or not vetoes.may_end(*pair):
+    if not (pair := _in_one_voice(later, earlier)) or is_verbatim(*pair) or not vetoes.may_change(*pair):
         return 0
     return _verdicts(model, pair[1], pair[0])["ends"]
 
 
 def supersedes(model: Model, later: TrainedClaim, earlier: TrainedClaim) -> str | None:
     needed = PLAIN_WORD_FROM if vetoes.needs_plain_word(earlier) else SUPERSEDE_FROM
-    if chance_of_ending(model, later, earlier) < needed:
+    if vetoes.keeps_allergy(later, earlier) or chance_of_ending(model, later, earlier) < needed:
         return None
     return "done or dropped" if earlier.kind == "task" else "changed by a later statement"
 
