@@ -14,8 +14,6 @@ from training.markup import Message
 from training.network import Network
 from training.states import Frozen
 
-_FOCUS_REPEATS = 4
-
 
 def train(part: str, options: argparse.Namespace) -> None:
     torch.set_num_threads(options.threads)
@@ -34,7 +32,7 @@ def train(part: str, options: argparse.Namespace) -> None:
         network.resume(load_file(out))
     given: list[Message | corpus.Pair] = [*messages, *pairs]
     examples = [task.example(frozen, each) for each in given]
-    examples += [
-        made for made, each in zip(examples, given, strict=True) if each.file in options.focus
-    ] * _FOCUS_REPEATS
+    examples += [made for made, each in zip(examples, given, strict=True) if each.file in options.focus] * (
+        options.times - 1
+    )
     loop.train(network, examples, task.loss, steps=options.steps, rate=options.rate, seed=options.seed, out=out)
