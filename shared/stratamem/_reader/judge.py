@@ -10,7 +10,7 @@ from stratamem._reader.wording import as_user
 from stratamem._schemas.reader import Overlap
 from stratamem._text.terms import content_terms, fold
 
-SUPERSEDE_FROM, PLAIN_WORD_FROM, LINK_FROM = 0.9, 0.95, 0.15
+SUPERSEDE_FROM, PLAIN_WORD_FROM, LINK_FROM = 0.9, 0.95, 0.2
 _MERGE_FROM = 0.8
 _COMPARED, _LEAST_CLOSENESS = 3, 0.25
 _SHARED_WORDS, _SHARED_PREDICATE = 0.3, 0.15

@@ -18,7 +18,7 @@ from stratamem._text.sentences import sentence_spans, trimmed
 KEEP_FROM = 0.5
 """The least mean chance that a span's tokens are in a fact."""
 # Missing a limit costs more than keeping one too many.
-_KEEP_LIMITS_FROM, _LIMIT_FROM = 0.35, 0.35
+_KEEP_LIMITS_FROM, _LIMIT_FROM = 0.25, 0.35
 _CONSIDERED_FROM = math.log(0.25 / 0.75)
 # A quotation that is too long is only awkward. One that is cut inside a clause may be false.
 _MID_CLAUSE_COST = 2.5
@@ -155,7 +155,8 @@ class Tagged:
                 yield Mention(span, labels.TYPES[means[labels.TYPE][1:].argmax()], predicate)
 
     def _starts_entity(self, token: int) -> bool:
-        return token in self._cuts and bool(self._chances[token, labels.ENTITY_START] >= 0.5)
+        before, own = self._outputs[token - 1 : token + 1, labels.TYPE][:, 1:].argmax(axis=1)
+        return token in self._cuts and bool(before != own or self._chances[token, labels.ENTITY_START] >= 0.5)
 
     def _whole_words(self, start: int, end: int) -> Span:
         """A name is never part of a word, in a script that spaces its words and does not attach particles to them."""
