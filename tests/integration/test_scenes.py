@@ -91,7 +91,7 @@ def test_a_forgotten_fact_leaves_nothing_in_the_title_the_summary_or_the_stored_
 def test_upkeep_reads_each_fact_once(memory, monkeypatch):
     reader = memory.engine.store.reader
     read, describe = [], reader.describe
-    monkeypatch.setattr(reader, "describe", lambda text, speaker: read.append(text) or describe(text, speaker))
+    monkeypatch.setattr(reader, "describe", lambda claim: read.append(claim.text) or describe(claim))
     tell(memory, *BEES)
     memory.forget(user_id="ana", session_id=BEES[0])
     assert len(read) == len(set(read)) == len(BEES)
