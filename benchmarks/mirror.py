@@ -14,8 +14,9 @@ from stratamem._mirror.sync_run import Choices
 from stratamem._schemas.requests import ForgetRequest, WriteRequest
 from stratamem._schemas.settings import load_settings
 from stratamem._store import clock, memories
+from stratamem._store.batches import batches
 from stratamem._store.records import Record
-from stratamem._store.spaces import Space, batches
+from stratamem._store.spaces import Space
 
 _SPACE = Space("default", "ana")
 _TURNS_A_SESSION = 50

@@ -154,6 +154,9 @@ def test_the_document_resolves_and_its_examples_are_accepted(live):
                 example = operation["requestBody"]["content"]["application/json"]["example"]
                 # An example cannot know an id, so with one in its path it gets as far as the look-up.
                 expected = {"404"} if "{" in path else {"200", "201", "202"}
+                if path == "/v1/reread":
+                    # Earlier examples have erased this user.
+                    live.http.post("/v1/turns", json={**example, "messages": "I keep bees."}).raise_for_status()
                 answer = live.http.post(path, json=example, headers=operator if "admin" in path else {})
                 assert str(answer.status_code) in expected & {*operation["responses"]}
             elif path.startswith("/v1") and not path.startswith(("/v1/key", "/v1/tenant", "/v1/users", "/v1/admin")):

@@ -122,6 +122,9 @@ class Target:
                 plain.body, plain.media_type = self._archive(), "application/x-ndjson"
             send = example(plain, caller, None)(send)
         send()
+        if name == "update_tenant":
+            # With instructions and no LLM, a reread rightly fails.
+            self._memory.update_tenant(extraction_instructions="")
         return statuses
 
     def _archive(self):

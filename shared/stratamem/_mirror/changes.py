@@ -10,7 +10,8 @@ from stratamem._mirror.contents import Contents
 from stratamem._mirror.scan import FolderScan
 from stratamem._schemas.results import MemoryItem
 from stratamem._store import clock, memories, tables
-from stratamem._store.spaces import SpaceReader, Store, batches
+from stratamem._store.batches import batches
+from stratamem._store.spaces import SpaceReader, Store
 
 _DAY = 86_400 * clock.SECOND
 _ROW = tables.memories.c

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select,
 from stratamem._schemas.claims import NO_READER, ClaimBody
 from stratamem._store import checkpoints
 from stratamem._store.array_param import among_keys
+from stratamem._store.batches import batches
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
+from stratamem._store.spaces import SpaceReader, SpaceWriter, owned
 from stratamem._store.tables import claims, cues, memories
 
 FACTS_PER_CUE = 40

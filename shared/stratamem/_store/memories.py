@@ -13,8 +13,9 @@ from stratamem._schemas.fields import Layer
 from stratamem._schemas.requests import ListRequest
 from stratamem._store import clock, lanes, mentions, tables
 from stratamem._store.array_param import among_keys
+from stratamem._store.batches import batches
 from stratamem._store.records import NO_SCENE, PERSONA_ID, Line, Record
-from stratamem._store.spaces import AnyRow, SpaceReader, SpaceWriter, batches, owned
+from stratamem._store.spaces import AnyRow, SpaceReader, SpaceWriter, owned
 from stratamem._store.tables import claims, memories
 
 NO_MEMORY = 0

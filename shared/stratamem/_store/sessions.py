@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, bindparam, func, select, union
 
 from stratamem._schemas.lookup import Seen
 from stratamem._store import clock
+from stratamem._store.batches import batches
 from stratamem._store.records import GAP, Record
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches, owned
+from stratamem._store.spaces import SpaceReader, SpaceWriter, owned
 from stratamem._store.tables import erasures, memories, spaces
 from stratamem._text.canonical import canonical
 

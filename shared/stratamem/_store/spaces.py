@@ -16,12 +16,12 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 from stratamem._schemas.errors import UnavailableError
 from stratamem._schemas.reader import Reader
 from stratamem._store import clock, tables
+from stratamem._store.batches import batches
 from stratamem._store.database import Database
 from stratamem._store.undo import undo
 
 T = TypeVar("T")
 AnyRow = Row[*tuple[Any, ...]]
-_BATCH = 2000
 GENERATION = 2**32
 
 _SPACE = select(*tables.spaces.c["id", "revision", "last_key", "pruned_revision", "pruned_key"])
@@ -55,11 +55,6 @@ class Due:
 def generation(revision: int) -> int:
     """Each restore starts one. An index from an earlier generation cannot catch up, and must be loaded anew."""
     return revision // GENERATION
-
-
-def batches(items: Sequence[T], size: int = _BATCH) -> Iterator[Sequence[T]]:
-    """Pieces small enough for an `IN` list."""
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def owned(table: FromClause) -> ColumnElement[bool]:

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import ColumnElement, select
 
+from stratamem._store.batches import batches
 from stratamem._store.sessions import turns_of
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import memories, sessions
 
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import ColumnElement, select
 
 from stratamem._store import memories, tables
+from stratamem._store.batches import batches
 from stratamem._store.records import Record
-from stratamem._store.spaces import SpaceReader, batches
+from stratamem._store.spaces import SpaceReader
 
 _ROW = tables.memories.c
 

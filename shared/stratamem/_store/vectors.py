@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
-from stratamem._store.spaces import SpaceReader, SpaceWriter, batches
+from stratamem._store.batches import batches
+from stratamem._store.spaces import SpaceReader, SpaceWriter
 from stratamem._store.tables import memories, vectors
 
 Vectors = NDArray[np.float16]

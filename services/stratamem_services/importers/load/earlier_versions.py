@@ -10,7 +10,7 @@ from stratamem import Memory, Message, SessionInfo, TooLargeError
 from stratamem._schemas.fields import MAX_NAME_CHARS
 from stratamem._schemas.lookup import Lookup, LookupRequest, Seen
 from stratamem._store import clock
-from stratamem._store.spaces import batches
+from stratamem._store.batches import batches
 from stratamem._text.import_ids import UNNAMED, exported_session, landmark
 from stratamem._text.message_marks import timelines
 from stratamem_services.importers.load.comparison import Comparison
