@@ -1,7 +1,6 @@
 """Runs a sentence-transformer model with ONNX Runtime."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from stratamem._embedding.embedder import EmbeddingError, EmbeddingProvider, Rows, digest, one_line
 from stratamem._embedding.model_config import USUAL_TOKENS, read_config
 from stratamem._embedding.model_files import ModelFiles, find_model
+from stratamem._encoder.layers import runtime
 from stratamem._priority import yielding
 from stratamem._schemas.fields import storable
 from stratamem._schemas.settings import EmbeddingSettings
@@ -101,16 +101,7 @@ def _tokenizer(path: Path, max_tokens: int) -> Any:
 
 
 def _session(weights: Path, threads: int) -> Any:
-    # Its telemetry has a thread, for which the child of a fork would wait for ever as it exits.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
+    onnxruntime, options = runtime(threads)
     return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
 
 
